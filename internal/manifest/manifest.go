@@ -1,0 +1,180 @@
+// Package manifest is the stored description of one version of a dataset.
+package manifest
+
+import (
+	"time"
+
+	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// Format is the version of the manifest and of every file that it names.
+const Format = 1
+
+// Name is a dataset's schema and name.
+type Name struct {
+	Schema string `json:"schema"`
+	Name   string `json:"name"`
+}
+
+func (n Name) String() string { return n.Schema + "." + n.Name }
+
+// Manifest is one immutable version of a dataset.
+type Manifest struct {
+	Format int `json:"format"`
+	// ID stays the same until the dataset is dropped; its files are stored under it.
+	ID   string `json:"id"`
+	Name Name   `json:"name"`
+	// Version counts the commits made under this name, from 1, drops included.
+	Version int64 `json:"version"`
+	// Commit is unique to the statement that made this version, so a retry knows its own work.
+	Commit    string    `json:"commit"`
+	UpdatedAt time.Time `json:"updated_at"`
+	// Dropped marks a tombstone, which has none of the fields below.
+	Dropped bool `json:"dropped,omitempty"`
+
+	Source  Source         `json:"source,omitzero"`
+	Columns []types.Column `json:"columns,omitempty"`
+	// Structure is nil until STRUCTURE has run.
+	Structure *Structure `json:"structure,omitempty"`
+	Segments  []Segment  `json:"segments,omitempty"`
+}
+
+// Source is where the rows come from.
+type Source struct {
+	// Location is an absolute folder, file or glob.
+	Location string `json:"location"`
+	Format   string `json:"format"`
+	// HiveKeys are the columns that are read from the files' paths.
+	HiveKeys []string `json:"hive_keys,omitempty"`
+}
+
+// SourceFile is one file of the source as it was when it was listed.
+type SourceFile struct {
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+	// ETag changes when the file does; for a local file it is the modification time.
+	ETag string `json:"etag"`
+	// RowGroups holds the number of rows in each.
+	RowGroups []int64 `json:"row_groups"`
+}
+
+// Structure is what STRUCTURE was asked for.
+type Structure struct {
+	Partitionings []Partitioning `json:"partitionings"`
+	// Derived are the keys that are not plain columns. They are summarized after the columns, but not stored.
+	Derived []Derived `json:"derived,omitempty"`
+	// PartitionBytes and CellRows are 0 where Weft chooses.
+	PartitionBytes int64 `json:"partition_bytes,omitempty"`
+	CellRows       int64 `json:"cell_rows,omitempty"`
+	// TimeZone is the one that keys were computed in, if any depends on it.
+	TimeZone string `json:"time_zone,omitempty"`
+}
+
+// Partitioning is one key, or several joined by a Hilbert curve.
+type Partitioning struct {
+	Name string `json:"name"`
+	// Text is the key as it is written in PARTITION BY.
+	Text string `json:"text"`
+	// Fields index Manifest.Fields.
+	Fields []int `json:"fields"`
+}
+
+// Derived is a key computed from columns.
+type Derived struct {
+	// Text is the expression in PostgreSQL's SQL, and SQL the same in DuckDB's.
+	Text string     `json:"text"`
+	SQL  string     `json:"sql"`
+	Type types.Type `json:"type"`
+}
+
+// Segment is some source files and all that was made from them.
+type Segment struct {
+	Files []SourceFile `json:"files"`
+	// Bins has an entry for each partitioning.
+	Bins    []Bins   `json:"bins,omitempty"`
+	Layouts []Layout `json:"layouts,omitempty"`
+	// Summary is the root of the summary tree: one node for all of the segment's rows.
+	Summary store.Ref `json:"summary,omitzero"`
+}
+
+// Bins cuts a partitioning into ordered ranges. Values are in the encoding of package ordinal.
+type Bins struct {
+	// Axes holds, for each key of a Hilbert curve, the quantiles that scale it by rank.
+	Axes [][]byte `json:"axes,omitempty"`
+	// Fine cuts partitions and Coarse cuts cells. Each value starts a bin; NULL has a last bin of its own.
+	Fine   []byte `json:"fine,omitempty"`
+	Coarse []byte `json:"coarse,omitempty"`
+}
+
+// Layout is one full copy of a segment's rows.
+type Layout struct {
+	Name string `json:"name"`
+	// First and Second index the partitionings. They are equal when there is only one.
+	First      int   `json:"first"`
+	Second     int   `json:"second"`
+	Partitions int   `json:"partitions"`
+	Cells      int64 `json:"cells"`
+	// Bytes counts the partitions; SummaryBytes and BloomBytes count what is stored beside them.
+	Bytes        int64 `json:"bytes"`
+	SummaryBytes int64 `json:"summary_bytes"`
+	BloomBytes   int64 `json:"bloom_bytes,omitempty"`
+	// Index has a node for each partition, which names its files.
+	Index store.Ref `json:"index"`
+}
+
+// Fields are what is summarized: the columns, then the derived keys, named by their text.
+func (m *Manifest) Fields() []types.Column {
+	fields := append([]types.Column(nil), m.Columns...)
+	if m.Structure != nil {
+		for _, d := range m.Structure.Derived {
+			fields = append(fields, types.Column{Name: d.Text, Type: d.Type})
+		}
+	}
+	return fields
+}
+
+// Rows counts the file's rows.
+func (f SourceFile) Rows() (rows int64) {
+	for _, n := range f.RowGroups {
+		rows += n
+	}
+	return rows
+}
+
+// Rows counts the segment's rows.
+func (s Segment) Rows() (rows int64) {
+	for _, f := range s.Files {
+		rows += f.Rows()
+	}
+	return rows
+}
+
+// Rows counts the dataset's rows.
+func (m *Manifest) Rows() (rows int64) {
+	for _, s := range m.Segments {
+		rows += s.Rows()
+	}
+	return rows
+}
+
+// SourceBytes adds up the source files.
+func (m *Manifest) SourceBytes() (bytes int64) {
+	for _, s := range m.Segments {
+		for _, f := range s.Files {
+			bytes += f.Size
+		}
+	}
+	return bytes
+}
+
+// StoredBytes adds up the layouts, summaries and Bloom filters.
+func (m *Manifest) StoredBytes() (bytes int64) {
+	for _, s := range m.Segments {
+		bytes += s.Summary.Size
+		for _, l := range s.Layouts {
+			bytes += l.Bytes + l.SummaryBytes + l.BloomBytes
+		}
+	}
+	return bytes
+}

@@ -1,0 +1,59 @@
+// Package store is the one contract between Weft and wherever its files are kept.
+package store
+
+import (
+	"context"
+	"io"
+)
+
+// Store holds immutable objects under keys separated by slashes.
+// A missing object is an error that wraps fs.ErrNotExist.
+type Store interface {
+	// Create starts an object, which stays invisible until its writer commits.
+	Create(ctx context.Context, key string) (Writer, error)
+	// CreateScratch is Create for an object that need not survive a power cut.
+	CreateScratch(ctx context.Context, key string) (Writer, error)
+	// PutIfAbsent writes an object durably and whole, or fails with an error that wraps fs.ErrExist.
+	PutIfAbsent(ctx context.Context, key string, data []byte) error
+	// Get reads a whole object.
+	Get(ctx context.Context, key string) ([]byte, error)
+	// ReadAt fills into from an offset; an object that ends first is an error that wraps io.ErrUnexpectedEOF.
+	ReadAt(ctx context.Context, key string, into []byte, offset int64) error
+	// Size returns an object's bytes.
+	Size(ctx context.Context, key string) (int64, error)
+	// List returns the objects below a folder, at any depth, ordered by key.
+	List(ctx context.Context, folder string) ([]Object, error)
+	// Delete removes an object, if it is there.
+	Delete(ctx context.Context, key string) error
+	// DeleteFolder removes everything below a folder, unfinished objects too.
+	DeleteFolder(ctx context.Context, folder string) error
+	// FreeBytes is the room left, or math.MaxInt64 where there is no limit.
+	FreeBytes(ctx context.Context) (int64, error)
+	// Locate returns the absolute path or URL at which other tools open an object.
+	Locate(key string) string
+}
+
+// Writer is an object being written.
+type Writer interface {
+	io.Writer
+	// Commit makes the object visible and durable. The Ref has its key, size and checksum.
+	Commit() (Ref, error)
+	// Abort discards the object. After Commit it does nothing, so it can be deferred.
+	Abort()
+}
+
+// Object is an entry of a listing.
+type Object struct {
+	Key  string
+	Size int64
+}
+
+// Ref names a stored file and carries what a reader would otherwise have to ask for.
+type Ref struct {
+	Key  string `json:"key"`
+	Size int64  `json:"size"`
+	// Checksum is the CRC-32C of all its bytes.
+	Checksum uint32 `json:"crc32c"`
+	// Footer is the offset at which its index starts, if it has one.
+	Footer int64 `json:"footer,omitempty"`
+}
