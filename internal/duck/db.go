@@ -1,0 +1,97 @@
+// Package duck runs DuckDB through its C API, for streamed results and direct access to vectors.
+package duck
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/weftdb/weft/internal/errs"
+)
+
+// DB is a DuckDB instance.
+type DB struct {
+	handle capi.Database
+}
+
+// Open opens a database file, or one in memory if path is empty. Settings are DuckDB's own.
+func Open(path string, settings map[string]string) (*DB, error) {
+	var config capi.Config
+	if capi.CreateConfig(&config) == capi.StateError {
+		return nil, errs.New(errs.OutOfMemory, "cannot configure DuckDB")
+	}
+	defer capi.DestroyConfig(&config)
+	all := map[string]string{"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
+	maps.Copy(all, settings)
+	for name, value := range all {
+		if capi.SetConfig(config, name, value) == capi.StateError {
+			return nil, errs.New(errs.InvalidParameter, "DuckDB refuses %q for %s", value, name)
+		}
+	}
+	db := &DB{}
+	var message string
+	if capi.OpenExt(path, &db.handle, config, &message) == capi.StateError {
+		return nil, translate(message)
+	}
+	conn, err := db.Connect()
+	if err == nil {
+		err = registerLentRows(conn)
+		conn.Close()
+	}
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close releases the instance once its connections are closed.
+func (db *DB) Close() { capi.Close(&db.handle) }
+
+// Conn is a connection. One goroutine uses it at a time, and a new statement ends any open Result.
+type Conn struct {
+	handle capi.Connection
+}
+
+// Connect opens a connection.
+func (db *DB) Connect() (*Conn, error) {
+	c := &Conn{}
+	if capi.Connect(db.handle, &c.handle) == capi.StateError {
+		return nil, errs.New(errs.SystemError, "cannot connect to DuckDB")
+	}
+	return c, nil
+}
+
+// Close ends the connection and rolls back its transaction.
+func (c *Conn) Close() { capi.Disconnect(&c.handle) }
+
+// interruptible runs a DuckDB call, and interrupts it if ctx ends first.
+func (c *Conn) interruptible(ctx context.Context, call func()) {
+	if ctx.Done() == nil {
+		call()
+		return
+	}
+	returned := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Add(1)
+	stop := context.AfterFunc(ctx, func() {
+		defer watcher.Done()
+		// DuckDB clears the flag when a statement starts, so one interrupt can be lost.
+		for {
+			capi.Interrupt(c.handle)
+			select {
+			case <-returned:
+				return
+			case <-time.After(10 * time.Millisecond):
+			}
+		}
+	})
+	call()
+	if !stop() {
+		close(returned)
+		watcher.Wait()
+	}
+}

@@ -1,0 +1,96 @@
+package duck
+
+import (
+	"context"
+	"strings"
+
+	"github.com/weftdb/weft/internal/errs"
+)
+
+// codes maps DuckDB's class of error, and a phrase of its message, to a SQLSTATE. The first match wins.
+var codes = []struct{ class, phrase, code string }{
+	{"", "No space left on device", errs.DiskFull},
+	{"", "Current transaction is aborted", errs.FailedTransaction},
+	{"Parser", "", errs.Syntax},
+	{"Syntax", "", errs.Syntax},
+	{"Catalog", "already exists", errs.DuplicateTable},
+	{"Catalog", "Table with name", errs.UndefinedTable},
+	{"Catalog", "View with name", errs.UndefinedTable},
+	{"Catalog", "Schema with name", errs.UndefinedSchema},
+	{"Catalog", "Function with name", errs.UndefinedFunction},
+	{"Catalog", "is of type", errs.WrongObjectType},
+	{"Catalog", "", errs.UndefinedObject},
+	{"Binder", "Referenced column", errs.UndefinedColumn},
+	{"Binder", "does not have a column", errs.UndefinedColumn},
+	{"Binder", "Referenced table", errs.UndefinedTable},
+	{"Binder", "Ambiguous reference", errs.AmbiguousColumn},
+	{"Binder", "No function matches", errs.UndefinedFunction},
+	{"Binder", "Could not choose a best candidate", errs.UndefinedFunction},
+	{"Binder", "Cannot compare values", errs.UndefinedFunction},
+	{"Binder", "GROUP BY clause", errs.Grouping},
+	{"Binder", "cannot contain aggregates", errs.Grouping},
+	{"Binder", "Cannot mix values", errs.DatatypeMismatch},
+	{"Binder", "", errs.InvalidStatement},
+	{"Conversion", "out of range for the destination", errs.NumericOutOfRange},
+	{"Conversion", "field ", errs.InvalidDatetime},
+	{"Conversion", "", errs.InvalidText},
+	{"Out of Range", "", errs.NumericOutOfRange},
+	{"Decimal", "", errs.NumericOutOfRange},
+	{"Divide by Zero", "", errs.DivisionByZero},
+	{"", "Division by zero", errs.DivisionByZero},
+	{"Mismatch Type", "", errs.DatatypeMismatch},
+	{"Constraint", "NOT NULL", errs.NotNullViolation},
+	{"Constraint", "foreign key", errs.ForeignKeyViolation},
+	{"Constraint", "CHECK", errs.CheckViolation},
+	{"Constraint", "uplicate key", errs.UniqueViolation},
+	{"Constraint", "", errs.ConstraintViolation},
+	{"TransactionContext", "onflict", errs.SerializationFailure},
+	{"TransactionContext", "read-only", errs.ReadOnlyTransaction},
+	{"TransactionContext", "", errs.InvalidTransaction},
+	{"Dependency", "", errs.DependentObjectsExist},
+	{"Not implemented", "", errs.FeatureNotSupported},
+	{"Missing Extension", "", errs.FeatureNotSupported},
+	{"Permission", "", errs.InsufficientPrivilege},
+	{"Out of Memory", "", errs.OutOfMemory},
+	{"INTERRUPT", "", errs.QueryCanceled},
+	{"IO", "Could not set lock", errs.ObjectInUse},
+	{"IO", "No files found", errs.UndefinedFile},
+	{"IO", "No such file", errs.UndefinedFile},
+	{"IO", "Permission denied", errs.InsufficientPrivilege},
+	{"IO", "", errs.IOError},
+	{"Invalid Input", "More than one row", errs.CardinalityViolation},
+	{"Invalid Input", "", errs.InvalidParameter},
+	{"Parameter Not", "", errs.UndefinedParameter},
+	{"INTERNAL", "", errs.Internal},
+	{"FATAL", "", errs.Internal},
+	{"", "", errs.DataException},
+}
+
+func failure(ctx context.Context, message string) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return translate(message)
+}
+
+// translate turns "Class Error: cause\nadvice\n\nLINE 1: …" into an error. The quoted line is
+// dropped, because it shows SQL that the user did not write.
+func translate(message string) *errs.Error {
+	message, _, _ = strings.Cut(message, "\n\nLINE ")
+	class, text, found := strings.Cut(message, " Error: ")
+	if !found || strings.Contains(class, "\n") {
+		class, text = "", message
+	}
+	cause, advice, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	e := &errs.Error{Message: cause, Hint: strings.TrimSpace(advice)}
+	for _, c := range codes {
+		if strings.HasPrefix(class, c.class) && strings.Contains(text, c.phrase) {
+			e.Code = c.code
+			break
+		}
+	}
+	if e.Code == errs.OutOfMemory {
+		e.Hint = "Raise --memory-limit, or ask for less at once."
+	}
+	return e
+}

@@ -1,0 +1,87 @@
+package duck
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"unsafe"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/weftdb/weft/internal/types"
+)
+
+// fill writes one column of Go rows into a vector.
+func fill(handle capi.Vector, t *types.Type, rows [][]any, column int) {
+	v := &Vector{Type: t, data: capi.VectorGetData(handle)}
+	width := Width(t)
+	for i, row := range rows {
+		value := row[column]
+		switch {
+		case value == nil:
+			if v.validity == nil {
+				capi.VectorEnsureValidityWritable(handle)
+				v.validity = capi.VectorGetValidity(handle)
+			}
+			*(*uint64)(unsafe.Add(v.validity, i>>6<<3)) &^= 1 << (i & 63)
+		case width == 0:
+			fillBytes(handle, v, i, value)
+		default:
+			words := fixedWords(t, value)
+			copy(Data[byte](v, (i+1)*width)[i*width:], unsafe.Slice((*byte)(unsafe.Pointer(&words)), width))
+		}
+	}
+}
+
+func fillBytes(handle capi.Vector, v *Vector, row int, value any) {
+	data, isBytes := value.([]byte)
+	if !isBytes {
+		data = []byte(strings.ToValidUTF8(value.(string), "\uFFFD"))
+	}
+	if len(data) > 12 {
+		capi.UnsafeVectorAssignStringElementLen(handle, capi.IdxT(row), data)
+		return
+	}
+	s := at[text](v, row)
+	*s = text{length: uint32(len(data))}
+	copy(unsafe.Slice(&s.prefix[0], 12), data)
+}
+
+// fixedWords returns a value's bits, low word first.
+func fixedWords(t *types.Type, value any) [2]uint64 {
+	switch x := value.(type) {
+	case bool:
+		if x {
+			return [2]uint64{1}
+		}
+		return [2]uint64{}
+	case int64:
+		return [2]uint64{uint64(x), uint64(x >> 63)}
+	case int:
+		return fixedWords(t, int64(x))
+	case uint64:
+		return [2]uint64{x}
+	case float32:
+		return [2]uint64{uint64(math.Float32bits(x))}
+	case float64:
+		return [2]uint64{math.Float64bits(x)}
+	case *big.Int:
+		mask := new(big.Int).SetUint64(math.MaxUint64)
+		high := new(big.Int).Rsh(x, 64)
+		return [2]uint64{new(big.Int).And(x, mask).Uint64(), high.And(high, mask).Uint64()}
+	case [16]byte:
+		return [2]uint64{binary.BigEndian.Uint64(x[8:]), binary.BigEndian.Uint64(x[:]) ^ 1<<63}
+	case types.Span:
+		return [2]uint64{uint64(uint32(x.Months)) | uint64(uint32(x.Days))<<32, uint64(x.Micros)}
+	case types.ZonedTime:
+		return [2]uint64{uint64(x.Micros)<<24 | uint64(maxTimeOffset-x.Offset)}
+	case string:
+		if label := slices.Index(t.Labels, x); label >= 0 {
+			return [2]uint64{uint64(label)}
+		}
+	}
+	panic(fmt.Sprintf("duck: a %T is no value of type %s", value, t))
+}

@@ -1,0 +1,135 @@
+package duck
+
+/*
+#include <stdlib.h>
+
+void weftLentBind(void *);
+void weftLentInit(void *);
+void weftLentScan(void *, void *);
+void weftLentFree(void *);
+*/
+import "C"
+
+import (
+	"crypto/rand"
+	"fmt"
+	"runtime/cgo"
+	"sync"
+	"unsafe"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
+)
+
+const lentFunction = "weft_lent_rows"
+
+// loans maps an unguessable token to a *loan, so that one connection cannot read another's.
+var loans sync.Map
+
+type loan struct {
+	columns []types.Column
+	rows    [][]any
+}
+
+type loanScan struct {
+	*loan
+	projection []int
+	next       int
+}
+
+// Lend lets SQL read Go rows. It returns a call to put in FROM, which works until release is called.
+// The columns may not be nested, and each value has the Go type that package types gives it.
+func (c *Conn) Lend(columns []types.Column, rows [][]any) (from string, release func()) {
+	token := rand.Text()
+	loans.Store(token, &loan{columns, rows})
+	return fmt.Sprintf("%s('%s')", lentFunction, token), func() { loans.Delete(token) }
+}
+
+func registerLentRows(c *Conn) error {
+	function := capi.CreateTableFunction()
+	defer capi.DestroyTableFunction(&function)
+	token := capi.CreateLogicalType(capi.TypeVarchar)
+	defer capi.DestroyLogicalType(&token)
+	capi.TableFunctionSetName(function, lentFunction)
+	capi.TableFunctionAddParameter(function, token)
+	capi.TableFunctionSupportsProjectionPushdown(function, true)
+	capi.TableFunctionSetBind(function, C.weftLentBind)
+	capi.TableFunctionSetInit(function, C.weftLentInit)
+	capi.TableFunctionSetFunction(function, C.weftLentScan)
+	if capi.RegisterTableFunction(c.handle, function) == capi.StateError {
+		return errs.New(errs.Internal, "cannot register %s with DuckDB", lentFunction)
+	}
+	return nil
+}
+
+// pin gives DuckDB a pointer that stands for a Go value until weftLentFree.
+func pin(value any) unsafe.Pointer {
+	cell := C.malloc(C.size_t(unsafe.Sizeof(cgo.Handle(0))))
+	*(*cgo.Handle)(cell) = cgo.NewHandle(value)
+	return cell
+}
+
+func pinned[T any](cell unsafe.Pointer) T { return (*cgo.Handle)(cell).Value().(T) }
+
+//export weftLentFree
+func weftLentFree(cell unsafe.Pointer) {
+	(*cgo.Handle)(cell).Delete()
+	C.free(cell)
+}
+
+//export weftLentBind
+func weftLentBind(pointer unsafe.Pointer) {
+	info := capi.BindInfo{Ptr: pointer}
+	token := capi.BindGetParameter(info, 0)
+	defer capi.DestroyValue(&token)
+	var found any
+	if !capi.IsNullValue(token) {
+		found, _ = loans.Load(capi.GetVarchar(token))
+	}
+	l, ok := found.(*loan)
+	if !ok {
+		capi.BindSetError(info, lentFunction+" is for Weft's own use")
+		return
+	}
+	for _, column := range l.columns {
+		logical := makeType(column.Type)
+		capi.BindAddResultColumn(info, column.Name, logical)
+		capi.DestroyLogicalType(&logical)
+	}
+	capi.BindSetCardinality(info, capi.IdxT(len(l.rows)), true)
+	capi.BindSetBindData(info, pin(l), C.weftLentFree)
+}
+
+//export weftLentInit
+func weftLentInit(pointer unsafe.Pointer) {
+	info := capi.InitInfo{Ptr: pointer}
+	scan := &loanScan{loan: pinned[*loan](capi.InitGetBindData(info))}
+	for i := range capi.InitGetColumnCount(info) {
+		scan.projection = append(scan.projection, int(capi.InitGetColumnIndex(info, i)))
+	}
+	capi.InitSetMaxThreads(info, 1)
+	capi.InitSetInitData(info, pin(scan), C.weftLentFree)
+}
+
+//export weftLentScan
+func weftLentScan(pointer, output unsafe.Pointer) {
+	info, chunk := capi.FunctionInfo{Ptr: pointer}, capi.DataChunk{Ptr: output}
+	// A panic must not unwind through DuckDB's frames.
+	defer func() {
+		if r := recover(); r != nil {
+			capi.FunctionSetError(info, fmt.Sprint(r))
+		}
+	}()
+	scan := pinned[*loanScan](capi.FunctionGetInitData(info))
+	rows := scan.rows[scan.next:min(len(scan.rows), scan.next+int(capi.VectorSize()))]
+	scan.next += len(rows)
+	for i, column := range scan.projection {
+		// count(*) asks for a column that does not exist.
+		if column >= 0 && column < len(scan.columns) {
+			fill(capi.DataChunkGetVector(chunk, capi.IdxT(i)), &scan.columns[column].Type, rows, column)
+		}
+	}
+	capi.DataChunkSetSize(chunk, capi.IdxT(len(rows)))
+}

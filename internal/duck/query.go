@@ -1,0 +1,205 @@
+package duck
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// Result is the streamed outcome of one statement.
+type Result struct {
+	conn     *Conn
+	prepared capi.PreparedStatement
+	handle   capi.Result
+	columns  []types.Column
+	chunk    capi.DataChunk
+	done     bool
+}
+
+// Chunk is some rows of a result. It is valid until the next call of Next or Close.
+type Chunk struct {
+	Len     int
+	Vectors []Vector
+}
+
+// Description is what a statement takes and gives.
+type Description struct {
+	// Params has the type of $1, $2 and so on; types.Unknown where DuckDB cannot tell.
+	Params []types.Type
+	// Columns may be a single one of types.Unknown if a parameter's type is.
+	Columns []types.Column
+}
+
+func (c *Conn) prepare(ctx context.Context, sql string) (prepared capi.PreparedStatement, err error) {
+	if err := ctx.Err(); err != nil {
+		return prepared, context.Cause(ctx)
+	}
+	if strings.IndexByte(sql, 0) >= 0 {
+		return prepared, errs.New(errs.InvalidEncoding, "SQL cannot hold a NUL character")
+	}
+	var state capi.State
+	c.interruptible(ctx, func() { state = capi.Prepare(c.handle, sql, &prepared) })
+	if state == capi.StateError {
+		err = failure(ctx, capi.PrepareError(prepared))
+		capi.DestroyPrepare(&prepared)
+	}
+	return prepared, err
+}
+
+// Describe binds one statement without running it.
+func (c *Conn) Describe(ctx context.Context, sql string) (Description, error) {
+	prepared, err := c.prepare(ctx, sql)
+	if err != nil {
+		return Description{}, err
+	}
+	defer capi.DestroyPrepare(&prepared)
+	var d Description
+	for i := capi.IdxT(1); i <= capi.NParams(prepared); i++ {
+		number, err := strconv.Atoi(capi.ParameterName(prepared, i))
+		if err != nil || number < 1 || number > 1<<16 {
+			continue
+		}
+		for len(d.Params) < number {
+			d.Params = append(d.Params, types.Of(types.Unknown))
+		}
+		d.Params[number-1] = takeType(capi.ParamLogicalType(prepared, i))
+	}
+	for i := range capi.PreparedStatementColumnCount(prepared) {
+		d.Columns = append(d.Columns, types.Column{
+			Name: capi.PreparedStatementColumnName(prepared, i),
+			Type: takeType(capi.PreparedStatementColumnLogicalType(prepared, i)),
+		})
+	}
+	return d, nil
+}
+
+// Query starts one statement. The caller closes the Result.
+func (c *Conn) Query(ctx context.Context, sql string) (*Result, error) {
+	return c.start(ctx, sql, capi.ExecutePreparedStreaming)
+}
+
+func (c *Conn) start(ctx context.Context, sql string, execute func(capi.PreparedStatement, *capi.Result) capi.State) (*Result, error) {
+	prepared, err := c.prepare(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	// The result lives apart from Go pointers, which cgo may not be handed.
+	handle := new(capi.Result)
+	var state capi.State
+	c.interruptible(ctx, func() { state = execute(prepared, handle) })
+	r := &Result{conn: c, prepared: prepared, handle: *handle}
+	if state == capi.StateError {
+		defer r.Close()
+		return nil, failure(ctx, capi.ResultError(handle))
+	}
+	r.columns = make([]types.Column, capi.ColumnCount(handle))
+	for i := range r.columns {
+		r.columns[i] = types.Column{
+			Name: capi.ColumnName(handle, capi.IdxT(i)),
+			Type: takeType(capi.ColumnLogicalType(handle, capi.IdxT(i))),
+		}
+	}
+	return r, nil
+}
+
+// Exec runs one statement to its end and returns the number of rows that it changed.
+func (c *Conn) Exec(ctx context.Context, sql string) (int64, error) {
+	r, err := c.start(ctx, sql, capi.ExecutePrepared)
+	if err != nil {
+		return 0, err
+	}
+	defer r.Close()
+	handle := r.handle
+	if changed := int64(capi.RowsChanged(&handle)); changed > 0 || len(r.columns) != 1 || r.columns[0].Name != "Count" {
+		return changed, nil
+	}
+	// CREATE TABLE AS and COPY give their count only as a row.
+	chunk, err := r.Next(ctx)
+	if err != nil || chunk == nil {
+		return 0, err
+	}
+	count, _ := chunk.Vectors[0].Value(0).(int64)
+	return count, nil
+}
+
+// All runs one statement and returns its rows, which should be few.
+func (c *Conn) All(ctx context.Context, sql string) ([][]any, error) {
+	r, err := c.start(ctx, sql, capi.ExecutePrepared)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	var rows [][]any
+	for {
+		chunk, err := r.Next(ctx)
+		if err != nil || chunk == nil {
+			return rows, err
+		}
+		rows = append(rows, chunk.Rows()...)
+	}
+}
+
+// Columns describes the result.
+func (r *Result) Columns() []types.Column { return r.columns }
+
+// Next returns the next rows, or nil at the end.
+func (r *Result) Next(ctx context.Context) (*Chunk, error) {
+	capi.DestroyDataChunk(&r.chunk)
+	if r.done {
+		return nil, nil
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	r.conn.interruptible(ctx, func() { r.chunk = capi.FetchChunk(r.handle) })
+	if r.chunk.Ptr == nil || capi.DataChunkGetSize(r.chunk) == 0 {
+		r.done = true
+		// A late error looks like the end.
+		handle := r.handle
+		if message := capi.ResultError(&handle); message != "" {
+			return nil, failure(ctx, message)
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, nil
+	}
+	chunk := &Chunk{Len: int(capi.DataChunkGetSize(r.chunk)), Vectors: make([]Vector, len(r.columns))}
+	for i := range chunk.Vectors {
+		chunk.Vectors[i] = wrapVector(capi.DataChunkGetVector(r.chunk, capi.IdxT(i)), &r.columns[i].Type)
+	}
+	return chunk, nil
+}
+
+// Close frees the result. It may be called twice.
+func (r *Result) Close() {
+	if r.prepared.Ptr == nil {
+		return
+	}
+	r.done = true
+	capi.DestroyDataChunk(&r.chunk)
+	handle := r.handle
+	capi.DestroyResult(&handle)
+	capi.DestroyPrepare(&r.prepared)
+}
+
+// Rows copies the chunk into Go values.
+func (c *Chunk) Rows() [][]any {
+	width := len(c.Vectors)
+	cells := make([]any, c.Len*width)
+	rows := make([][]any, c.Len)
+	for i := range rows {
+		rows[i] = cells[i*width : (i+1)*width : (i+1)*width]
+	}
+	for j := range c.Vectors {
+		for i := range rows {
+			rows[i][j] = c.Vectors[j].Value(i)
+		}
+	}
+	return rows
+}
