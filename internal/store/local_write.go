@@ -1,0 +1,172 @@
+package store
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+const writeBufferBytes = 64 << 10
+
+// localWriter fills a hidden file beside the object's path, so that one rename publishes it and
+// deleting the folder removes it.
+type localWriter struct {
+	ctx     context.Context
+	store   *local
+	file    *os.File
+	buffer  *bufio.Writer
+	ref     Ref
+	durable bool
+}
+
+func (s *local) Create(ctx context.Context, key string) (Writer, error) {
+	return s.create(ctx, key, true)
+}
+
+func (s *local) CreateScratch(ctx context.Context, key string) (Writer, error) {
+	return s.create(ctx, key, false)
+}
+
+func (s *local) create(ctx context.Context, key string, durable bool) (Writer, error) {
+	w, err := s.newWriter(ctx, key, durable)
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func (s *local) PutIfAbsent(ctx context.Context, key string, data []byte) error {
+	w, err := s.newWriter(ctx, key, true)
+	if err != nil {
+		return err
+	}
+	if _, err := w.Write(data); err != nil {
+		w.Abort()
+		return err
+	}
+	// Unlike a rename, a link never replaces.
+	return w.finish(os.Link)
+}
+
+func (s *local) newWriter(ctx context.Context, key string, durable bool) (*localWriter, error) {
+	path, err := s.path(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	file, err := createHidden(filepath.Dir(path))
+	if err != nil {
+		return nil, fileError("create", path, err)
+	}
+	buffer := bufio.NewWriterSize(file, writeBufferBytes)
+	return &localWriter{ctx: ctx, store: s, file: file, buffer: buffer, ref: Ref{Key: key}, durable: durable}, nil
+}
+
+// createHidden tries again when DeleteFolder takes away a parent that is still empty.
+func createHidden(dir string) (file *os.File, err error) {
+	for range 10 {
+		if err = os.MkdirAll(dir, 0o777); err == nil {
+			file, err = os.OpenFile(filepath.Join(dir, ".tmp-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return file, err
+}
+
+func (w *localWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := w.buffer.Write(data)
+	w.ref.Size += int64(n)
+	w.ref.Checksum = crc32.Update(w.ref.Checksum, castagnoli, data[:n])
+	return n, fileError("write", w.store.Locate(w.ref.Key), err)
+}
+
+func (w *localWriter) Commit() (Ref, error) {
+	if err := w.finish(os.Rename); err != nil {
+		return Ref{}, err
+	}
+	return w.ref, nil
+}
+
+func (w *localWriter) Abort() {
+	_ = w.file.Close()
+	_ = os.Remove(w.file.Name())
+}
+
+func (w *localWriter) finish(publish func(from, to string) error) error {
+	defer w.Abort()
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	path := w.store.Locate(w.ref.Key)
+	if err := w.flush(); err != nil {
+		return fileError("write", path, err)
+	}
+	err := publish(w.file.Name(), path)
+	// An object that exists may be that of a writer who died before it could sync.
+	if w.durable && (err == nil || errors.Is(err, fs.ErrExist)) {
+		if err := w.store.syncParents(path); err != nil {
+			return fileError("sync the folder of", path, err)
+		}
+	}
+	return fileError("write", path, err)
+}
+
+func (w *localWriter) flush() error {
+	if err := w.buffer.Flush(); err != nil {
+		return err
+	}
+	if w.durable {
+		if err := w.file.Sync(); err != nil {
+			return err
+		}
+	}
+	return w.file.Close()
+}
+
+// syncParents goes all the way up, since another writer may have made a folder and not synced it.
+func (s *local) syncParents(path string) error {
+	for path != s.root {
+		path = filepath.Dir(path)
+		if err := syncDir(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func makeDurableDir(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil
+	}
+	parent := filepath.Dir(path)
+	if err := makeDurableDir(parent); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return err
+	}
+	return syncDir(parent)
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	// Some network file systems have no such call.
+	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
