@@ -1,0 +1,38 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/store"
+)
+
+// Commit writes m as version m.Version of its dataset. A retry succeeds, since it finds its own
+// m.Commit there; losing the version to another statement is a serialization failure.
+func Commit(ctx context.Context, s store.Store, m *manifest.Manifest) error {
+	data, err := encode(m)
+	if err != nil {
+		return err
+	}
+	if err := s.PutIfAbsent(ctx, manifestKey(m), data); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if ours, err := Committed(ctx, s, m); ours || err != nil {
+		return err
+	}
+	return errs.New(errs.SerializationFailure, "dataset %q was changed by another statement in the meantime", m.Name.Name).
+		WithHint("Run the statement again.")
+}
+
+// Committed reports whether m's version exists and was made by m.Commit. A commit can take effect
+// and yet fail or be cancelled, so a job's files may be removed only once this has said no.
+func Committed(ctx context.Context, s store.Store, m *manifest.Manifest) (bool, error) {
+	stored, err := read(ctx, s, manifestKey(m))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil && stored.Commit == m.Commit, err
+}
