@@ -1,0 +1,49 @@
+package pgtree
+
+import pg "github.com/pganalyze/pg_query_go/v6"
+
+// Ready DuckDB SQL rides in an InlineCodeBlock. PostgreSQL makes that node only while it executes,
+// never while it parses, so no text that a user sends can pass for one.
+
+const (
+	rawExpr uint32 = iota + 1
+	rawQuery
+	rawType
+)
+
+func raw(kind uint32, duckSQL string) *pg.Node {
+	return &pg.Node{Node: &pg.Node_InlineCodeBlock{InlineCodeBlock: &pg.InlineCodeBlock{LangOid: kind, SourceText: duckSQL}}}
+}
+
+func asRaw(kind uint32, n *pg.Node) (string, bool) {
+	block := n.GetInlineCodeBlock()
+	return block.GetSourceText(), block.GetLangOid() == kind
+}
+
+// RawExpr stands for an expression that is already DuckDB's SQL.
+func RawExpr(duckSQL string) *pg.Node { return raw(rawExpr, duckSQL) }
+
+// RawQuery is a SelectStmt that stands for a query that is already DuckDB's SQL.
+// To add a clause to it, put it in a Subquery.
+func RawQuery(duckSQL string) *pg.Node {
+	return Select([]*pg.Node{Target(raw(rawQuery, duckSQL), "")})
+}
+
+// RawType stands for a type in DuckDB's spelling.
+func RawType(duckType string) *pg.TypeName {
+	return &pg.TypeName{Names: []*pg.Node{raw(rawType, duckType)}, Typemod: -1, Location: nowhere}
+}
+
+// AsRawExpr returns the text that RawExpr was given.
+func AsRawExpr(n *pg.Node) (string, bool) { return asRaw(rawExpr, n) }
+
+// AsRawQuery returns the text that RawQuery was given, from the value of its one target.
+func AsRawQuery(value *pg.Node) (string, bool) { return asRaw(rawQuery, value) }
+
+// AsRawType returns the text that RawType or Cast was given.
+func AsRawType(t *pg.TypeName) (string, bool) {
+	if len(t.GetNames()) != 1 {
+		return "", false
+	}
+	return asRaw(rawType, t.Names[0])
+}

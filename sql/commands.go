@@ -1,0 +1,165 @@
+package sql
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+)
+
+// Database is the name of the one database.
+const Database = "weft"
+
+// parseCommand returns nil for a statement that is not one of Weft's.
+func parseCommand(r *reader) (Command, error) {
+	var command Command
+	switch {
+	case r.accept("CREATE", "DATASET"):
+		command = r.createDataset(false)
+	case r.accept("CREATE", "OR", "REPLACE", "DATASET"):
+		command = r.createDataset(true)
+	case r.accept("STRUCTURE"):
+		command = r.structureDataset()
+	case r.accept("DROP", "DATASET"):
+		command = r.dropDataset()
+	case r.accept("CANCEL"):
+		command = r.cancelJob()
+	default:
+		r.refuse("REFRESH DATASET", "REFRESH", "DATASET")
+		r.refuse("EXPLAIN STRUCTURE", "EXPLAIN", "STRUCTURE")
+		if len(r.tokens) > 2 {
+			r.refuse("VACUUM DATASET", "VACUUM", "DATASET")
+		}
+		return nil, r.err
+	}
+	if len(r.rest()) > 0 {
+		r.expected("the end of the statement")
+	}
+	return command, r.err
+}
+
+// ParseName parses a relation's name that came in a string, such as 'public."My Data"'.
+func ParseName(text string) (Name, error) {
+	tokens, err := scan(text)
+	if err == nil && len(tokens) > 0 {
+		r := &reader{text: text, tokens: tokens}
+		if name := r.name(); r.err == nil && len(r.rest()) == 0 {
+			return name, nil
+		}
+	}
+	return Name{}, errs.New(errs.InvalidName, "%q is not a valid name", text).
+		WithHint(`Write it as in a query: 'trips', 'public.trips' or '"My Data"'.`)
+}
+
+func (r *reader) createDataset(orReplace bool) *CreateDataset {
+	r.usage = "CREATE [OR REPLACE] DATASET [IF NOT EXISTS] name FROM 'location' [WITH (option = value, ...)]"
+	position := r.peek().position
+	c := &CreateDataset{OrReplace: orReplace, IfNotExists: r.accept("IF", "NOT", "EXISTS")}
+	if c.OrReplace && c.IfNotExists {
+		r.fail(errs.New(errs.Syntax, "OR REPLACE and IF NOT EXISTS cannot be used together").
+			WithHint("Keep one of them.").At(position))
+	}
+	c.Name = r.name()
+	r.refuse("CREATE DATASET ... AS", "AS")
+	r.expect("FROM")
+	c.Location = r.location()
+	c.Options = r.options()
+	return c
+}
+
+func (r *reader) structureDataset() *StructureDataset {
+	r.usage = "STRUCTURE DATASET name [FROM 'location'] PARTITION BY key [, key [, key]] [WITH (option = value, ...)]"
+	r.expect("DATASET")
+	s := &StructureDataset{Name: r.name()}
+	r.refuse("STRUCTURE DATASET ... AS", "AS")
+	if r.accept("FROM") {
+		s.Location = r.location()
+	}
+	r.expect("PARTITION", "BY")
+	for more := true; more; more = r.accept(",") {
+		s.PartitionBy = append(s.PartitionBy, r.key())
+	}
+	r.refuse("SUMMARIZE BY", "SUMMARIZE", "BY")
+	s.Options = r.options()
+	return s
+}
+
+func (r *reader) dropDataset() *DropDataset {
+	r.usage = "DROP DATASET [IF EXISTS] name [CASCADE]"
+	d := &DropDataset{IfExists: r.accept("IF", "EXISTS")}
+	d.Name = r.name()
+	d.Cascade = !r.accept("RESTRICT") && r.accept("CASCADE")
+	return d
+}
+
+func (r *reader) cancelJob() *CancelJob {
+	r.usage = "CANCEL JOB id"
+	r.expect("JOB")
+	return &CancelJob{ID: r.value("a job's id, from weft_jobs")}
+}
+
+func (r *reader) location() string {
+	position := r.peek().position
+	location := r.literal("a location in single quotes")
+	if location == "" {
+		r.fail(errs.New(errs.InvalidParameter, "the location is empty").
+			WithHint("Name a folder, a file or a glob.").At(position))
+	}
+	return location
+}
+
+func (r *reader) options() []Option {
+	if !r.accept("WITH") {
+		return nil
+	}
+	r.expect("(")
+	var options []Option
+	for more := true; more; more = r.accept(",") {
+		option := Option{Position: r.peek().position, Value: "true"}
+		option.Name = r.label("an option's name")
+		if r.accept("=") || !r.sees(",") && !r.sees(")") {
+			option.Value = r.value("the option's value")
+		}
+		if slices.ContainsFunc(options, func(o Option) bool { return o.Name == option.Name }) {
+			r.fail(errs.New(errs.Syntax, `option "%s" is given twice`, option.Name).
+				WithHint("Keep one of them.").At(option.Position))
+		}
+		options = append(options, option)
+	}
+	r.expect(")")
+	return options
+}
+
+func (r *reader) key() Key {
+	tokens := r.rest()[:keyLength(r.rest())]
+	if len(tokens) == 0 {
+		r.expected("a column or an expression")
+		return Key{}
+	}
+	r.next += len(tokens)
+	expr, err := parseExpr(r.text, tokens)
+	r.fail(err)
+	key := Key{Exprs: []*pg.Node{expr}, Text: span(r.text, tokens), Position: tokens[0].position}
+	if row := expr.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		key.Exprs = row.Args
+	}
+	if r.accept("AS") {
+		key.Alias = r.label("a name for the key")
+	}
+	return key
+}
+
+// keyLength counts the tokens up to the next comma, alias or clause. WITH also occurs in
+// TIMESTAMP WITH TIME ZONE, and a column may be named summarize, so the token after decides.
+func keyLength(tokens []token) int {
+	for from := 0; ; from++ {
+		from += find(tokens[from:], func(t token) bool {
+			return t.kind == comma || t.kind == pg.Token_AS || t.kind == pg.Token_WITH || t.is("SUMMARIZE")
+		})
+		rest := &reader{tokens: tokens[from:]}
+		if !rest.sees("WITH", "TIME") && (!rest.sees("SUMMARIZE") || rest.sees("SUMMARIZE", "BY")) {
+			return from
+		}
+	}
+}

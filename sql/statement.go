@@ -1,0 +1,93 @@
+// Package sql turns text into syntax trees, and PostgreSQL's trees into DuckDB's SQL.
+package sql
+
+import (
+	"unicode/utf8"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgtree"
+)
+
+// Statement is one statement of a message. Exactly one of Tree and Command is set.
+type Statement struct {
+	// Text runs from its first token to its last. The locations in Tree count its bytes.
+	Text string
+	// Position is that of its first character in the message, counted from 1.
+	Position int
+	Tree     *pg.Node
+	Command  Command
+}
+
+// PositionAt turns a location in Tree into a position in the message; an unknown one gives 0.
+func (s Statement) PositionAt(location int32) int {
+	if location < 0 || int(location) > len(s.Text) {
+		return 0
+	}
+	return s.Position + utf8.RuneCountInString(s.Text[:location])
+}
+
+// Command is one of Weft's own statements.
+type Command interface{ command() }
+
+// Name is a dataset's name. Its Schema is empty when the statement gives none.
+type Name = manifest.Name
+
+// CreateDataset is CREATE DATASET.
+type CreateDataset struct {
+	Name                   Name
+	OrReplace, IfNotExists bool
+	Location               string
+	Options                []Option
+}
+
+// StructureDataset is STRUCTURE DATASET.
+type StructureDataset struct {
+	Name Name
+	// Location is empty when there is no FROM.
+	Location    string
+	PartitionBy []Key
+	Options     []Option
+}
+
+// DropDataset is DROP DATASET.
+type DropDataset struct {
+	Name              Name
+	IfExists, Cascade bool
+}
+
+// CancelJob is CANCEL JOB.
+type CancelJob struct{ ID string }
+
+func (*CreateDataset) command()    {}
+func (*StructureDataset) command() {}
+func (*DropDataset) command()      {}
+func (*CancelJob) command()        {}
+
+// Option is an entry of WITH. One that is written with no value has the value "true".
+type Option struct {
+	Name, Value string
+	Position    int
+}
+
+// Key is an entry of PARTITION BY. Several expressions are a list in parentheses.
+type Key struct {
+	Exprs []*pg.Node
+	Alias string
+	// Text is the key as it was written, less its alias.
+	Text     string
+	Position int
+}
+
+// Position finds a node of a key's expressions in the message.
+func Position(key Key, node *pg.Node) int {
+	at := Statement{Text: key.Text, Position: key.Position}.PositionAt(int32(pgtree.Location(node) - len(exprPrefix)))
+	return max(at, key.Position)
+}
+
+// Target is an expression and the name that it was given, if any.
+type Target struct {
+	Expr  *pg.Node
+	Alias string
+}
