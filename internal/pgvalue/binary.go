@@ -1,0 +1,138 @@
+package pgvalue
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
+)
+
+const nullLength = math.MaxUint32
+
+// binaryEncoder serves the types whose binary form is neither text, a numeric nor an array.
+func binaryEncoder(t types.Type, oid uint32) Encoder {
+	perSecond := t.TicksPerSecond()
+	switch oid {
+	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID:
+		size := int(Size(oid))
+		return func(dst []byte, v any) ([]byte, error) { return appendSized(dst, v.(int64), size), nil }
+	case pgtype.DateOID:
+		return appendBinaryDate
+	case pgtype.TimeOID:
+		return func(dst []byte, v any) ([]byte, error) { return appendSized(dst, v.(int64)/(perSecond/1e6), 8), nil }
+	case pgtype.TimestampOID, pgtype.TimestamptzOID:
+		return func(dst []byte, v any) ([]byte, error) { return appendBinaryTimestamp(dst, v.(int64), perSecond) }
+	case pgtype.VarbitOID:
+		return appendBinaryBits
+	}
+	return appendBinaryByGoType
+}
+
+func appendBinaryByGoType(dst []byte, v any) ([]byte, error) {
+	switch v := v.(type) {
+	case float64:
+		return binary.BigEndian.AppendUint64(dst, math.Float64bits(v)), nil
+	case float32:
+		return binary.BigEndian.AppendUint32(dst, math.Float32bits(v)), nil
+	case bool:
+		if v {
+			return append(dst, 1), nil
+		}
+		return append(dst, 0), nil
+	case []byte:
+		return append(dst, v...), nil
+	case [16]byte:
+		return append(dst, v[:]...), nil
+	case types.Span:
+		return appendSized(appendSized(appendSized(dst, v.Micros, 8), int64(v.Days), 4), int64(v.Months), 4), nil
+	case types.ZonedTime:
+		secondsWest := -int64(v.Offset)
+		return appendSized(appendSized(dst, v.Micros, 8), secondsWest, 4), nil
+	}
+	return nil, fmt.Errorf("no binary format for a value held as %T", v)
+}
+
+func appendSized(dst []byte, n int64, size int) []byte {
+	switch size {
+	case 2:
+		return binary.BigEndian.AppendUint16(dst, uint16(n))
+	case 4:
+		return binary.BigEndian.AppendUint32(dst, uint32(n))
+	}
+	return binary.BigEndian.AppendUint64(dst, uint64(n))
+}
+
+func appendBinaryDate(dst []byte, v any) ([]byte, error) {
+	switch days := v.(int64); {
+	case days >= math.MaxInt32:
+		return appendSized(dst, math.MaxInt32, 4), nil
+	case days <= -math.MaxInt32:
+		return appendSized(dst, math.MinInt32, 4), nil
+	case days-epochDays <= math.MinInt32:
+		return nil, errs.New(errs.DataException, "date out of range")
+	default:
+		return appendSized(dst, days-epochDays, 4), nil
+	}
+}
+
+func appendBinaryTimestamp(dst []byte, ticks, perSecond int64) ([]byte, error) {
+	switch micros, ok := toMicros(ticks, perSecond); {
+	case ticks == math.MaxInt64:
+		return appendSized(dst, math.MaxInt64, 8), nil
+	case isInfinite(ticks):
+		return appendSized(dst, math.MinInt64, 8), nil
+	case !ok || micros <= math.MinInt64+epochMicros:
+		return nil, errs.New(errs.DataException, "timestamp out of range")
+	default:
+		return appendSized(dst, micros-epochMicros, 8), nil
+	}
+}
+
+// toMicros rounds toward the past, and keeps the infinities.
+func toMicros(ticks, perSecond int64) (micros int64, ok bool) {
+	if perSecond == 1e6 || isInfinite(ticks) {
+		return ticks, true
+	}
+	if perSecond > 1e6 {
+		micros, _ = floorDivide(ticks, perSecond/1e6)
+		return micros, true
+	}
+	factor := 1e6 / perSecond
+	return ticks * factor, ticks*factor/factor == ticks
+}
+
+func appendBinaryBits(dst []byte, v any) ([]byte, error) {
+	bits := v.(string)
+	dst = appendSized(dst, int64(len(bits)), 4)
+	for i := range len(bits) {
+		if i%8 == 0 {
+			dst = append(dst, 0)
+		}
+		dst[len(dst)-1] |= (bits[i] - '0') << (7 - i%8)
+	}
+	return dst, nil
+}
+
+func appendBinaryArray(dst []byte, values []any, element Encoder, elementOID uint32) ([]byte, error) {
+	const lowerBound = 1
+	dimensions, hasNull := min(len(values), 1), 0
+	if slices.Contains(values, nil) {
+		hasNull = 1
+	}
+	header := []int{dimensions, hasNull, int(elementOID), len(values), lowerBound}
+	for _, word := range header[:3+2*dimensions] {
+		dst = appendSized(dst, int64(word), 4)
+	}
+	for _, v := range values {
+		var err error
+		if dst, err = element.AppendField(dst, v); err != nil {
+			return nil, err
+		}
+	}
+	return dst, nil
+}
