@@ -1,0 +1,181 @@
+package pgwire
+
+import (
+	"errors"
+	"io"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/weftdb/weft/internal/errs"
+)
+
+func connectPgx(t *testing.T, b *fakeBackend, path string) (*pgx.Conn, error) {
+	conn, err := pgx.Connect(t.Context(), "postgres://weft@"+b.address+path)
+	if err == nil {
+		t.Cleanup(func() { _ = conn.PgConn().Conn().Close() })
+	}
+	return conn, err
+}
+
+func mustConnect(t *testing.T, b *fakeBackend) *pgx.Conn {
+	conn, err := connectPgx(t, b, "/weft")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return conn
+}
+
+func wantCode(t *testing.T, err error, code string) *pgconn.PgError {
+	t.Helper()
+	var pgErr *pgconn.PgError
+	if !errors.As(err, &pgErr) || pgErr.Code != code {
+		t.Fatalf("got %v, want SQLSTATE %s", err, code)
+	}
+	return pgErr
+}
+
+func TestStartup(t *testing.T) {
+	b := startFake(t)
+	conn, err := connectPgx(t, b, `/weft?sslmode=prefer&max_protocol_version=3.2&TimeZone=UTC&options=-c%20a%3Dx%5C%20y%20--b-c%3D2%20-ctimezone%3DCET`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"a": "x y", "b_c": "2", "timezone": "UTC"} {
+		if got := conn.PgConn().ParameterStatus(name); got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+	_, err = connectPgx(t, b, "/other")
+	_ = wantCode(t, err, errs.UndefinedDatabase)
+	_, err = connectPgx(t, b, "/weft?options=-x")
+	_ = wantCode(t, err, errs.Syntax)
+}
+
+func TestSilentClientIsDropped(t *testing.T) {
+	dial(t, startFake(t, func(l *limits) { l.startup = time.Millisecond })).expect("closed")
+}
+
+func TestParametersAndResultsInBothFormats(t *testing.T) {
+	conn := mustConnect(t, startFake(t))
+	for _, sent := range []any{12.5, "12.5"} {
+		for _, format := range []int16{pgx.TextFormatCode, pgx.BinaryFormatCode} {
+			var got float64
+			if err := conn.QueryRow(t.Context(), "echo", pgx.QueryResultFormats{format}, sent).Scan(&got); err != nil || got != 12.5 {
+				t.Errorf("%#v in format %d came back as %v, %v", sent, format, got, err)
+			}
+		}
+	}
+	got := new(float64)
+	if err := conn.QueryRow(t.Context(), "echo", nil).Scan(&got); err != nil || got != nil {
+		t.Errorf("NULL came back as %v, %v", got, err)
+	}
+}
+
+func TestErrorFields(t *testing.T) {
+	_, err := mustConnect(t, startFake(t)).Exec(t.Context(), "a ?")
+	if e := wantCode(t, err, errs.Syntax); e.Message != "bad \uFFFD mark" || e.Position != 3 || e.Detail != "detail" || e.Hint != "hint" {
+		t.Errorf("got %#v", e)
+	}
+}
+
+func TestCancelRequest(t *testing.T) {
+	b := startFake(t)
+	conn := mustConnect(t, b)
+	failed := make(chan error)
+	go func() {
+		_, err := conn.Exec(t.Context(), "wait")
+		failed <- err
+	}()
+	<-b.waiting
+	if err := conn.PgConn().CancelRequest(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	_ = wantCode(t, <-failed, errs.QueryCanceled)
+
+	if err := conn.PgConn().CancelRequest(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := conn.Exec(t.Context(), "rows 10"); err != nil {
+		t.Errorf("a cancel request to an idle connection failed its next statement: %v", err)
+	}
+}
+
+func TestCancelNeedsTheSecret(t *testing.T) {
+	b := startFake(t)
+	conn := mustConnect(t, b).PgConn()
+	rows := conn.ExecParams(t.Context(), "rows 2000000", nil, nil, nil, nil)
+	wrong := &pgproto3.CancelRequest{ProcessID: conn.PID(), SecretKey: append([]byte{^conn.SecretKey()[0]}, conn.SecretKey()[1:]...)}
+	dial(t, b).expect("closed", wrong)
+	if _, err := rows.Close(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestEndlessResultStreamsUntilCancelled(t *testing.T) {
+	conn := mustConnect(t, startFake(t))
+	rows, err := conn.Query(t.Context(), "rows 1000000000000")
+	if err != nil || !rows.Next() {
+		t.Fatal(err, rows.Err())
+	}
+	if err := conn.PgConn().CancelRequest(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	rows.Close()
+	_ = wantCode(t, rows.Err(), errs.QueryCanceled)
+}
+
+func TestDisconnectCancelsTheStatement(t *testing.T) {
+	b := startFake(t)
+	c := connectRaw(t, b)
+	c.expect("Parse Bind NoticeResponse", script("wait", "a", syncMessage)...)
+	if err := c.socket.Close(); err != nil {
+		t.Fatal(err)
+	}
+	<-b.closed
+	if log := b.takeLog(); log != "( wait" {
+		t.Errorf("the session ran %q", log)
+	}
+}
+
+func TestPanicCostsOneConnection(t *testing.T) {
+	b := startFake(t)
+	other := connectRaw(t, b)
+	connectRaw(t, b).expect("FATAL:XX000 closed", query("panic"))
+	<-b.closed
+	other.expect("A Z:I", query("a"))
+}
+
+func TestShutdown(t *testing.T) {
+	b := startFake(t, func(l *limits) { l.drain = time.Millisecond })
+	idle, busy, stalled := connectRaw(t, b), connectRaw(t, b), connectRaw(t, b)
+	busy.expect("NoticeResponse", query("wait"))
+	stalled.expect("RowDescription", query("rows 1000000000000"))
+	b.stop()
+	idle.expect("FATAL:57P01 closed")
+	busy.expect("FATAL:57P01 closed")
+}
+
+func FuzzMessages(f *testing.F) {
+	for _, seed := range []messages{script(query("begin; rows 2")), script("p: rows 3", fetch("p", 1), "a", syncMessage)} {
+		var data []byte
+		for _, message := range seed {
+			data, _ = message.Encode(data)
+		}
+		f.Add(data)
+		f.Add(data[:len(data)-3])
+	}
+	b := startFake(f, func(l *limits) { l.messageBytes = 1000 })
+	f.Fuzz(func(t *testing.T, data []byte) {
+		c := connectRaw(t, b)
+		_, _ = c.socket.Write(data)
+		_ = c.socket.(*net.TCPConn).CloseWrite()
+		_, _ = io.Copy(io.Discard, c.socket)
+		b.takeLog()
+		connectRaw(t, b).expect("A Z:I", query("a"))
+	})
+}
