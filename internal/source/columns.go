@@ -1,0 +1,111 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/types"
+)
+
+const differHint = "All files need the columns of the first, in types that its types can hold. Rewrite them, or pick some with a glob."
+
+// commonColumns returns what DuckDB reads: the first file's columns and the Hive keys. It fails if
+// fitting another file to them would lose anything.
+func commonColumns(ctx context.Context, conn *duck.Conn, files []manifest.SourceFile, schemas map[string]string, keys []string) ([]types.Column, error) {
+	first := files[0].Path
+	columns, err := describe(ctx, conn, pathsOf(files), len(keys) > 0)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{schemas[first]: true}
+	for _, file := range files {
+		if seen[schemas[file.Path]] {
+			continue
+		}
+		seen[schemas[file.Path]] = true
+		others, err := describe(ctx, conn, []string{file.Path}, false)
+		if err != nil {
+			return nil, err
+		}
+		if err := compare(first, withoutKeys(columns, keys), file.Path, withoutKeys(others, keys)); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+func describe(ctx context.Context, conn *duck.Conn, paths []string, hive bool) ([]types.Column, error) {
+	description, err := conn.Describe(ctx, fmt.Sprintf("SELECT * FROM read_parquet(%s, hive_partitioning = %t)", FileList(paths), hive))
+	if err != nil {
+		return nil, badFooter(ctx, paths[0], err)
+	}
+	return description.Columns, nil
+}
+
+// withoutKeys leaves out the columns whose values come from the path, whatever the file holds.
+func withoutKeys(columns []types.Column, keys []string) []types.Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c types.Column) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return types.FoldName(key) == types.FoldName(c.Name) })
+	})
+}
+
+func compare(first string, columns []types.Column, other string, others []types.Column) error {
+	lacking := func(name, has, lacks string) error {
+		return errs.New(errs.DatatypeMismatch, "column %q is in %q but not in %q", name, has, lacks).WithHint(differHint)
+	}
+	for _, c := range others {
+		if types.Find(columns, c.Name) < 0 {
+			return lacking(c.Name, other, first)
+		}
+	}
+	for _, c := range columns {
+		i := types.Find(others, c.Name)
+		if i < 0 {
+			return lacking(c.Name, first, other)
+		}
+		if !holds(c.Type, others[i].Type) {
+			return errs.New(errs.DatatypeMismatch, "column %q is %s in %q but %s in %q", c.Name, c.Type, first, others[i].Type, other).
+				WithHint(differHint)
+		}
+	}
+	return nil
+}
+
+// widenings lists the other types whose every value a type holds exactly.
+var widenings = map[types.ID][]types.ID{
+	types.SmallInt:      {types.TinyInt, types.UTinyInt},
+	types.Integer:       {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt},
+	types.BigInt:        {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt, types.Integer, types.UInteger},
+	types.USmallInt:     {types.UTinyInt},
+	types.UInteger:      {types.UTinyInt, types.USmallInt},
+	types.UBigInt:       {types.UTinyInt, types.USmallInt, types.UInteger},
+	types.Float:         {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt},
+	types.Double:        {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt, types.Integer, types.UInteger, types.Float},
+	types.Timestamp:     {types.Date, types.TimestampS, types.TimestampMS},
+	types.TimestampNS:   {types.TimestampS, types.TimestampMS, types.Timestamp},
+	types.TimestampTZNS: {types.TimestampTZ},
+	types.TimeNS:        {types.Time},
+	types.Varchar:       {types.JSON},
+}
+
+// holds reports whether a cast to wide keeps a value of narrow as it is. Only a timestamp too far
+// off for nanoseconds can fail such a cast, and it does so loudly.
+func holds(wide, narrow types.Type) bool {
+	switch {
+	case narrow.ID == types.Null || wide.Equal(narrow):
+		return true
+	case wide.ID != narrow.ID:
+		return slices.Contains(widenings[wide.ID], narrow.ID)
+	case wide.ID == types.Decimal:
+		return wide.Scale >= narrow.Scale && wide.Precision-wide.Scale >= narrow.Precision-narrow.Scale
+	case wide.ID == types.Struct:
+		return compare("", wide.Fields, "", narrow.Fields) == nil
+	case wide.ID == types.List || wide.ID == types.Map:
+		return slices.EqualFunc(wide.Fields, narrow.Fields, func(w, n types.Column) bool { return holds(w.Type, n.Type) })
+	}
+	return false
+}

@@ -1,0 +1,115 @@
+package source_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// lake is a temporary folder and a DuckDB to fill and read it with.
+type lake struct {
+	*testing.T
+	dir     string
+	conn    *duck.Conn
+	allowed func(string) error
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func newLake(t *testing.T) *lake {
+	db := must(duck.Open("", nil))
+	conn := must(db.Connect())
+	t.Cleanup(func() { conn.Close(); db.Close() })
+	return &lake{T: t, dir: must(filepath.EvalSymlinks(t.TempDir())), conn: conn}
+}
+
+func (l *lake) path(name string) string { return l.dir + "/" + name }
+
+func (l *lake) write(name string, data []byte) {
+	check(os.MkdirAll(filepath.Dir(l.path(name)), 0o777))
+	check(os.WriteFile(l.path(name), data, 0o666))
+}
+
+func (l *lake) parquet(query string) []byte {
+	path := filepath.Join(l.TempDir(), "made.parquet")
+	must(l.conn.Exec(l.Context(), fmt.Sprintf("COPY (%s) TO %s (ROW_GROUP_SIZE 2048)", query, types.QuoteText(path))))
+	return must(os.ReadFile(path))
+}
+
+func (l *lake) put(name, query string) { l.write(name, l.parquet(query)) }
+
+func (l *lake) discover(location string) (*manifest.Manifest, []manifest.SourceFile) {
+	l.Helper()
+	if !filepath.IsAbs(location) {
+		location = l.path(location)
+	}
+	src, columns, files, err := source.Discover(l.Context(), l.conn, location, l.allowed)
+	if err != nil {
+		l.Fatal(err)
+	}
+	return &manifest.Manifest{Source: src, Columns: columns}, files
+}
+
+func (l *lake) rows(query string) string {
+	l.Helper()
+	rows, err := l.conn.All(l.Context(), query)
+	if err != nil {
+		l.Fatalf("%s: %v", query, err)
+	}
+	return fmt.Sprint(rows)
+}
+
+func (l *lake) wantRows(query, want string) {
+	l.Helper()
+	if got := l.rows(query); got != want {
+		l.Errorf("%s\ngave %s, want %s", query, got, want)
+	}
+}
+
+func (l *lake) wantFiles(location string, want ...string) {
+	l.Helper()
+	_, files := l.discover(location)
+	var got []string
+	for _, file := range files {
+		got = append(got, strings.TrimPrefix(file.Path, l.path("")))
+	}
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		l.Errorf("%s has %q, want %q", location, got, want)
+	}
+}
+
+func (l *lake) wantRefusal(location, code string, phrases ...string) {
+	l.Helper()
+	_, _, _, err := source.Discover(l.Context(), l.conn, location, l.allowed)
+	l.wantError(err, code, phrases...)
+}
+
+func (l *lake) wantError(err error, code string, phrases ...string) {
+	l.Helper()
+	if !errs.Has(err, code) {
+		l.Errorf("got %#v, want %s with %q", err, code, phrases)
+		return
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(err.Error(), phrase) {
+			l.Errorf("%q lacks %q", err, phrase)
+		}
+	}
+}

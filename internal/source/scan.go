@@ -1,0 +1,94 @@
+package source
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// rowGroupColumn is DuckDB's virtual column, which a column of the same name hides.
+const rowGroupColumn = "file_row_group_number"
+
+// ScanSQL is a SELECT of exactly m.Columns from any of the source's files.
+func ScanSQL(m *manifest.Manifest, files []manifest.SourceFile) string {
+	files = withRows(files)
+	names := make([]string, len(m.Columns))
+	for i, c := range m.Columns {
+		names[i] = types.QuoteName(c.Name)
+		if len(files) == 0 {
+			names[i] = fmt.Sprintf("CAST(NULL AS %s) AS %s", c.Type, names[i])
+		}
+	}
+	from := "(SELECT 1 WHERE false)"
+	if len(files) > 0 {
+		from = readParquet(m, files)
+	}
+	return "SELECT " + strings.Join(names, ", ") + " FROM " + from
+}
+
+// PartSQL is ScanSQL for some row groups of one file, or all if rowGroups is nil. Naming row groups
+// takes columns that are Splittable.
+func PartSQL(m *manifest.Manifest, file manifest.SourceFile, rowGroups []int) string {
+	whole := ScanSQL(m, []manifest.SourceFile{file})
+	switch {
+	case rowGroups == nil || file.Rows() == 0:
+		return whole
+	case len(rowGroups) == 0:
+		return ScanSQL(m, nil)
+	}
+	numbers := make([]string, len(rowGroups))
+	for i, n := range rowGroups {
+		numbers[i] = strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s WHERE %s IN (%s)", whole, rowGroupColumn, strings.Join(numbers, ", "))
+}
+
+// Splittable reports whether SQL can pick the row groups of a file with these columns.
+func Splittable(columns []types.Column) bool { return types.Find(columns, rowGroupColumn) < 0 }
+
+// readParquet pins every type, which DuckDB would otherwise take from whichever files it is given.
+// Parquet's statistics leave NaN out, so without can_have_nan a filter would skip it.
+func readParquet(m *manifest.Manifest, files []manifest.SourceFile) string {
+	schema := make([]string, len(m.Columns))
+	for i, c := range m.Columns {
+		schema[i] = typeEntry(c.Name, c.Type)
+	}
+	hive := "false"
+	if len(m.Source.HiveKeys) > 0 {
+		keys := make([]string, len(m.Source.HiveKeys))
+		for i, key := range m.Source.HiveKeys {
+			keys[i] = typeEntry(key, m.Columns[types.Find(m.Columns, key)].Type)
+		}
+		hive = "true, hive_types_autocast = false, hive_types = {" + strings.Join(keys, ", ") + "}"
+	}
+	return fmt.Sprintf("read_parquet(%s, bound_schema = {%s}, can_have_nan = true, hive_partitioning = %s)",
+		FileList(pathsOf(files)), strings.Join(schema, ", "), hive)
+}
+
+func typeEntry(name string, t types.Type) string {
+	return types.QuoteText(name) + ": " + types.QuoteText(t.String())
+}
+
+// FileList spells one or more files for read_parquet. DuckDB opens them as written, with no globbing.
+func FileList(paths []string) string {
+	entries := make([]string, len(paths))
+	for i, path := range paths {
+		entries[i] = "{filename: " + types.QuoteText(path) + "}"
+	}
+	return "[" + strings.Join(entries, ", ") + "]"
+}
+
+var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+
+// QuotePath is a string that DuckDB's readers take for exactly this file. FileList is better where
+// it fits, since DuckDB lists a folder to match each escaped name.
+func QuotePath(path string) string {
+	// A glob cannot hold a backslash, but DuckDB opens as written one that matches nothing.
+	if !strings.Contains(path, `\`) {
+		path = globEscaper.Replace(path)
+	}
+	return types.QuoteText(path)
+}
