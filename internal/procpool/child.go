@@ -1,0 +1,142 @@
+package procpool
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+)
+
+const (
+	maxStderrBytes = 4 << 10
+	// maxSocketParent leaves room for a socket's name in the 104 bytes that macOS allows.
+	maxSocketParent = 64
+)
+
+// child is one executor process, as its parent sees it.
+type child struct {
+	link
+	cmd       *exec.Cmd
+	client    *plugin.Client
+	lifeline  *os.File
+	socketDir string
+	stderr    firstBytes
+	// opened belongs to whoever has the pool's turn.
+	opened   bool
+	stopping sync.Once
+}
+
+func startChild(executable string, threads int) (*child, error) {
+	c := &child{cmd: exec.Command(executable)}
+	if err := c.start(threads); err != nil {
+		c.stop()
+		return nil, fmt.Errorf("%w %s", err, c.stderr.String())
+	}
+	return c, nil
+}
+
+func (c *child) start(threads int) (err error) {
+	// A private folder keeps other users off the socket, whatever the umask.
+	parent := os.TempDir()
+	if len(parent) > maxSocketParent {
+		parent = "/tmp"
+	}
+	if c.socketDir, err = os.MkdirTemp(parent, "weft-"); err != nil {
+		return err
+	}
+	childsEnd, lifeline, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childsEnd.Close()
+	c.lifeline = lifeline
+	c.cmd.ExtraFiles = []*os.File{childsEnd}
+	c.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+c.socketDir, fmt.Sprintf("GOMAXPROCS=%d", threads))
+	// In a group of its own, the child does not get the terminal's Ctrl-C.
+	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+
+	c.client = plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig:  handshake,
+		Plugins:          plugin.PluginSet{pluginName: &executorPlugin{}},
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		Cmd:              c.cmd,
+		SkipHostEnv:      true,
+		Logger:           hclog.NewNullLogger(),
+		Stderr:           &c.stderr,
+		SyncStderr:       &c.stderr,
+	})
+	protocol, err := c.client.Client()
+	if err != nil {
+		return err
+	}
+	dispensed, err := protocol.Dispense(pluginName)
+	if err != nil {
+		return err
+	}
+	c.link = dispensed.(link)
+	return nil
+}
+
+// run fails only when the process is lost or ctx ends.
+func (c *child) run(ctx context.Context, setup, task []byte, progress func(float64)) (reply, error) {
+	// The task stops even while progress is blocked.
+	defer context.AfterFunc(ctx, c.stop)()
+	if !c.opened {
+		if outcome, err := c.call(ctx, openMethod, setup, nil); err != nil || outcome.failure != nil {
+			return outcome, err
+		}
+		c.opened = true
+	}
+	return c.call(ctx, runMethod, task, progress)
+}
+
+func (c *child) alive() bool {
+	select {
+	case <-c.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// stop returns once the process is gone. A task can run twice, so there is nothing to wind down.
+func (c *child) stop() {
+	c.stopping.Do(func() {
+		if c.cmd.Process != nil {
+			_ = c.cmd.Process.Kill()
+		}
+		if c.exited != nil {
+			<-c.exited
+		}
+		if c.client != nil {
+			c.client.Kill()
+		}
+		_ = c.lifeline.Close()
+		_ = os.RemoveAll(c.socketDir)
+	})
+}
+
+// firstBytes keeps the start of a child's stderr, which is where a crash states its cause.
+type firstBytes struct {
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (f *firstBytes) Write(data []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.kept = append(f.kept, data[:min(len(data), maxStderrBytes-len(f.kept))]...)
+	return len(data), nil
+}
+
+func (f *firstBytes) String() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return strings.ToValidUTF8(strings.TrimSpace(string(f.kept)), "?")
+}
