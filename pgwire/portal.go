@@ -109,8 +109,7 @@ func (c *conn) finish(p *portal, err error) {
 	defer p.cancel()
 	result := p.result
 	p.result, p.batch, c.streaming = nil, nil, nil
-	// Only a bare io.EOF is the end: a file that is cut short may give a wrapped one.
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // A wrapped io.EOF is a file that is cut short, not the end.
 		p.tag = result.Tag()
 		p.err = result.Close()
 		return
