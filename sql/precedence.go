@@ -10,7 +10,7 @@ import (
 
 // parenthesizeOperands keeps the tree's grouping. The deparser drops parentheses in places, as in
 // (a OR b) IS NULL, and DuckDB ranks some operators otherwise than PostgreSQL.
-func parenthesizeOperands(p *printer, n *pg.Node) error {
+func (p *printer) parenthesizeOperands(n *pg.Node) {
 	switch n := n.Node.(type) {
 	case *pg.Node_AExpr:
 		p.enclose(n.AExpr.Lexpr)
@@ -47,7 +47,6 @@ func parenthesizeOperands(p *printer, n *pg.Node) error {
 			p.enclose(n.FuncCall.Args...)
 		}
 	}
-	return nil
 }
 
 func (p *printer) enclose(operands ...*pg.Node) {

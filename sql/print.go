@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // ToDuck spells a statement or an expression in DuckDB's SQL. It does not change its input.
@@ -18,16 +19,26 @@ func ToDuck(node *pg.Node) (string, error) {
 
 // ToPostgres spells a statement or an expression in PostgreSQL's SQL. It does not change its input.
 func ToPostgres(node *pg.Node) (string, error) {
-	return (&printer{rules: postgresRules}).print(node)
+	return (&printer{}).print(node)
 }
 
-// A rule rewrites one node, whose children have been rewritten already.
-type rule func(p *printer, n *pg.Node) error
+// A rule rewrites one node. The nodes that it makes below it are rewritten in their turn.
+type rule func(n *pg.Node) error
 
-var postgresRules = []rule{parenthesizeOperands}
-
+// duckRules mend what the deparser prints and DuckDB refuses or reads otherwise.
 var duckRules = []rule{
-	parenthesizeOperands,
+	spreadArrayComparisons,
+	spellArrayLiterals,
+	spellByteaLiterals,
+	spellIntervalFields,
+	sizeNumerics,
+	spellOddConstants,
+	renameTypes,
+	callLikeEscape,
+	unqualifyBuiltins,
+	renameCollations,
+	dropInheritance,
+	refuseSamples,
 }
 
 // marker starts the names that stand in a tree for what the deparser cannot print.
@@ -60,6 +71,9 @@ func (p *printer) print(node *pg.Node) (string, error) {
 	if node.GetNode() == nil {
 		return "", errs.New(errs.Internal, "there is no tree to print")
 	}
+	if statement := node.GetCopyStmt(); statement != nil && p.forDuck {
+		return printCopy(statement)
+	}
 	root, prefix := pgtree.Clone(node), ""
 	if !isStatement(root) {
 		root, prefix = pgtree.Select([]*pg.Node{pgtree.Target(root, "")}), exprPrefix
@@ -87,17 +101,48 @@ func (p *printer) rewrite(n *pg.Node, depth int) {
 		p.err = tooDeep()
 		return
 	}
+	for _, apply := range p.rules {
+		if p.err = apply(n); p.err != nil {
+			return
+		}
+	}
 	pgtree.Children(n, func(child *pg.Node) {
 		if p.err == nil {
 			p.rewrite(child, depth+1)
 		}
 	})
-	for _, apply := range p.rules {
-		if p.err == nil {
-			p.err = apply(p, n)
+	p.parenthesizeOperands(n)
+	p.quoteNames(n)
+	p.markRaw(n)
+}
+
+// quoteNames covers the names that the deparser prints bare, whatever they hold.
+func (p *printer) quoteNames(n *pg.Node) {
+	quote := func(name *string) {
+		if *name != "" {
+			*name = p.mark(splice{text: types.QuoteName(*name)})
 		}
 	}
-	p.markRaw(n)
+	switch n := n.Node.(type) {
+	case *pg.Node_NamedArgExpr:
+		quote(&n.NamedArgExpr.Name)
+	case *pg.Node_WindowDef:
+		quote(&n.WindowDef.Name)
+	case *pg.Node_FuncCall:
+		if over := n.FuncCall.Over; over != nil {
+			quote(&over.Name)
+		}
+	case *pg.Node_JoinExpr:
+		if alias := n.JoinExpr.JoinUsingAlias; alias != nil {
+			quote(&alias.Aliasname)
+		}
+	case *pg.Node_ColumnDef:
+		quote(&n.ColumnDef.StorageName)
+		quote(&n.ColumnDef.Compression)
+	case *pg.Node_JsonObjectAgg, *pg.Node_JsonArrayAgg:
+		p.err = errs.New(errs.FeatureNotSupported, "JSON_OBJECTAGG and JSON_ARRAYAGG are not supported").
+			WithHint("Use json_group_object or json_group_array.")
+	}
 }
 
 // markRaw swaps ready DuckDB SQL for a marker.

@@ -10,13 +10,13 @@ import (
 // them bare. It prints its own keywords in upper case.
 var duckKeywords = map[string]bool{
 	"anti": true, "asof": true, "at": true, "by": true, "columns": true, "describe": true, "generated": true,
-	"glob": true, "lambda": true, "map": true, "pivot": true, "pivot_longer": true, "pivot_wider": true,
+	"glob": true, "grouping_id": true, "lambda": true, "map": true, "pivot": true, "pivot_longer": true, "pivot_wider": true,
 	"positional": true, "qualify": true, "semi": true, "show": true, "struct": true, "summarize": true,
-	"try_cast": true, "unpack": true, "unpivot": true,
+	"try_cast": true, "tuple": true, "unpack": true, "unpivot": true,
 }
 
 // respell goes over the deparser's text, which has only words, marks and three kinds of quotes.
-// It fills in the splices; for DuckDB it also quotes keywords and turns E” strings into plain ones.
+// It fills in the splices; for DuckDB it also quotes keywords and turns escape strings into plain ones.
 func (p *printer) respell(text string) string {
 	out := make([]byte, 0, len(text)+64)
 	for text != "" {

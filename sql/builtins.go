@@ -1,0 +1,76 @@
+package sql
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+)
+
+// unqualified drops a leading pg_catalog.
+func unqualified(name []*pg.Node) []*pg.Node {
+	if len(name) == 2 && name[0].GetString_().GetSval() == "pg_catalog" {
+		return name[1:]
+	}
+	return name
+}
+
+// unqualifyBuiltins drops pg_catalog from functions and operators, since DuckDB keeps its own
+// elsewhere. The deparser needs it to print forms such as EXTRACT(... FROM ...).
+func unqualifyBuiltins(n *pg.Node) error {
+	if call := n.GetFuncCall(); call != nil && call.Funcformat != pg.CoercionForm_COERCE_SQL_SYNTAX {
+		call.Funcname = unqualified(call.Funcname)
+		if len(call.Funcname) == 1 && pgtree.FuncName(call) == "btrim" {
+			call.Funcname = pgtree.Names("trim")
+		}
+	}
+	if expr := n.GetAExpr(); expr != nil {
+		expr.Name = unqualified(expr.Name)
+	}
+	return nil
+}
+
+var likeFunctions = map[string]string{
+	"~~": "like_escape", "!~~": "not_like_escape", "~~*": "ilike_escape", "!~~*": "not_ilike_escape",
+}
+
+// callLikeEscape mends LIKE ... ESCAPE, which the parser turns into a call that DuckDB lacks.
+func callLikeEscape(n *pg.Node) error {
+	expr := n.GetAExpr()
+	escape := expr.GetRexpr().GetFuncCall()
+	if escape == nil || pgtree.FuncName(escape) != "like_escape" || len(escape.Args) != 2 || expr.Lexpr == nil {
+		return nil
+	}
+	if function, ok := likeFunctions[pgtree.LastName(expr.Name)]; ok {
+		n.Node = pgtree.Call(function, expr.Lexpr, escape.Args[0], escape.Args[1]).Node
+	}
+	return nil
+}
+
+// renameCollations spells the names of byte order in the one way that DuckDB knows.
+func renameCollations(n *pg.Node) error {
+	if clause := n.GetCollateClause(); clause != nil {
+		clause.Collname = unqualified(clause.Collname)
+		if name := pgtree.LastName(clause.Collname); name == "default" || name == "ucs_basic" {
+			clause.Collname = pgtree.Names("C")
+		}
+	}
+	return nil
+}
+
+// dropInheritance drops ONLY, which means nothing where tables have no children.
+func dropInheritance(n *pg.Node) error {
+	if table := n.GetRangeVar(); table != nil {
+		table.Inh = true
+	}
+	return nil
+}
+
+// refuseSamples stops TABLESAMPLE, whose number DuckDB takes as rows where PostgreSQL takes a percentage.
+func refuseSamples(n *pg.Node) error {
+	if n.GetRangeTableSample() != nil {
+		return errs.New(errs.FeatureNotSupported, "TABLESAMPLE is not supported").
+			WithHint("Filter with WHERE random() < 0.01.")
+	}
+	return nil
+}
