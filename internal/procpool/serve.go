@@ -6,8 +6,10 @@ import (
 	"io"
 	"math"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -36,6 +38,8 @@ func ServeIfChild(open func(setup []byte) (Handler, error)) {
 		return
 	}
 	go exitWithParent()
+	// A file that outgrows its limit must fail the write, not end the process.
+	signal.Ignore(syscall.SIGXFSZ)
 	s := &server{newHandler: open, idle: time.AfterFunc(math.MaxInt64, debug.FreeOSMemory)}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: handshake,
