@@ -1,0 +1,99 @@
+package datasets
+
+import (
+	"context"
+	"sync"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+)
+
+// claims lets one statement at a time change a dataset. Between servers, the catalog's commit decides.
+type claims struct {
+	mu     sync.Mutex
+	held   map[manifest.Name]*claim
+	closed bool
+}
+
+// claim is one statement's hold on a dataset, which passes to its job if it starts one.
+type claim struct {
+	name manifest.Name
+	// ctx ends with the statement, until detach is called, and when the service closes.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	detach func() bool
+	// jobStarted is closed once jobID is set.
+	jobID      int64
+	jobStarted chan struct{}
+	released   chan struct{}
+}
+
+func newClaims() *claims { return &claims{held: map[manifest.Name]*claim{}} }
+
+func shuttingDown() error { return errs.New(errs.AdminShutdown, "the server is shutting down") }
+
+// take waits for another statement to finish, but not for a job, which may run for hours.
+func (cs *claims) take(ctx context.Context, name manifest.Name) (*claim, error) {
+	for ctx.Err() == nil {
+		mine, other, err := cs.try(ctx, name)
+		if other == nil {
+			return mine, err
+		}
+		select {
+		case <-other.jobStarted:
+			return nil, errs.New(errs.ObjectInUse, "dataset %q is being structured by job %d", name.Name, other.jobID).
+				WithHint("Wait for the job to end in weft_jobs, or stop it with CANCEL JOB %d.", other.jobID)
+		case <-other.released:
+		case <-ctx.Done():
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+func (cs *claims) try(ctx context.Context, name manifest.Name) (mine, other *claim, err error) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if cs.closed {
+		return nil, nil, shuttingDown()
+	}
+	if other := cs.held[name]; other != nil {
+		return nil, other, nil
+	}
+	c := &claim{name: name, jobStarted: make(chan struct{}), released: make(chan struct{})}
+	c.ctx, c.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	c.detach = context.AfterFunc(ctx, func() { c.cancel(context.Cause(ctx)) })
+	cs.held[name] = c
+	return c, nil, nil
+}
+
+func (cs *claims) release(c *claim) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c.detach()
+	c.cancel(nil)
+	delete(cs.held, c.name)
+	close(c.released)
+}
+
+// close cancels every holder and waits for it.
+func (cs *claims) close() {
+	cs.mu.Lock()
+	cs.closed = true
+	var pending []*claim
+	for _, c := range cs.held {
+		c.cancel(shuttingDown())
+		pending = append(pending, c)
+	}
+	cs.mu.Unlock()
+	for _, c := range pending {
+		<-c.released
+	}
+}
+
+// explain prefers the reason why the claim was cancelled to whatever that broke.
+func (c *claim) explain(err error) error {
+	if err != nil && c.ctx.Err() != nil {
+		return context.Cause(c.ctx)
+	}
+	return err
+}

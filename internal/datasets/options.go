@@ -1,0 +1,138 @@
+package datasets
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/sql"
+)
+
+const (
+	minPartitionBytes = 16 << 10
+	maxPartitionBytes = 1 << 40
+)
+
+var (
+	createOptions    = []string{"format"}
+	structureOptions = []string{"format", "partition_size", "row_group_size", "wait"}
+
+	sizeSyntax = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?)?(?:b|bytes?)?$`)
+	// sizeUnits go up by 1024, as PostgreSQL's do.
+	sizeUnits = []string{"B", "kB", "MB", "GB", "TB"}
+)
+
+// options is a WITH clause. A size of 0 is left to the planner.
+type options struct {
+	partitionBytes, cellRows int64
+	wait                     bool
+}
+
+// Waits reports whether a statement lasts as long as its job. One that does not returns the job's id.
+func Waits(statement *sql.StructureDataset) bool {
+	for _, option := range statement.Options {
+		if wait, ok := parseBool(option.Value); ok && option.Name == "wait" {
+			return wait
+		}
+	}
+	return true
+}
+
+func parseOptions(given []sql.Option, known []string) (options, error) {
+	parsed := options{wait: true}
+	for i, option := range given {
+		var err *errs.Error
+		switch {
+		case !slices.Contains(known, option.Name):
+			err = errs.New(errs.InvalidParameter, "unknown option %q", option.Name).
+				WithHint("This statement takes: %s.", strings.Join(known, ", "))
+		case slices.ContainsFunc(given[:i], func(earlier sql.Option) bool { return earlier.Name == option.Name }):
+			err = errs.New(errs.InvalidParameter, "option %q is given more than once", option.Name)
+		default:
+			err = parsed.set(option)
+		}
+		if err != nil {
+			return options{}, err.At(option.Position)
+		}
+	}
+	return parsed, nil
+}
+
+func (o *options) set(option sql.Option) *errs.Error {
+	invalid := errs.New(errs.InvalidParameter, "invalid value for option %q: %q", option.Name, option.Value)
+	value := strings.ToLower(strings.TrimSpace(option.Value))
+	switch option.Name {
+	case "format":
+		if slices.Contains([]string{"arrow", "avro", "csv", "json"}, value) {
+			return errs.New(errs.FeatureNotSupported, "format %q is not supported", value).WithHint("Convert the source to Parquet.")
+		}
+		if value != source.Parquet {
+			return invalid.WithHint("The format must be 'parquet'.")
+		}
+	case "partition_size":
+		bytes := parseSize(value)
+		if bytes < minPartitionBytes || bytes > maxPartitionBytes {
+			return invalid.WithHint("Give a size from '%s' to '%s', such as '512MB'.", spellSize(minPartitionBytes), spellSize(maxPartitionBytes))
+		}
+		o.partitionBytes = int64(bytes)
+	case "row_group_size":
+		rows, err := strconv.ParseInt(value, 10, 32)
+		if err != nil || rows < 1 {
+			return invalid.WithHint("Give a whole number of rows, from 1 to 2147483647.")
+		}
+		o.cellRows = rows
+	case "wait":
+		var ok bool
+		if o.wait, ok = parseBool(value); !ok {
+			return invalid.WithHint("Give true or false.")
+		}
+	}
+	return nil
+}
+
+func parseBool(text string) (value, ok bool) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "on", "yes", "y", "1":
+		return true, true
+	case "false", "f", "off", "no", "n", "0":
+		return false, true
+	}
+	return false, false
+}
+
+// parseSize gives 0 for text that is no size.
+func parseSize(text string) float64 {
+	match := sizeSyntax.FindStringSubmatch(text)
+	if match == nil {
+		return 0
+	}
+	number, err := strconv.ParseFloat(match[1], 64)
+	if err != nil {
+		return 0
+	}
+	if unit := match[2]; unit != "" {
+		number *= float64(int64(1024) << (10 * strings.Index("kmgt", unit)))
+	}
+	return number
+}
+
+// spellSize is exact, in the largest unit that divides the size.
+func spellSize(bytes int64) string {
+	unit := 0
+	for ; bytes%1024 == 0 && unit < len(sizeUnits)-1; unit++ {
+		bytes /= 1024
+	}
+	return strconv.FormatInt(bytes, 10) + sizeUnits[unit]
+}
+
+// roundSize is for people to read.
+func roundSize(bytes int64) string {
+	size, unit := float64(bytes), 0
+	for ; size >= 1024 && unit < len(sizeUnits)-1; unit++ {
+		size /= 1024
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + " " + sizeUnits[unit]
+}

@@ -1,0 +1,87 @@
+package datasets
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/sql"
+)
+
+// Create registers a source as a dataset with no layouts.
+func (s *Service) Create(ctx context.Context, statement *sql.CreateDataset, caller Caller) error {
+	if _, err := parseOptions(statement.Options, createOptions); err != nil {
+		return err
+	}
+	return s.change(ctx, statement.Name, func(ctx context.Context) error {
+		switch existing, err := s.catalog.Get(statement.Name); {
+		case statement.OrReplace:
+		case err != nil:
+			return err
+		case existing != nil && statement.IfNotExists:
+			caller.notify(fmt.Sprintf("dataset %q already exists, skipping", statement.Name.Name))
+			return nil
+		case existing != nil:
+			return errs.New(errs.DuplicateTable, "dataset %q already exists", statement.Name.Name).
+				WithHint("Use CREATE OR REPLACE DATASET to replace it.")
+		}
+		conn, err := s.config.DB.Connect()
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		draft, err := s.draft(ctx, conn, statement.Name, statement.Location)
+		if err != nil {
+			return err
+		}
+		return s.catalog.Commit(ctx, draft)
+	})
+}
+
+// Drop removes a dataset, even one whose manifest is damaged. What depends on it is the caller's concern.
+func (s *Service) Drop(ctx context.Context, statement *sql.DropDataset, caller Caller) error {
+	return s.change(ctx, statement.Name, func(ctx context.Context) error {
+		if existing, err := s.catalog.Get(statement.Name); existing != nil || err != nil {
+			return s.catalog.Drop(ctx, statement.Name)
+		}
+		if !statement.IfExists {
+			return noSuchDataset(statement.Name).WithHint("weft_datasets lists the datasets.")
+		}
+		caller.notify(fmt.Sprintf("dataset %q does not exist, skipping", statement.Name.Name))
+		return nil
+	})
+}
+
+// change runs apply with the dataset claimed and its latest version loaded.
+func (s *Service) change(ctx context.Context, name manifest.Name, apply func(context.Context) error) error {
+	c, err := s.claims.take(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer s.claims.release(c)
+	if err = s.catalog.Refresh(c.ctx, name); err == nil {
+		err = apply(c.ctx)
+	}
+	return c.explain(err)
+}
+
+// draft lists a source as the dataset's next version.
+func (s *Service) draft(ctx context.Context, conn *duck.Conn, name manifest.Name, location string) (*manifest.Manifest, error) {
+	draft, err := s.catalog.Draft(name)
+	if err != nil {
+		return nil, err
+	}
+	draft.Segments = make([]manifest.Segment, 1)
+	draft.Source, draft.Columns, draft.Segments[0].Files, err = source.Discover(ctx, conn, location, s.allowed)
+	if err != nil {
+		return nil, err
+	}
+	return draft, nil
+}
+
+func noSuchDataset(name manifest.Name) *errs.Error {
+	return errs.New(errs.UndefinedTable, "dataset %q does not exist", name.Name)
+}

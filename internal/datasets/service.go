@@ -1,0 +1,129 @@
+// Package datasets carries out Weft's own statements: it registers, structures and drops datasets,
+// and keeps track of jobs. It knows nothing of connections.
+package datasets
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/procpool"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/store"
+)
+
+// Config is what a Service works with.
+type Config struct {
+	Store store.Store
+	// DB reads the sources' footers and binds keys.
+	DB *duck.DB
+	// TempDir gets a folder of the executors' own, which is emptied at the start.
+	TempDir string
+	// Allow lists where sources may lie, unless AllowAll is set.
+	Allow    []string
+	AllowAll bool
+	// Threads and MemoryBytes are the executors' share. GatherBytes overrides how much one task collects.
+	Threads                  int
+	MemoryBytes, GatherBytes int64
+	Logger                   *slog.Logger
+	// OnBusy, if set, is told when the first job starts and when the last one ends.
+	OnBusy func(busy bool)
+}
+
+// Caller is who runs a statement. Its functions may be nil. They are called one at a time, and
+// never once the statement has returned.
+type Caller struct {
+	Statement string
+	Zone      *time.Location
+	Notice    func(string)
+	Progress  func(phase string, fraction float64)
+}
+
+func (c Caller) notify(message string) {
+	if c.Notice != nil {
+		c.Notice(message)
+	}
+}
+
+// Executor is a row of weft_executors.
+type Executor = procpool.Executor
+
+// Service is safe for concurrent use. The names in its statements must have their schema.
+type Service struct {
+	config   Config
+	catalog  *catalog.Catalog
+	allowed  func(path string) error
+	pool     *procpool.Pool
+	spillDir string
+	claims   *claims
+	jobs     jobs
+
+	busyMu   sync.Mutex
+	busyJobs int
+}
+
+// Open reads the catalog and starts an executor.
+func Open(config Config) (*Service, error) {
+	if config.TempDir == "" {
+		return nil, errs.New(errs.Internal, "the executors have no temporary folder")
+	}
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	if config.AllowAll {
+		config.Allow = []string{"/"}
+	}
+	s := &Service{config: config, claims: newClaims()}
+	var err error
+	if s.allowed, err = source.Guard(config.Allow, []string{config.Store.Locate(""), config.TempDir}); err != nil {
+		return nil, err
+	}
+	if s.catalog, err = catalog.Open(context.Background(), config.Store); err != nil {
+		return nil, err
+	}
+	for _, err := range s.catalog.Unreadable() {
+		config.Logger.Warn("a dataset cannot be read", "error", err)
+	}
+	if s.spillDir, err = emptyFolder(filepath.Join(config.TempDir, "executors")); err != nil {
+		return nil, err
+	}
+	s.pool, err = procpool.Start(procpool.Config{
+		Threads: config.Threads, MemoryBytes: config.MemoryBytes, Setup: s.executorSetup(), Logger: config.Logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close cancels the running statements and jobs, waits for them to clean up, and ends the executor.
+func (s *Service) Close() {
+	s.claims.close()
+	s.pool.Close()
+}
+
+// Get returns a dataset's latest version, or nil if there is no such dataset. It does no I/O.
+func (s *Service) Get(name manifest.Name) (*manifest.Manifest, error) { return s.catalog.Get(name) }
+
+// List returns the latest version of each readable dataset, ordered by schema and name.
+func (s *Service) List() []*manifest.Manifest { return s.catalog.List() }
+
+// Executors lists the processes that run tasks.
+func (s *Service) Executors() []Executor { return s.pool.Executors() }
+
+func emptyFolder(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return "", err
+	}
+	return path, os.MkdirAll(path, 0o777)
+}
