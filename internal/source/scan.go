@@ -15,18 +15,24 @@ const rowGroupColumn = "file_row_group_number"
 // ScanSQL is a SELECT of exactly m.Columns from any of the source's files.
 func ScanSQL(m *manifest.Manifest, files []manifest.SourceFile) string {
 	files = withRows(files)
-	names := make([]string, len(m.Columns))
+	nameless := mayHaveNameless(m.Columns)
+	selected := make([]string, len(m.Columns))
 	for i, c := range m.Columns {
-		names[i] = types.QuoteName(c.Name)
-		if len(files) == 0 {
-			names[i] = fmt.Sprintf("CAST(NULL AS %s) AS %s", c.Type, names[i])
+		name := types.QuoteName(c.Name)
+		switch {
+		case len(files) == 0:
+			selected[i] = fmt.Sprintf("CAST(NULL AS %s) AS %s", c.Type, name)
+		case nameless:
+			selected[i] = fmt.Sprintf("CAST(%s AS %s) AS %[1]s", name, c.Type)
+		default:
+			selected[i] = name
 		}
 	}
 	from := "(SELECT 1 WHERE false)"
 	if len(files) > 0 {
 		from = readParquet(m, files)
 	}
-	return "SELECT " + strings.Join(names, ", ") + " FROM " + from
+	return "SELECT " + strings.Join(selected, ", ") + " FROM " + from
 }
 
 // PartSQL is ScanSQL for some row groups of one file, or all if rowGroups is nil. Naming row groups
@@ -52,9 +58,13 @@ func Splittable(columns []types.Column) bool { return types.Find(columns, rowGro
 // readParquet pins every type, which DuckDB would otherwise take from whichever files it is given.
 // Parquet's statistics leave NaN out, so without can_have_nan a filter would skip it.
 func readParquet(m *manifest.Manifest, files []manifest.SourceFile) string {
-	schema := make([]string, len(m.Columns))
-	for i, c := range m.Columns {
-		schema[i] = typeEntry(c.Name, c.Type)
+	schema := "union_by_name = true"
+	if !mayHaveNameless(m.Columns) {
+		columns := make([]string, len(m.Columns))
+		for i, c := range m.Columns {
+			columns[i] = typeEntry(c.Name, c.Type)
+		}
+		schema = "bound_schema = {" + strings.Join(columns, ", ") + "}"
 	}
 	hive := "false"
 	if len(m.Source.HiveKeys) > 0 {
@@ -64,8 +74,19 @@ func readParquet(m *manifest.Manifest, files []manifest.SourceFile) string {
 		}
 		hive = "true, hive_types_autocast = false, hive_types = {" + strings.Join(keys, ", ") + "}"
 	}
-	return fmt.Sprintf("read_parquet(%s, bound_schema = {%s}, can_have_nan = true, hive_partitioning = %s)",
-		FileList(pathsOf(files)), strings.Join(schema, ", "), hive)
+	return fmt.Sprintf("read_parquet(%s, %s, can_have_nan = true, hive_partitioning = %s)",
+		FileList(pathsOf(files)), schema, hive)
+}
+
+// mayHaveNameless spots the name that DuckDB makes up for a column with none, as pandas writes for
+// an index. bound_schema cannot find such a column, so the types are widened and then cast instead.
+func mayHaveNameless(columns []types.Column) bool {
+	for i, c := range columns {
+		if c.Name == "C"+strconv.Itoa(i) {
+			return true
+		}
+	}
+	return false
 }
 
 func typeEntry(name string, t types.Type) string {

@@ -2,6 +2,7 @@ package source_test
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -110,6 +111,22 @@ func TestEveryTypeIsPinned(t *testing.T) {
 	l := newLake(t)
 	l.put("a.parquet", `SELECT COLUMNS(lambda c: c NOT SIMILAR TO 'bit|union|empty.*'), '{}'::JSON AS j, 1::VARIANT AS v FROM test_all_types()`)
 	l.wantSameAsDuckDB("a.parquet", l.path("a.parquet"))
+}
+
+func TestColumnsThatOnlyArrowWrites(t *testing.T) {
+	python := testenv.Python(t, "pyarrow")
+	l := newLake(t)
+	const script = `
+import sys, pyarrow as pa, pyarrow.parquet as pq
+names = ["a", "A", sys.argv[2], "nothing", "empty", "a"]
+for name, first in (("a", ["x"]), ("b", pa.nulls(1))):
+    pq.write_table(pa.table([first, [2], [3], pa.nulls(1), [[]], [4]], names=names), f"{sys.argv[1]}/{name}.parquet")`
+	for _, name := range []string{"named", ""} {
+		if output, err := exec.CommandContext(t.Context(), python, "-c", script, l.dir, name).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		l.wantSameAsDuckDB(l.dir, l.path("*.parquet"))
+	}
 }
 
 func TestOtherWritersFiles(t *testing.T) {
