@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/weftdb/weft/internal/datasets"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/pgwire"
+	"github.com/weftdb/weft/sql"
+)
+
+// runCommand runs one of Weft's own statements. Handlers take a copy, in which they fill in the schema.
+func (x *execution) runCommand(command sql.Command) (pgwire.Result, error) {
+	result := &ready{fields: commandFields(command)}
+	var run func() error
+	switch c := command.(type) {
+	case *sql.CreateDataset:
+		result.tag, run = "CREATE DATASET", func() error { return x.createDataset(*c) }
+	case *sql.StructureDataset:
+		result.tag, run = "STRUCTURE DATASET", func() error { return x.structureDataset(*c, result) }
+	case *sql.DropDataset:
+		result.tag, run = "DROP DATASET", func() error { return x.dropDataset(*c) }
+	case *sql.CancelJob:
+		result.tag, run = "CANCEL JOB", func() error { return x.engine.datasets.CancelJob(x.ctx, c.ID) }
+	}
+	if err := x.checkWritable(result.tag); err != nil {
+		return nil, err
+	}
+	if err := run(); err != nil {
+		return nil, err
+	}
+	if x.txn.explicit {
+		x.notice(result.tag + " takes effect at once: a rollback will not undo it")
+	}
+	return result, nil
+}
+
+func commandFields(command sql.Command) []pgwire.Field {
+	if structure, ok := command.(*sql.StructureDataset); ok && !datasets.Waits(structure) {
+		return []pgwire.Field{{Name: "id", Type: types.Of(types.BigInt)}}
+	}
+	return nil
+}
+
+func (x *execution) caller() datasets.Caller {
+	caller := datasets.Caller{Statement: x.statement.Text, Zone: x.settings.zone, Notice: x.notice, Progress: x.onProgress}
+	if caller.Progress == nil {
+		caller.Progress = progressNotices(x.notice, time.Now)
+	}
+	return caller
+}
+
+const progressInterval = 2 * time.Second
+
+// progressNotices reports each new phase, and within a phase at most once in progressInterval.
+func progressNotices(notice func(string), now func() time.Time) func(phase string, fraction float64) {
+	var lastPhase string
+	var lastAt time.Time
+	return func(phase string, fraction float64) {
+		if at := now(); phase != lastPhase || at.Sub(lastAt) >= progressInterval {
+			lastPhase, lastAt = phase, at
+			notice(fmt.Sprintf("%s: %d%%", phase, int(100*fraction)))
+		}
+	}
+}
+
+// placeDataset is place for a dataset, which may take the name of another dataset but of nothing else.
+func (x *execution) placeDataset(name manifest.Name) (manifest.Name, *relation, error) {
+	if name.Schema == tempSchema {
+		return name, nil, errs.New(errs.FeatureNotSupported, "a dataset cannot be temporary").WithHint("Name another schema.")
+	}
+	name, existing, err := x.place(name, false)
+	if existing != nil && existing.kind != kindDataset {
+		err = alreadyExists(existing)
+	}
+	return name, existing, err
+}
+
+func (x *execution) createDataset(c sql.CreateDataset) (err error) {
+	var existing *relation
+	c.Name, existing, err = x.placeDataset(c.Name)
+	if existing != nil && existing.kind != kindDataset && c.IfNotExists {
+		x.noticeExists(existing)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return x.engine.datasets.Create(x.ctx, &c, x.caller())
+}
+
+func (x *execution) structureDataset(c sql.StructureDataset, result *ready) (err error) {
+	if c.Location != "" {
+		c.Name, _, err = x.placeDataset(c.Name)
+	} else {
+		c.Name, err = x.datasetNamed(c.Name)
+	}
+	if err != nil {
+		return err
+	}
+	id, err := x.engine.datasets.Structure(x.ctx, &c, x.caller())
+	if result.fields != nil {
+		result.rows = [][]any{{id}}
+	}
+	return err
+}
+
+func (x *execution) datasetNamed(name manifest.Name) (manifest.Name, error) {
+	r, err := x.needDataset(name)
+	if err != nil {
+		return name, err
+	}
+	return r.name, nil
+}
+
+func (x *execution) dropDataset(d sql.DropDataset) error {
+	r, err := x.needDataset(d.Name)
+	if d.IfExists && errs.Has(err, errs.UndefinedTable) {
+		x.notice(fmt.Sprintf("dataset %q does not exist, skipping", written(d.Name)))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	above, err := x.checkDependents(d.Cascade, r)
+	if err != nil {
+		return err
+	}
+	d.Name = r.name
+	if len(above) == 0 {
+		return x.engine.datasets.Drop(x.ctx, &d, x.caller())
+	}
+	// The views go first, since they come back if the dataset cannot be dropped.
+	_, err = x.changeCatalog("DROP DATASET", func() error {
+		if err := x.dropAll(above); err != nil {
+			return err
+		}
+		return x.engine.datasets.Drop(x.ctx, &d, x.caller())
+	})
+	if err == nil {
+		x.announceCascade(above)
+	}
+	return err
+}

@@ -1,0 +1,158 @@
+// Package engine joins Weft's parts into a backend for pgwire: one DuckDB database for tables and
+// views, the datasets beside it, and the pipeline that takes a query through both.
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/datasets"
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/store"
+)
+
+// Config is how an Engine is set up. Every zero value has a default.
+type Config struct {
+	// Data is the folder for local state, and Store the one for manifests, layouts and summaries.
+	Data, Store string
+	// Threads and MemoryBytes bound the engine and its executors together.
+	Threads     int
+	MemoryBytes int64
+	// Allow lists the files and folders that SQL may use, unless AllowAll is set.
+	Allow    []string
+	AllowAll bool
+	// GatherBytes is the size above which a dataset is scattered first.
+	GatherBytes int64
+	Logger      *slog.Logger
+}
+
+// Engine is safe for concurrent use.
+type Engine struct {
+	config   Config
+	lock     *os.File
+	db       *duck.DB
+	datasets *datasets.Service
+	cache    *functions.Cache
+	reads    readLog
+
+	// generation counts the committed changes to DuckDB's catalog, and relations is a copy of it.
+	generation atomic.Uint64
+	relations  atomic.Pointer[relations]
+}
+
+// Open opens or creates the data folder, which only one Engine can have at a time.
+func Open(config Config) (*Engine, error) {
+	e := &Engine{config: config}
+	if err := e.open(); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *Engine) open() (err error) {
+	if err := e.config.complete(); err != nil {
+		return err
+	}
+	if e.lock, err = lockFolder(e.config.Data); err != nil {
+		return err
+	}
+	files, err := store.OpenLocal(e.config.Store)
+	if err != nil {
+		return err
+	}
+	if err := e.openDuck(); err != nil {
+		return err
+	}
+	c := e.config
+	e.cache = functions.NewCache(files, percent(c.MemoryBytes, cacheShare))
+	e.datasets, err = datasets.Open(datasets.Config{
+		Store: files, DB: e.db, TempDir: e.tempDir(), Allow: c.Allow, AllowAll: c.AllowAll,
+		Threads: c.Threads - c.Threads/4, MemoryBytes: percent(c.MemoryBytes, executorShare), GatherBytes: c.GatherBytes,
+		Logger: c.Logger, OnBusy: e.makeRoom,
+	})
+	if err != nil {
+		return err
+	}
+	return e.createSchemas()
+}
+
+// complete fills in the defaults, but for that of memory, and makes the paths absolute.
+func (c *Config) complete() (err error) {
+	if c.Threads < 0 || c.MemoryBytes < 0 {
+		return errs.New(errs.InvalidParameter, "threads and memory cannot be negative")
+	}
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	c.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
+	c.Data = cmp.Or(c.Data, "weft-data")
+	c.Store = cmp.Or(c.Store, filepath.Join(c.Data, "store"))
+	if len(c.Allow) == 0 {
+		c.Allow = []string{"."}
+	}
+	paths := append([]string{c.Data, c.Store}, c.Allow...)
+	for i := range paths {
+		if paths[i], err = localPath(paths[i]); err != nil {
+			return err
+		}
+	}
+	c.Data, c.Store, c.Allow = paths[0], paths[1], paths[2:]
+	return nil
+}
+
+func (e *Engine) tempDir() string { return filepath.Join(e.config.Data, "tmp") }
+
+// lockFolder takes a lock that the system drops when the process ends, however it ends.
+func lockFolder(dir string) (*os.File, error) {
+	var lock *os.File
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		lock, err = os.OpenFile(filepath.Join(dir, "lock"), os.O_CREATE|os.O_RDWR, 0o666)
+	}
+	if err != nil {
+		return nil, errs.New(errs.From(err).Code, "cannot use the data folder %q: %w", dir, err).
+			WithHint("Give --data a folder that Weft can write to.")
+	}
+	if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+		return lock, nil
+	}
+	_ = lock.Close()
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, errs.New(errs.ObjectInUse, "the data folder %q is in use by another Weft process", dir).
+			WithHint("If that is a server, connect to it with psql. Otherwise wait for it to end, or choose another --data.")
+	}
+	return nil, errs.New(errs.IOError, "cannot lock the data folder %q: %w", dir, err).WithHint("Keep --data on a local disk.")
+}
+
+// Close cancels the running jobs and frees the data folder. Sessions must be closed first.
+func (e *Engine) Close() (err error) {
+	if e.datasets != nil {
+		e.datasets.Close()
+	}
+	if e.db != nil {
+		e.db.Close()
+	}
+	if e.lock != nil {
+		err = e.lock.Close()
+	}
+	e.datasets, e.db, e.lock = nil, nil, nil
+	return err
+}
+
+// datasetsInProgress lists the names that running jobs will commit to.
+func (e *Engine) datasetsInProgress() []manifest.Name {
+	var names []manifest.Name
+	for _, job := range e.datasets.Jobs() {
+		if job.State == datasets.Running {
+			names = append(names, job.Dataset)
+		}
+	}
+	return names
+}

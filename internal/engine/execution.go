@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/pgwire"
+)
+
+// execution is one run, or one description, of a statement.
+type execution struct {
+	*Session
+	ctx       context.Context
+	statement *statement
+	args      []pgwire.Arg
+	started   time.Time
+	// shapeOnly asks for the result's columns: nothing is planned or read.
+	shapeOnly bool
+
+	// pinned holds the one version of each dataset that the execution sees; nil for no dataset.
+	pinned map[manifest.Name]*relation
+	// expander is nil until a dataset or one of Weft's table functions turns up.
+	expander *functions.Query
+	// writes is set if the statement changes a table, and writesStored if that is no temporary one.
+	writes, writesStored bool
+	viewsInlined         int
+	cleanups             []func()
+}
+
+func (s *Session) newExecution(ctx context.Context, st *statement) *execution {
+	x := &execution{Session: s, ctx: ctx, statement: st, started: time.Now()}
+	if s.settings.timeout > 0 {
+		var cancel func()
+		x.ctx, cancel = context.WithTimeout(ctx, s.settings.timeout)
+		x.onClose(cancel)
+	}
+	return x
+}
+
+func (x *execution) onClose(cleanup func()) { x.cleanups = append(x.cleanups, cleanup) }
+
+func (x *execution) close() {
+	for _, cleanup := range slices.Backward(x.cleanups) {
+		cleanup()
+	}
+	x.cleanups = nil
+}
+
+// run hands the statement to its handler. A handler that changes the tree clones it first.
+func (x *execution) run() (pgwire.Result, error) {
+	if x.statement.Command != nil {
+		return x.runCommand(x.statement.Command)
+	}
+	tree := x.statement.Tree
+	switch n := tree.Node.(type) {
+	case *pg.Node_SelectStmt, *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
+		return x.query(tree)
+	case *pg.Node_ExplainStmt:
+		return x.explain(n.ExplainStmt)
+	case *pg.Node_CopyStmt:
+		return x.copy(tree)
+	case *pg.Node_TransactionStmt:
+		return x.control(n.TransactionStmt)
+	case *pg.Node_VariableSetStmt:
+		return x.set(n.VariableSetStmt)
+	case *pg.Node_VariableShowStmt:
+		return x.show(n.VariableShowStmt.Name)
+	case *pg.Node_DeallocateStmt:
+		return x.deallocate(n.DeallocateStmt.Name)
+	case *pg.Node_CreateStmt:
+		return x.createTable(tree)
+	case *pg.Node_CreateTableAsStmt:
+		return x.createTableAs(tree)
+	case *pg.Node_IndexStmt:
+		return x.createIndex(tree)
+	case *pg.Node_AlterTableStmt:
+		return x.alterTable(tree)
+	case *pg.Node_TruncateStmt:
+		return x.truncate(n.TruncateStmt)
+	case *pg.Node_RenameStmt:
+		return x.rename(n.RenameStmt)
+	case *pg.Node_ViewStmt:
+		return x.createView(n.ViewStmt)
+	case *pg.Node_CreateSchemaStmt:
+		return x.createSchema(n.CreateSchemaStmt)
+	case *pg.Node_DropStmt:
+		return x.drop(n.DropStmt)
+	}
+	return nil, x.unsupported()
+}
+
+// unsupported refuses the statement, naming it by its first words.
+func (x *execution) unsupported() error {
+	words := strings.Fields(strings.ToUpper(shorten(x.statement.Text, 64)))
+	count := 1
+	if slices.Contains([]string{"CREATE", "ALTER", "DROP", "COMMENT"}, words[0]) {
+		count = 2
+	}
+	if len(words) > 3 && words[1] == "OR" {
+		count = 4
+	}
+	return errs.New(errs.FeatureNotSupported, "this %s statement is not supported", strings.Join(words[:min(count, len(words))], " ")).
+		At(x.statement.Position)
+}
+
+func (x *execution) deallocate(name string) (pgwire.Result, error) {
+	dropped := x.client.Deallocate != nil && x.client.Deallocate(name)
+	if name == "" {
+		return done("DEALLOCATE ALL"), nil
+	}
+	if !dropped {
+		return nil, errs.New(errs.UndefinedStatement, "prepared statement %q does not exist", name)
+	}
+	return done("DEALLOCATE"), nil
+}
+
+// shorten cuts text to about so many bytes.
+func shorten(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "") + "…"
+}

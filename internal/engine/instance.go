@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+// The shares of the memory limit, in percent. DuckDB's shrinks while the executors have a job.
+const (
+	idleShare     = 75
+	busyShare     = 25
+	executorShare = 60
+	cacheShare    = 10
+
+	leastDuckBytes = 64 << 20
+)
+
+func percent(bytes, share int64) int64 { return bytes / 100 * share }
+
+// openDuck opens the database and locks its settings, but for the few that Weft goes on changing.
+func (e *Engine) openDuck() (err error) {
+	spill := filepath.Join(e.tempDir(), "spill")
+	// The folder is locked, so whatever is there was left by a crash.
+	if err := os.RemoveAll(spill); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(e.tempDir(), 0o777); err != nil {
+		return err
+	}
+	// DuckDB names the catalog after the file.
+	e.db, err = duck.Open(filepath.Join(e.config.Data, sql.Database+".duckdb"), map[string]string{"temp_directory": spill})
+	if err != nil {
+		return err
+	}
+	if e.config.MemoryBytes == 0 {
+		if e.config.MemoryBytes, err = e.halfOfMemory(); err != nil {
+			return err
+		}
+	}
+	statements := append(e.limits(false), "SET GLOBAL parquet_metadata_cache = true", "SET GLOBAL TimeZone = 'UTC'")
+	if !e.config.AllowAll {
+		confinement, err := e.confinement()
+		if err != nil {
+			return err
+		}
+		statements = append(statements, confinement...)
+	}
+	return e.administer(append(statements,
+		"SET allowed_configs = ['TimeZone', 'search_path', 'threads', 'memory_limit']", "SET lock_configuration = true")...)
+}
+
+// halfOfMemory works back from DuckDB's default of 80%, which heeds a container's limit too.
+func (e *Engine) halfOfMemory() (int64, error) {
+	conn, err := e.db.Connect()
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	rows, err := conn.All(context.Background(), "SELECT current_setting('memory_limit')")
+	if err != nil {
+		return 0, err
+	}
+	bytes, err := humanize.ParseBytes(fmt.Sprint(rows[0][0]))
+	if err != nil {
+		return 0, errs.New(errs.SystemError, "cannot tell how much memory the machine has: %w", err).WithHint("Give --memory-limit.")
+	}
+	return int64(bytes / 80 * 50), nil
+}
+
+func (e *Engine) limits(busy bool) []string {
+	threads, share := e.config.Threads, int64(idleShare)
+	if busy {
+		threads, share = max(1, threads/4), busyShare
+	}
+	return []string{
+		fmt.Sprint("SET threads = ", threads),
+		fmt.Sprintf("SET memory_limit = '%dB'", max(percent(e.config.MemoryBytes, share), leastDuckBytes)),
+	}
+}
+
+// makeRoom hands threads and memory to the executors, or takes them back.
+func (e *Engine) makeRoom(busy bool) {
+	if err := e.administer(e.limits(busy)...); err != nil {
+		e.config.Logger.Warn("cannot change the limits of queries", "error", err)
+	}
+}
+
+// confinement keeps DuckDB to the allowed locations and the store. It may write wherever it may
+// read, so COPY has a check of its own.
+func (e *Engine) confinement() ([]string, error) {
+	folders, files := []string{types.QuoteText(e.config.Store)}, []string{}
+	for _, path := range e.config.Allow {
+		switch info, err := os.Stat(path); {
+		case err != nil:
+			return nil, errs.New(errs.From(err).Code, "cannot allow %q: %w", path, err).
+				WithHint("Give --allow a folder or a file that exists.")
+		case info.IsDir():
+			folders = append(folders, types.QuoteText(path))
+		default:
+			files = append(files, types.QuoteText(path))
+		}
+	}
+	return []string{
+		"SET allowed_directories = [" + strings.Join(folders, ", ") + "]",
+		"SET allowed_paths = [" + strings.Join(files, ", ") + "]",
+		"SET enable_external_access = false",
+	}, nil
+}
+
+const allowHint = "Start the server with --allow for each folder that SQL may use."
+
+// createSchemas gives each dataset its schema, which a store that came from another data folder lacks.
+func (e *Engine) createSchemas() error {
+	var statements []string
+	schemas := map[string]bool{defaultSchema: true}
+	for _, m := range e.datasets.List() {
+		schemas[m.Name.Schema] = true
+	}
+	for schema := range schemas {
+		statements = append(statements, "CREATE SCHEMA IF NOT EXISTS "+duckSchema(schema))
+	}
+	return e.administer(statements...)
+}
+
+// administer runs statements on a connection that belongs to no session.
+func (e *Engine) administer(statements ...string) error {
+	conn, err := e.db.Connect()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	for _, statement := range statements {
+		if _, err := conn.Exec(context.Background(), statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}

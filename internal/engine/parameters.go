@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgtype"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgvalue"
+	"github.com/weftdb/weft/sql"
+)
+
+// bindParameters puts a typed literal in each parameter's place, so that the planner sees constants.
+// For a description, a parameter stays, under a cast once its type is known.
+func (x *execution) bindParameters(tree *pg.Node) (err error) {
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		cast := n.GetTypeCast()
+		if cast.GetArg().GetParamRef() != nil {
+			n = cast.Arg
+		}
+		param := n.GetParamRef()
+		if param == nil || err != nil {
+			return err == nil
+		}
+		var value *pg.Node
+		if value, err = x.valueOf(param); err != nil {
+			return false
+		}
+		// One cast is enough, and lets $1::numeric keep the value's own digits.
+		if own := value.GetTypeCast(); own != nil && cast != nil && pgtree.Equal(castTo(own.Arg, cast.TypeName), value) {
+			value = own.Arg
+		}
+		n.Node = value.Node
+		return false
+	})
+	return err
+}
+
+func (x *execution) valueOf(param *pg.ParamRef) (*pg.Node, error) {
+	i := int(param.Number) - 1
+	switch {
+	case x.shapeOnly && 0 <= i && i < len(x.statement.paramOIDs):
+		return typed(pg.MakeParamRefNode(param.Number, param.Location), x.statement.paramOIDs[i]), nil
+	case i < 0 || i >= len(x.args):
+		return nil, x.noParameter(param)
+	}
+	arg := x.args[i]
+	if arg.Null {
+		return typed(pgtree.Null(), arg.OID), nil
+	}
+	if err := pgvalue.CheckText(arg.Text); err != nil {
+		return nil, err
+	}
+	if name, _ := pgvalue.TypeName(arg.OID); name == "text" {
+		return pgtree.Text(arg.Text), nil
+	}
+	return typed(pgtree.Text(arg.Text), arg.OID), nil
+}
+
+func (x *execution) noParameter(param *pg.ParamRef) error {
+	return errs.New(errs.UndefinedParameter, "there is no parameter $%d", param.Number).
+		At(x.statement.PositionAt(param.Location))
+}
+
+// parsedTypes maps an OID to its *pg.TypeName.
+var parsedTypes sync.Map
+
+// typed casts a value as a user would. A type that Weft does not know leaves it a bare literal,
+// which takes its type from where it stands.
+func typed(value *pg.Node, oid uint32) *pg.Node {
+	name, known := pgvalue.TypeName(oid)
+	if !known {
+		return value
+	}
+	t, cached := parsedTypes.Load(oid)
+	if !cached {
+		expr, err := sql.ParseExpr("NULL::" + name)
+		if err != nil {
+			return value
+		}
+		t = expr.GetTypeCast().TypeName
+		parsedTypes.Store(oid, t)
+	}
+	return pgtree.Clone(castTo(value, t.(*pg.TypeName)))
+}
+
+func castTo(value *pg.Node, t *pg.TypeName) *pg.Node {
+	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: value, TypeName: t, Location: -1}}}
+}
+
+// maxParameters is the most that the protocol can bind.
+const maxParameters = 1<<16 - 1
+
+// declareParameters gives the statement an OID for each parameter: the client's, or 0.
+func (x *execution) declareParameters(query *pg.Node, fromClient []uint32) (err error) {
+	oids := make([]uint32, len(fromClient))
+	for i, oid := range fromClient {
+		if oid != pgtype.UnknownOID {
+			oids[i] = oid
+		}
+	}
+	pgtree.Walk(query, func(n *pg.Node) bool {
+		if param := n.GetParamRef(); param != nil {
+			if param.Number < 1 || param.Number > maxParameters {
+				err = x.noParameter(param)
+			} else if missing := int(param.Number) - len(oids); missing > 0 {
+				oids = append(oids, make([]uint32, missing)...)
+			}
+		}
+		return true
+	})
+	x.statement.paramOIDs = oids
+	return err
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/pgwire"
+	"github.com/weftdb/weft/sql"
+)
+
+// translate is the one way from a statement's tree to DuckDB's SQL. It leaves the tree as it was.
+func (x *execution) translate(tree *pg.Node) (string, error) {
+	tree = pgtree.Clone(tree)
+	for _, step := range []func(*pg.Node) error{
+		x.bindParameters,
+		x.resolveNames,
+		x.answerSessionFunctions,
+		x.checkWrites,
+		x.expandDatasets,
+	} {
+		if err := step(tree); err != nil {
+			return "", err
+		}
+	}
+	return sql.ToDuck(tree)
+}
+
+func (x *execution) checkWrites(tree *pg.Node) error {
+	if !x.writes || x.shapeOnly {
+		return nil
+	}
+	if x.writesStored {
+		verb, _ := verbOf(tree)
+		if err := x.checkWritable(strings.TrimSuffix(verb, " 0")); err != nil {
+			return err
+		}
+	}
+	return x.joinImplicit()
+}
+
+// verbOf returns how a statement's command tag starts, and whether the statement returns rows.
+func verbOf(tree *pg.Node) (verb string, returnsRows bool) {
+	switch n := tree.Node.(type) {
+	case *pg.Node_SelectStmt:
+		return "SELECT", true
+	case *pg.Node_InsertStmt:
+		return "INSERT 0", len(n.InsertStmt.ReturningList) > 0
+	case *pg.Node_UpdateStmt:
+		return "UPDATE", len(n.UpdateStmt.ReturningList) > 0
+	case *pg.Node_DeleteStmt:
+		return "DELETE", len(n.DeleteStmt.ReturningList) > 0
+	case *pg.Node_MergeStmt:
+		return "MERGE", len(n.MergeStmt.ReturningList) > 0
+	case *pg.Node_CopyStmt:
+		return "COPY", false
+	}
+	return "", false
+}
+
+// exec translates a statement and runs it to its end.
+func (x *execution) exec(tree *pg.Node) (rows int64, err error) {
+	text, err := x.translate(tree)
+	if err != nil {
+		return 0, err
+	}
+	return x.conn.Exec(x.ctx, text)
+}
+
+func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
+	verb, returnsRows := verbOf(tree)
+	if !returnsRows {
+		rows, err := x.exec(tree)
+		return done(fmt.Sprint(verb, " ", rows)), err
+	}
+	text, err := x.translate(tree)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := x.conn.Query(x.ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	columns := rows.Columns()
+	if slices.ContainsFunc(columns, isOpaque) {
+		rows.Close()
+		if x.writes {
+			return nil, errs.New(errs.FeatureNotSupported, "RETURNING cannot give a VARIANT").WithHint("Cast it to json.")
+		}
+		if rows, err = x.conn.Query(x.ctx, opaqueAsJSON(text, columns)); err != nil {
+			return nil, err
+		}
+	}
+	x.onClose(rows.Close)
+	return &stream{execution: x, rows: rows, fields: x.fieldsOf(columns), verb: verb}, nil
+}
+
+// isOpaque reports whether a column holds a type whose vectors Weft cannot read.
+func isOpaque(c types.Column) bool {
+	return c.Type.ID == types.Variant || c.Type.ID == types.Unknown || slices.ContainsFunc(c.Type.Fields, isOpaque)
+}
+
+func opaqueAsJSON(query string, columns []types.Column) string {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		list[i] = fmt.Sprint("#", i+1)
+		if isOpaque(c) {
+			list[i] += "::JSON"
+		}
+	}
+	return "SELECT " + strings.Join(list, ", ") + " FROM (" + query + ")"
+}
+
+// explainFailure adds what only Weft knows to an error of DuckDB's.
+func explainFailure(err error) error {
+	switch failure := errs.From(err); {
+	case failure.Code == errs.InsufficientPrivilege && strings.Contains(failure.Message, "disabled by configuration"):
+		failure.Message, _, _ = strings.Cut(failure.Message, " - file system operations")
+		return failure.WithHint(allowHint)
+	case failure.Code == errs.Syntax && failure.Position == 0 && failure.Hint == "" &&
+		strings.HasPrefix(failure.Message, "syntax error") && !strings.Contains(failure.Message, "of the string"):
+		// PostgreSQL's parser took the statement, so it is DuckDB that lacks the form.
+		return errs.New(errs.FeatureNotSupported, "this form of the statement is not supported").
+			WithDetail("DuckDB reports: %s.", failure.Message)
+	}
+	return err
+}

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/sql"
+)
+
+// resolveNames gives each relation's name its meaning. A table gets its full name in DuckDB, a view
+// or a system view becomes a subquery, and a dataset is pinned and left for expandDatasets.
+func (x *execution) resolveNames(tree *pg.Node) error {
+	return (&resolver{execution: x}).resolve(tree)
+}
+
+// resolver resolves one text: a statement, or the query of one view.
+type resolver struct {
+	*execution
+	// depth counts the views that the text lies within.
+	depth int
+	// inString means that the text is an argument of a table function.
+	inString bool
+	// unaliased are the relations that the text may refer to as schema.name.column.
+	unaliased []manifest.Name
+}
+
+func (r *resolver) resolve(tree *pg.Node) error {
+	qualified, aliases := qualifiedColumns(tree)
+	if err := visitNames(tree, r); err != nil {
+		return err
+	}
+	for _, column := range qualified {
+		if err := r.dropSchema(column, aliases); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *resolver) read(n *pg.Node) error {
+	table := n.GetRangeVar()
+	found, err := r.need(table)
+	if err != nil {
+		return err
+	}
+	alias := table.Alias
+	if alias == nil {
+		alias = &pg.Alias{Aliasname: table.Relname}
+		r.unaliased = append(r.unaliased, found.name)
+	}
+	switch {
+	case found.damage != nil:
+		return found.damage
+	case found.kind == kindIndex:
+		return wrongKind(found, kindTable)
+	case found.kind == kindView:
+		return r.inline(n, found, alias)
+	case found.system != nil:
+		n.Node = pgtree.Subquery(r.readSystemView(found.system), alias).Node
+	case found.dataset != nil:
+		table.Alias = alias
+		r.bindDataset(n, found.dataset)
+	default:
+		point(table, found)
+	}
+	return nil
+}
+
+func (r *resolver) write(target *pg.RangeVar) error {
+	if r.inString {
+		return errs.New(errs.FeatureNotSupported, "an argument of a table function cannot change a table")
+	}
+	found, err := r.need(target)
+	if err != nil {
+		return err
+	}
+	if target.Alias == nil {
+		r.unaliased = append(r.unaliased, found.name)
+	}
+	r.writes, r.writesStored = true, r.writesStored || found.name.Schema != tempSchema
+	point(target, found)
+	return checkIsTable(found)
+}
+
+// refusedFunctions change DuckDB's settings or catalog, or run SQL that Weft has not resolved.
+var refusedFunctions = []string{
+	"query", "query_table", "json_execute_serialized_sql", "read_duckdb", "arrow_scan", "arrow_scan_dumb", "seq_scan",
+	"checkpoint", "force_checkpoint", "dbgen", "dsdgen",
+	"enable_logging", "disable_logging", "truncate_duckdb_logs", "enable_profiling", "disable_profiling",
+	"create_external_resource", "destroy_external_resource", "register_external_resource",
+	"register_external_resource_type", "deregister_external_resource",
+}
+
+func (r *resolver) call(function *pg.FuncCall) error {
+	name := pgtree.FuncName(function)
+	if slices.Contains(refusedFunctions, name) {
+		return errs.New(errs.InsufficientPrivilege, "permission denied for function %s", name).
+			WithHint("It reaches past Weft into DuckDB.")
+	}
+	if functions.Has(name) {
+		r.startExpander()
+	}
+	return nil
+}
+
+// qualifiedColumns returns the references that may begin with a schema, and the names given with AS or WITH.
+func qualifiedColumns(tree *pg.Node) (columns []*pg.ColumnRef, aliases []string) {
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		if column := n.GetColumnRef(); len(column.GetFields()) > 2 {
+			columns = append(columns, column)
+		}
+		alias := n.GetRangeVar().GetAlias().GetAliasname() + n.GetRangeSubselect().GetAlias().GetAliasname() +
+			n.GetRangeFunction().GetAlias().GetAliasname() + n.GetJoinExpr().GetAlias().GetAliasname() +
+			n.GetCommonTableExpr().GetCtename()
+		if alias != "" {
+			aliases = append(aliases, alias)
+		}
+		return true
+	})
+	return columns, aliases
+}
+
+// dropSchema turns [weft.]schema.name.column into name.column, since a subquery has no schema.
+// That is safe only if nothing else in the text goes by the name. If something does, DuckDB can
+// still tell stored tables apart.
+func (r *resolver) dropSchema(column *pg.ColumnRef, aliases []string) error {
+	parts := pgtree.Strings(column.Fields)
+	for skip := range 2 {
+		if len(parts) < skip+3 || skip == 1 && parts[0] != sql.Database {
+			break
+		}
+		name := manifest.Name{Schema: parts[skip], Name: parts[skip+1]}
+		if !slices.Contains(r.unaliased, name) {
+			continue
+		}
+		isNamesake := func(other manifest.Name) bool { return other.Name == name.Name && other != name }
+		if !slices.Contains(aliases, name.Name) && !slices.ContainsFunc(r.unaliased, isNamesake) {
+			column.Fields = column.Fields[skip+1:]
+			return nil
+		}
+		if found, err := r.find(name); err != nil || found.kind == kindTable {
+			return err
+		}
+		return errs.New(errs.FeatureNotSupported, "more than one relation in the statement goes by the name %q", name.Name).
+			WithHint("Give %s an alias.", name)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/pgwire"
+)
+
+// ready is a result that is all in memory.
+type ready struct {
+	fields []pgwire.Field
+	rows   [][]any
+	tag    string
+}
+
+// done is the result of a statement that returns no rows.
+func done(tag string) *ready { return &ready{tag: tag} }
+
+func (r *ready) Fields() []pgwire.Field { return r.fields }
+func (r *ready) Tag() string            { return r.tag }
+func (r *ready) Close() error           { return nil }
+
+func (r *ready) Next() ([][]any, error) {
+	rows := r.rows
+	if r.rows = nil; len(rows) == 0 {
+		return nil, io.EOF
+	}
+	return rows, nil
+}
+
+func textFields(names ...string) []pgwire.Field {
+	fields := make([]pgwire.Field, len(names))
+	for i, name := range names {
+		fields[i] = pgwire.Field{Name: name, Type: types.Of(types.Varchar)}
+	}
+	return fields
+}
+
+// stream is a result that DuckDB makes as it is read. Closing it ends its execution.
+type stream struct {
+	execution *execution
+	rows      *duck.Result
+	fields    []pgwire.Field
+	verb      string
+	count     int64
+}
+
+func (s *stream) Fields() []pgwire.Field { return s.fields }
+func (s *stream) Tag() string            { return fmt.Sprint(s.verb, " ", s.count) }
+
+func (s *stream) Next() ([][]any, error) {
+	chunk, err := s.rows.Next(s.execution.ctx)
+	if err != nil {
+		return nil, explainFailure(err)
+	}
+	if chunk == nil {
+		return nil, io.EOF
+	}
+	s.count += int64(chunk.Len)
+	return chunk.Rows(), nil
+}
+
+func (s *stream) Close() error {
+	s.execution.close()
+	return nil
+}
+
+func (x *execution) fieldsOf(columns []types.Column) []pgwire.Field {
+	fields := make([]pgwire.Field, len(columns))
+	for i, c := range columns {
+		fields[i] = pgwire.Field{Name: c.Name, Type: c.Type}
+		if isOpaque(c) {
+			fields[i].Type = types.Of(types.JSON)
+		}
+	}
+	for _, i := range x.numericColumns() {
+		if i < len(fields) && fields[i].Type.ID == types.Varchar {
+			fields[i].OID = pgtype.NumericOID
+		}
+	}
+	return fields
+}

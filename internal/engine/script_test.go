@@ -1,0 +1,127 @@
+package engine_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+var rewrite = flag.Bool("rewrite", false, "write the scripts' actual output as their expected output")
+
+func TestScripts(t *testing.T) {
+	paths := must(filepath.Glob("testdata/*.test"))(t)
+	if len(paths) == 0 {
+		t.Fatal("there are no scripts")
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".test"), func(t *testing.T) {
+			t.Parallel()
+			blocks := parseScript(string(must(os.ReadFile(path))(t)))
+			t.Run("simple", func(t *testing.T) {
+				play(t, path, blocks, false)
+				if *rewrite {
+					check(t, os.WriteFile(path, []byte(formatScript(blocks)), 0o666))
+				}
+			})
+			t.Run("extended", func(t *testing.T) { play(t, path, blocks, true) })
+		})
+	}
+}
+
+// player runs one script against a server of its own.
+type player struct {
+	t       *testing.T
+	dir     string
+	server  *server
+	session string
+	clients map[string]*client
+}
+
+func play(t *testing.T, path string, blocks []*block, extended bool) {
+	p := &player{t: t, dir: newFolder(t), session: "main"}
+	p.start()
+	for _, b := range blocks {
+		r := request{sql: p.expand(b.sql), extended: extended}
+		for _, directive := range b.directives {
+			p.obey(p.expand(directive), &r)
+		}
+		if b.sql == "" {
+			continue
+		}
+		got, failed := p.send(r)
+		for deadline := time.Now().Add(time.Minute); r.await && b.want != "" && got != b.want && time.Now().Before(deadline); {
+			time.Sleep(10 * time.Millisecond)
+			got, failed = p.send(r)
+		}
+		switch {
+		case !b.checked && failed:
+			t.Errorf("%s:%d:\n%s\n%s", path, b.line, b.sql, got)
+		case !b.checked:
+		case *rewrite && !extended && !r.await:
+			b.want = got
+		case got != b.want:
+			t.Errorf("%s:%d:\n%s\n---- got\n%s\n---- want\n%s", path, b.line, b.sql, got, b.want)
+		}
+	}
+}
+
+func (p *player) expand(text string) string { return strings.ReplaceAll(text, "$DIR", p.dir) }
+
+func (p *player) start() {
+	p.server, p.clients = startServer(p.t, configIn(p.dir)), map[string]*client{}
+}
+
+func (p *player) send(r request) (output string, failed bool) {
+	c := p.clients[p.session]
+	if c == nil {
+		c = &client{}
+		c.conn = must(p.server.connect(p.t, "", c.addNotice))(p.t)
+		p.clients[p.session] = c
+	}
+	output, failed = c.send(p.t, r)
+	return strings.ReplaceAll(output, p.dir, "$DIR"), failed
+}
+
+func (p *player) obey(directive string, r *request) {
+	name, arguments, _ := strings.Cut(directive, " ")
+	first, rest, _ := strings.Cut(arguments, " ")
+	switch name {
+	case "types":
+		r.showTypes = true
+	case "await":
+		r.await = true
+	case "bind":
+		r.params, r.extended = strings.Split(arguments, " | "), true
+	case "session":
+		p.session = first
+	case "restart":
+		p.server.stop()
+		p.start()
+	case "mkdir":
+		check(p.t, os.MkdirAll(p.inside(first), 0o777))
+	case "write":
+		check(p.t, os.WriteFile(p.inside(first), []byte(strings.ReplaceAll(rest, `\n`, "\n")), 0o666))
+	case "cut":
+		check(p.t, os.Truncate(p.inside(first), must(os.Stat(first))(p.t).Size()-must(strconv.ParseInt(rest, 10, 64))(p.t)))
+	case "move":
+		check(p.t, os.Rename(p.inside(first), p.inside(rest)))
+	case "link":
+		check(p.t, os.Symlink(first, p.inside(rest)))
+	case "remove":
+		check(p.t, os.RemoveAll(p.inside(first)))
+	default:
+		p.t.Fatalf("unknown directive !%s", name)
+	}
+}
+
+// inside keeps a slip in a script from touching other files.
+func (p *player) inside(path string) string {
+	if !strings.HasPrefix(filepath.Clean(path), p.dir+"/") {
+		p.t.Fatalf("%q is not below $DIR", path)
+	}
+	return path
+}

@@ -1,0 +1,85 @@
+package engine_test
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/weftdb/weft/executor"
+	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/pgwire"
+)
+
+func TestMain(m *testing.M) {
+	executor.ServeIfChild()
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		check(t, err)
+		return value
+	}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newFolder returns a path with no links in it, so that Weft reports it as it is given.
+func newFolder(t testing.TB) string { return must(filepath.EvalSymlinks(t.TempDir()))(t) }
+
+func configIn(dir string) engine.Config {
+	return engine.Config{Data: filepath.Join(dir, "data"), Allow: []string{dir}, Threads: 2, MemoryBytes: 1e9}
+}
+
+// server is an engine behind the real protocol, on loopback.
+type server struct {
+	url  string
+	stop func()
+}
+
+func startServer(t testing.TB, config engine.Config) *server {
+	t.Helper()
+	e := must(engine.Open(config))(t)
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	ctx, cancel := context.WithCancel(context.Background())
+	served := make(chan error)
+	go func() { served <- pgwire.Serve(ctx, listener, e, slog.New(slog.DiscardHandler)) }()
+	s := &server{url: "postgres://weft@" + listener.Addr().String() + "/weft?sslmode=disable"}
+	s.stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-served; err != nil {
+			t.Error(err)
+		}
+		if err := e.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(s.stop)
+	return s
+}
+
+// connect takes more of the URL's query, such as "&TimeZone=UTC".
+func (s *server) connect(t testing.TB, query string, onNotice func(*pgconn.Notice)) (*pgconn.PgConn, error) {
+	t.Helper()
+	config := must(pgconn.ParseConfig(s.url + query))(t)
+	if onNotice != nil {
+		config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { onNotice(n) }
+	}
+	conn, err := pgconn.ConnectConfig(t.Context(), config)
+	if err == nil {
+		t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	}
+	return conn, err
+}

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+const (
+	viewFormat = 1
+	// Views can nest, and each can read the one below it twice.
+	maxViewDepth, maxViewsInlined = 100, 10_000
+)
+
+// view is kept as JSON in the comment of a DuckDB view, so it is created, dropped and rolled back
+// with the rest of the catalog. DuckDB's view has the same columns, but fails if it is ever read.
+type view struct {
+	Format int `json:"format"`
+	// Query is PostgreSQL's SQL, with each relation's schema spelled out.
+	Query   string          `json:"query"`
+	Columns []string        `json:"columns"`
+	Reads   []manifest.Name `json:"reads"`
+
+	parse sync.Once
+	tree  *pg.Node
+}
+
+// decodeView gives a view with no query if the comment is not one of this format.
+func decodeView(comment string) *view {
+	v := &view{}
+	if json.Unmarshal([]byte(comment), v) != nil || v.Format != viewFormat {
+		return &view{}
+	}
+	return v
+}
+
+// queryOf returns a copy of a view's query.
+func queryOf(r *relation) (*pg.Node, error) {
+	v := r.view
+	v.parse.Do(func() {
+		if statements, err := sql.Parse(v.Query); err == nil && len(statements) == 1 {
+			v.tree = statements[0].Tree
+			forgetLocations(v.tree)
+		}
+	})
+	if v.tree.GetSelectStmt() == nil {
+		return nil, errs.New(errs.DataCorrupted, "the definition of %s cannot be read", r).
+			WithHint("Define it again with CREATE OR REPLACE VIEW.")
+	}
+	return pgtree.Clone(v.tree), nil
+}
+
+// forgetLocations keeps an error inside a view from pointing into the client's text.
+func forgetLocations(tree *pg.Node) {
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		if table := n.GetRangeVar(); table != nil {
+			table.Location = -1
+		}
+		return true
+	})
+}
+
+// inline replaces a view's name by its query. Since that names schemas, no CTE around it can capture a name.
+func (r *resolver) inline(n *pg.Node, found *relation, alias *pg.Alias) error {
+	if r.viewsInlined++; r.depth >= maxViewDepth || r.viewsInlined > maxViewsInlined {
+		return errs.New(errs.TooComplex, "the statement reads views nested over %d deep, or over %d in all", maxViewDepth, maxViewsInlined).
+			WithHint("Store an inner view with CREATE TABLE ... AS.")
+	}
+	query, err := queryOf(found)
+	if err != nil {
+		return err
+	}
+	if err := (&resolver{execution: r.execution, depth: r.depth + 1}).resolve(query); err != nil {
+		if failure := errs.From(err); failure.Detail == "" {
+			return failure.WithDetail("It is read by %s.", found)
+		}
+		return err
+	}
+	if named := len(alias.Colnames); named < len(found.view.Columns) {
+		alias.Colnames = append(alias.Colnames, pgtree.Names(found.view.Columns[named:]...)...)
+	}
+	n.Node = pgtree.Subquery(query, alias).Node
+	return nil
+}
+
+// storeView creates or replaces a view whose columns have these types.
+func (x *execution) storeView(r *relation, v *view, columns []types.Column) error {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		if isOpaque(c) {
+			c.Type = types.Of(types.JSON)
+		}
+		list[i] = fmt.Sprintf("NULL::%s AS %s", c.Type, types.QuoteName(v.Columns[i]))
+	}
+	temporary := ""
+	if r.name.Schema == tempSchema {
+		temporary = "TEMPORARY "
+	}
+	_, err := x.conn.Exec(x.ctx, fmt.Sprintf("CREATE OR REPLACE %sVIEW %s AS SELECT %s WHERE error('only Weft can read this view')",
+		temporary, r.duckName(), strings.Join(list, ", ")))
+	if err != nil {
+		return err
+	}
+	return x.storeDefinition(r, v)
+}
+
+func (x *execution) storeDefinition(r *relation, v *view) error {
+	comment, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	_, err = x.conn.Exec(x.ctx, "COMMENT ON VIEW "+r.duckName()+" IS "+types.QuoteText(string(comment)))
+	return err
+}
