@@ -102,9 +102,8 @@ type Segment struct {
 type Bins struct {
 	// Axes holds, for each key of a Hilbert curve, the quantiles that scale it by rank.
 	Axes [][]byte `json:"axes,omitempty"`
-	// Fine cuts partitions and Coarse cuts cells. Each value starts a bin; NULL has a last bin of its own.
-	Fine   []byte `json:"fine,omitempty"`
-	Coarse []byte `json:"coarse,omitempty"`
+	// Edges cut partitions. Each starts a bin; NULL has a last bin of its own.
+	Edges []byte `json:"edges"`
 }
 
 // Layout is one full copy of a segment's rows.

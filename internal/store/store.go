@@ -54,6 +54,7 @@ type Ref struct {
 	Size int64  `json:"size"`
 	// Checksum is the CRC-32C of all its bytes.
 	Checksum uint32 `json:"crc32c"`
-	// Footer is the offset at which its index starts, if it has one.
-	Footer int64 `json:"footer,omitempty"`
+	// Footer is the offset at which its index starts, if it has one, and FooterChecksum the CRC-32 of the bytes from there.
+	Footer         int64  `json:"footer,omitempty"`
+	FooterChecksum uint32 `json:"footer_crc32,omitempty"`
 }

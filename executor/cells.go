@@ -1,0 +1,59 @@
+package executor
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weftdb/weft/internal/bins"
+	"github.com/weftdb/weft/internal/rows"
+)
+
+// cutCells orders a partition's rows by a partitioning, and returns the row numbers of each cell.
+// The cuts come from the partition's own keys, so cells are even however the partitionings correlate.
+func (g *gatherer) cutCells(w *worker, runs rows.Runs, by *key) (cells [][]int32) {
+	w.column.Load(runs, by.column)
+	w.order = rows.Identity(w.order, runs.Len())
+	present := w.sorter.Sort(w.order, &w.column)
+	w.values.Take(&w.column, w.order[:present])
+	target := g.Sizes.CellRows
+	ends := append(bins.Cut(new(w.values.List()), target, by.grids), present, len(w.order))
+
+	var rowBytes []int64
+	if runs.Bytes() > g.Sizes.CellMemory {
+		rowBytes = runs.RowBytes()
+	}
+	start := 0
+	for _, end := range slices.Compact(ends) {
+		tiny := int(math.Ceil(undersize * target))
+		if end < len(w.order) && (end-start < tiny || len(w.order)-end < tiny) {
+			continue
+		}
+		size, pieces := end-start, 1
+		if float64(size) > oversize*target {
+			pieces = int(math.Round(float64(size) / target))
+		}
+		for piece := range pieces {
+			cells = appendCapped(cells, w.order[start+size*piece/pieces:start+size*(piece+1)/pieces], rowBytes, g.Sizes.CellMemory)
+		}
+		start = end
+	}
+	return cells
+}
+
+// appendCapped adds a cell, in pieces if its rows are too large.
+func appendCapped(cells [][]int32, cell []int32, rowBytes []int64, limit int64) [][]int32 {
+	start, bytes := 0, int64(0)
+	for i := 0; i < len(cell) && rowBytes != nil; i++ {
+		if bytes += rowBytes[cell[i]]; bytes > limit && i > start {
+			cells, start, bytes = append(cells, cell[start:i]), i, rowBytes[cell[i]]
+		}
+	}
+	return append(cells, cell[start:])
+}
+
+// takeCell tallies some rows of the column that the worker has loaded.
+func (w *worker) takeCell(cell []int32) {
+	w.kept, w.present = w.column.Present(cell, w.kept, w.present)
+	w.values.Take(&w.column, w.kept)
+	w.tally.Count(&w.values)
+}

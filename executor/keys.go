@@ -1,0 +1,104 @@
+package executor
+
+import (
+	"github.com/weftdb/weft/internal/bins"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/parquet"
+	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/planner"
+)
+
+// keyed is the shape of a job's rows in memory: the fields, and then the place on each Hilbert curve.
+type keyed struct {
+	fields []types.Column
+	schema []types.Type
+	keys   []key
+}
+
+// key is one partitioning.
+type key struct {
+	// column orders the rows: the one field, or the place on the curve.
+	column int
+	fields []int
+	axes   []ordinal.List
+	edges  ordinal.List
+	grids  []bins.Grid
+}
+
+func newKeyed(draft *manifest.Manifest) (k *keyed, err error) {
+	k = &keyed{fields: draft.Fields()}
+	for _, f := range k.fields {
+		k.schema = append(k.schema, f.Type)
+	}
+	for p, partitioning := range draft.Structure.Partitionings {
+		stored := draft.Segments[0].Bins[p]
+		next := key{column: partitioning.Fields[0], fields: partitioning.Fields, grids: planner.Grids(draft, p)}
+		if next.edges, _, err = ordinal.ReadList(stored.Edges); err != nil {
+			return nil, err
+		}
+		for _, encoded := range stored.Axes {
+			axis, _, err := ordinal.ReadList(encoded)
+			if err != nil {
+				return nil, err
+			}
+			next.axes = append(next.axes, axis)
+		}
+		if len(next.axes) > 0 {
+			next.column, k.schema = len(k.schema), append(k.schema, types.Of(types.UBigInt))
+		}
+		k.keys = append(k.keys, next)
+	}
+	return k, nil
+}
+
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+// worker is one thread's buffers.
+type worker struct {
+	sorter         rows.Sorter
+	curve          bins.Curve
+	tally          rows.Tally
+	encoder        *parquet.Encoder
+	column, values rows.Vector
+	ids, order     []int32
+	kept           []int32
+	present        []byte
+}
+
+func newWorkers(n int) []*worker {
+	workers := make([]*worker, n)
+	for i := range workers {
+		workers[i] = &worker{encoder: parquet.NewEncoder()}
+	}
+	return workers
+}
+
+// placeOnCurves fills in the columns that the source does not give.
+func (w *worker) placeOnCurves(k *keyed, b *rows.Batch) {
+	for _, key := range k.keys {
+		if len(key.axes) > 0 {
+			b.SetNumbers(key.column, w.curve.Places(b.All(), key.fields, key.axes))
+		}
+	}
+}
+
+// groupByBin reorders a batch so that each bin's rows are one run. If joined is not nil, bins with
+// the same entry there make one group, of that number.
+func (w *worker) groupByBin(key *key, joined []int32, b *rows.Batch, found func(id int, run rows.Run)) {
+	w.column.Load(rows.Runs{b.All()}, key.column)
+	w.ids = bins.Assign(w.ids, &key.edges, &w.column)
+	if joined != nil {
+		for row, bin := range w.ids {
+			w.ids[row] = joined[bin]
+		}
+	}
+	w.sorter.Group(b.All(), w.ids, found)
+}

@@ -1,0 +1,188 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parquet"
+	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/tree"
+	"github.com/weftdb/weft/planner"
+)
+
+// A partition or cell may be this much over its target in rows, and this small a share of it.
+const (
+	oversize  = 1.5
+	undersize = 0.125
+)
+
+// gatherer turns rows in memory into partitions.
+type gatherer struct {
+	*attempt
+	*keyed
+	layouts []manifest.Layout
+	parquet *parquet.Schema
+	workers []*worker
+	files   atomic.Int64
+
+	// indexes has a file of partitions' nodes for each layout that was written to.
+	indexes map[int]*tree.Writer
+	outputs []store.Writer
+}
+
+func (a *attempt) newGatherer() (g *gatherer, err error) {
+	g = &gatherer{attempt: a, layouts: planner.Layouts(a.Draft.Structure), workers: newWorkers(a.Limits.Threads), indexes: map[int]*tree.Writer{}}
+	if g.keyed, err = newKeyed(a.Draft); err != nil {
+		return nil, err
+	}
+	g.parquet, err = parquet.NewSchema(a.Draft.Columns)
+	return g, err
+}
+
+func (g *gatherer) layoutsOf(first int) []int {
+	return slices.DeleteFunc(upTo(len(g.layouts)), func(l int) bool { return g.layouts[l].First != first })
+}
+
+// writeRows writes all layouts that have a partitioning first. It reorders the batches.
+func (g *gatherer) writeRows(ctx context.Context, batches []*rows.Batch, first int) error {
+	partitions, err := g.cutPartitions(ctx, batches, first)
+	if err != nil || len(partitions) == 0 {
+		return err
+	}
+	// Partitions are written side by side as far as memory allows; threads that are left share their columns.
+	largest := int64(1)
+	for _, p := range partitions {
+		largest = max(largest, p.Bytes())
+	}
+	lanes := min(len(g.workers), len(partitions), int(max(1, g.Sizes.PartitionMemory/largest)))
+	layouts, crew := g.layoutsOf(first), len(g.workers)/lanes
+
+	var mu sync.Mutex
+	finished, next := map[int][][]tree.Node{}, 0
+	return inParallel(ctx, lanes, len(partitions), func(ctx context.Context, lane, p int) (err error) {
+		nodes := make([][]tree.Node, len(layouts))
+		for i, layout := range layouts {
+			if nodes[i], err = g.writePartition(ctx, g.workers[lane*crew:][:crew], partitions[p], layout); err != nil {
+				return err
+			}
+			g.advance(partitions[p].Len())
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for finished[p] = nodes; finished[next] != nil; next++ {
+			for i, layout := range layouts {
+				if err := g.index(layout, finished[next][i]); err != nil {
+					return err
+				}
+			}
+			delete(finished, next)
+		}
+		return nil
+	})
+}
+
+// cutPartitions makes a partition of each bin, but joins a tiny bin to its neighbour and splits a large one.
+func (g *gatherer) cutPartitions(ctx context.Context, batches []*rows.Batch, first int) ([]rows.Runs, error) {
+	type binRun struct {
+		bin int
+		run rows.Run
+	}
+	found := make([][]binRun, len(batches))
+	err := inParallel(ctx, len(g.workers), len(batches), func(_ context.Context, lane, b int) error {
+		g.workers[lane].groupByBin(&g.keys[first], nil, batches[b], func(bin int, run rows.Run) { found[b] = append(found[b], binRun{bin, run}) })
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	byBin := map[int]rows.Runs{}
+	for _, f := range slices.Concat(found...) {
+		byBin[f.bin] = append(byBin[f.bin], f.run)
+	}
+	var joined []rows.Runs
+	for _, bin := range slices.Sorted(maps.Keys(byBin)) {
+		if last := len(joined) - 1; last >= 0 && float64(min(joined[last].Len(), byBin[bin].Len())) < undersize*g.Sizes.PartitionRows {
+			joined[last] = append(joined[last], byBin[bin]...)
+		} else {
+			joined = append(joined, byBin[bin])
+		}
+	}
+	split := make([][]rows.Runs, len(joined))
+	err = inParallel(ctx, len(g.workers), len(joined), func(_ context.Context, lane, i int) error {
+		split[i] = g.splitLarge(g.workers[lane], joined[i], first)
+		return nil
+	})
+	return slices.Concat(split...), err
+}
+
+func (g *gatherer) splitLarge(w *worker, runs rows.Runs, first int) (partitions []rows.Runs) {
+	excess := max(float64(runs.Len())/g.Sizes.PartitionRows, oversize*float64(runs.Bytes())/float64(g.Sizes.PartitionMemory))
+	if excess <= oversize || runs.Len() == 1 {
+		return []rows.Runs{runs}
+	}
+	for _, part := range g.split(w, runs, first, int(math.Round(excess))) {
+		partitions = append(partitions, g.splitLarge(w, part, first)...)
+	}
+	return partitions
+}
+
+// split cuts rows into equal ranges of a partitioning. Rows of one heavy value are cut along the
+// next partitioning, so that they can still be told apart.
+func (g *gatherer) split(w *worker, runs rows.Runs, first, count int) []rows.Runs {
+	w.order = rows.Identity(w.order, runs.Len())
+	for _, p := range []int{(first + 1) % len(g.keys), first} {
+		w.column.Load(runs, g.keys[p].column)
+		w.sorter.Sort(w.order, &w.column)
+	}
+	count = min(count, len(w.order))
+	w.ids = rows.Sized(w.ids, len(w.order))
+	for rank, row := range w.order {
+		w.ids[row] = int32(rank * count / len(w.order))
+	}
+	parts, ids := make([]rows.Runs, count), w.ids
+	for _, run := range runs {
+		w.sorter.Group(run, ids[:run.Len()], func(part int, group rows.Run) { parts[part] = append(parts[part], group) })
+		ids = ids[run.Len():]
+	}
+	return parts
+}
+
+func (g *gatherer) index(layout int, nodes []tree.Node) error {
+	if g.indexes[layout] == nil {
+		// The file outlives the group of goroutines that first writes to it.
+		out, err := g.store.CreateScratch(context.Background(), fmt.Sprintf("%s/index-%d-%s.parquet", scratchFolder(g.Draft), layout, g.name))
+		if err != nil {
+			return err
+		}
+		g.outputs, g.indexes[layout] = append(g.outputs, out), tree.NewWriter(out, parquet.NewEncoder(), g.fields)
+	}
+	for _, node := range nodes {
+		if err := g.indexes[layout].Add(node); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) commit() (refs map[int]store.Ref, err error) {
+	refs = map[int]store.Ref{}
+	for layout, index := range g.indexes {
+		if refs[layout], err = index.Commit(); err != nil {
+			return nil, err
+		}
+	}
+	return refs, nil
+}
+
+func (g *gatherer) abort() {
+	for _, out := range g.outputs {
+		out.Abort()
+	}
+}

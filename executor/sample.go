@@ -1,0 +1,158 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+
+	"github.com/weftdb/weft/internal/parquet"
+	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/planner"
+)
+
+// chooseBins measures the rows, samples the keys, and adds sizes and bins to the plan.
+func (a *attempt) chooseBins(ctx context.Context) (r result, err error) {
+	row, err := a.measureRows(ctx)
+	if err != nil {
+		return r, err
+	}
+	if a.Sizes, err = planner.ChooseSizes(a.Draft, row, a.Limits); err != nil {
+		return r, err
+	}
+	var fields []int
+	for _, p := range a.Draft.Structure.Partitionings {
+		fields = append(fields, p.Fields...)
+	}
+	sample, err := a.sampleKeys(ctx, fields)
+	if err != nil {
+		return r, err
+	}
+	segment, columns := &a.Draft.Segments[0], upTo(len(fields))
+	for p, partitioning := range a.Draft.Structure.Partitionings {
+		chosen, sizes := planner.ChooseBins(a.Draft, p, a.Sizes, sample.All(), columns[:len(partitioning.Fields)])
+		for bin := range sizes {
+			sizes[bin] *= float64(a.Draft.Rows()) * row.InMemory
+		}
+		segment.Bins, a.Macros = append(segment.Bins, chosen), append(a.Macros, planner.Macros(sizes, a.Limits))
+		columns = columns[len(partitioning.Fields):]
+	}
+	r.Plan, err = a.save(ctx, a.store)
+	return r, err
+}
+
+func (a *attempt) typesOf(fields []int) (schema []types.Type) {
+	all := a.Draft.Fields()
+	for _, field := range fields {
+		schema = append(schema, all[field].Type)
+	}
+	return schema
+}
+
+// measureRows loads and encodes the start of a few row groups.
+func (a *attempt) measureRows(ctx context.Context) (size planner.RowSize, err error) {
+	const places, placeBytes = 6, 2 << 20
+	schema, err := parquet.NewSchema(a.Draft.Columns)
+	if err != nil {
+		return size, err
+	}
+	fields := upTo(len(a.Draft.Fields()))
+	reader, err := a.openReader(ctx, fields, a.typesOf(fields))
+	if err != nil {
+		return size, err
+	}
+	defer reader.close()
+	reader.maxBytes = placeBytes
+
+	enough := errors.New("one batch is enough")
+	parts, workers := planner.SpreadParts(a.Draft, places), newWorkers(a.Limits.Threads)
+	sizes := make([]planner.RowSize, len(parts))
+	err = inParallel(ctx, len(workers), len(parts), func(ctx context.Context, lane, part int) error {
+		err := reader.readPart(ctx, lane, parts[part], rows.NewBatch(reader.schema), func(b *rows.Batch) error {
+			encoded, err := workers[lane].encodedSize(schema, len(a.Draft.Columns), b)
+			sizes[part] = planner.RowSize{InMemory: float64(b.All().Bytes()) / float64(b.Len), Encoded: float64(encoded) / float64(b.Len)}
+			if err != nil {
+				return err
+			}
+			return enough
+		})
+		if errors.Is(err, enough) {
+			return nil
+		}
+		return err
+	})
+	for part, s := range sizes {
+		size.InMemory += s.InMemory * parts[part].Take / places
+		size.Encoded += s.Encoded * parts[part].Take / places
+	}
+	for _, p := range a.Draft.Structure.Partitionings {
+		if len(p.Fields) > 1 {
+			size.InMemory += 8
+		}
+	}
+	return size, err
+}
+
+func (w *worker) encodedSize(schema *parquet.Schema, columns int, b *rows.Batch) (bytes int64, err error) {
+	w.order = rows.Identity(w.order, b.Len)
+	for column := range columns {
+		w.column.Load(rows.Runs{b.All()}, column)
+		w.takeCell(w.order)
+		chunks, err := w.encoder.Encode(schema, column, &w.values, &w.tally, w.present)
+		if err != nil {
+			return 0, err
+		}
+		for _, chunk := range chunks {
+			bytes += chunk.Size()
+		}
+	}
+	return bytes, nil
+}
+
+// sampleKeys takes one random row from each stretch of the chosen parts. It is seeded, so the same source gets the same bins.
+func (a *attempt) sampleKeys(ctx context.Context, fields []int) (*rows.Batch, error) {
+	reader, err := a.openReader(ctx, fields, a.typesOf(fields))
+	if err != nil {
+		return nil, err
+	}
+	defer reader.close()
+	type sampler struct {
+		random       *rand.Rand
+		stretch, end float64
+		next, passed int
+		taken        rows.Runs
+	}
+	parts := planner.SampleParts(a.Draft, a.Sizes, a.Limits)
+	samplers := make([]sampler, len(parts))
+	for i, part := range parts {
+		s := &samplers[i]
+		s.random, s.stretch = rand.New(rand.NewPCG(uint64(i), 0)), float64(part.Rows)/max(1, part.Take)
+		s.end, s.next = s.stretch, int(s.random.Float64()*s.stretch)
+		a.total.Add(part.Rows)
+	}
+	err = reader.read(ctx, parts, func(_, part int, b *rows.Batch) error {
+		s := &samplers[part]
+		var picked rows.Runs
+		for ; s.next < s.passed+b.Len; s.next, s.end = max(s.next+1, int(s.end+s.random.Float64()*s.stretch)), s.end+s.stretch {
+			picked = append(picked, rows.Run{Batch: b, Start: s.next - s.passed, End: s.next - s.passed + 1})
+		}
+		s.passed += b.Len
+		a.advance(b.Len)
+		if len(picked) == 0 {
+			return nil
+		}
+		copied, err := rows.ReadBlock(rows.AppendBlock(nil, picked), reader.schema)
+		if err == nil {
+			s.taken = append(s.taken, copied.All())
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var all rows.Runs
+	for _, s := range samplers {
+		all = append(all, s.taken...)
+	}
+	return rows.ReadBlock(rows.AppendBlock(nil, all), reader.schema)
+}

@@ -1,0 +1,149 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/parquet"
+	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/summary"
+	"github.com/weftdb/weft/internal/tree"
+)
+
+// bloomLayout is the one layout whose cells have Bloom filters.
+const bloomLayout = 0
+
+// encodedField is one field of one partition. Its slices have an entry for each cell.
+type encodedField struct {
+	chunks    [][]parquet.Chunk
+	summaries []*summary.Summary
+	blooms    []summary.Bloom
+	whole     *summary.Summary
+	fileBytes int64
+}
+
+// writePartition writes rows as one partition of a layout, or as several if they come out too large.
+func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows.Runs, layout int) (nodes []tree.Node, err error) {
+	cells := g.cutCells(crew[0], runs, &g.keys[g.layouts[layout].Second])
+	fields := make([]encodedField, len(g.fields))
+	err = inParallel(ctx, len(crew), len(fields), func(_ context.Context, lane, field int) (err error) {
+		fields[field], err = g.encodeField(crew[lane], runs, cells, field, g.needsBloom(layout, field))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var size int64
+	for _, f := range fields {
+		size += f.fileBytes
+	}
+	if target := g.Sizes.PartitionBytes; size > target*19/10 && runs.Len() > 1 {
+		for _, part := range g.split(crew[0], runs, g.layouts[layout].First, int((size+target/2)/target)) {
+			more, err := g.writePartition(ctx, crew, part, layout)
+			if err != nil {
+				return nil, err
+			}
+			nodes = append(nodes, more...)
+		}
+		return nodes, nil
+	}
+	node, err := g.storePartition(ctx, crew[0], cells, fields, layout)
+	return []tree.Node{node}, err
+}
+
+// needsBloom is false for a field that some layout is ordered by, whose bounds do better.
+func (g *gatherer) needsBloom(layout, field int) bool {
+	return layout == bloomLayout && ordinal.Ordered(g.fields[field].Type) &&
+		!slices.ContainsFunc(g.keys, func(k key) bool { return k.column == field })
+}
+
+// encodeField encodes and summarizes each cell while its values are in the processor's cache.
+func (g *gatherer) encodeField(w *worker, runs rows.Runs, cells [][]int32, field int, withBloom bool) (encodedField, error) {
+	t := g.fields[field].Type
+	f := encodedField{blooms: make([]summary.Bloom, len(cells))}
+	w.column.Load(runs, field)
+	for c, cell := range cells {
+		w.takeCell(cell)
+		s := summary.Of(t, &w.tally, int64(len(cell)-w.values.Len), summary.CellLimits)
+		f.summaries = append(f.summaries, s)
+		if withBloom && !s.Values.Complete() {
+			f.blooms[c] = summary.BloomOf(t, &w.tally)
+		}
+		if field >= len(g.Draft.Columns) {
+			continue
+		}
+		chunks, err := w.encoder.Encode(g.parquet, field, &w.values, &w.tally, w.present)
+		if err != nil {
+			return f, err
+		}
+		f.chunks = append(f.chunks, chunks)
+		for _, chunk := range chunks {
+			s.Bytes += chunk.Size()
+			f.fileBytes += chunk.Size() + chunk.FooterSize()
+		}
+	}
+	f.whole = summary.Merge(t, f.summaries, summary.AllParts, summary.PartitionLimits)
+	return f, nil
+}
+
+func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int32, fields []encodedField, layout int) (node tree.Node, err error) {
+	name := fmt.Sprintf("%s-%05d", g.name, g.files.Add(1))
+	node.Partition = &tree.Partition{Rows: fields[0].whole.Rows, Cells: len(cells)}
+	var blooms [][]summary.Bloom
+	hasBlooms := false
+	for _, f := range fields {
+		node.Fields, blooms = append(node.Fields, f.whole), append(blooms, f.blooms)
+		hasBlooms = hasBlooms || slices.ContainsFunc(f.blooms, func(b summary.Bloom) bool { return len(b) > 0 })
+	}
+
+	node.Partition.Data, err = g.create(ctx, layoutFolder(g.Draft, layout)+"/"+name+".parquet", func(out store.Writer) (store.Ref, error) {
+		file := parquet.NewWriter(out, g.parquet)
+		for c, cell := range cells {
+			var chunks []parquet.Chunk
+			for _, f := range fields[:len(g.Draft.Columns)] {
+				chunks = append(chunks, f.chunks[c]...)
+			}
+			if err := file.Add(len(cell), chunks); err != nil {
+				return store.Ref{}, err
+			}
+		}
+		return file.Commit()
+	})
+	if err != nil {
+		return node, err
+	}
+	name = summaryFolder(g.Draft, layout) + "/" + name
+	node.Partition.Summaries, err = g.create(ctx, name+".cells.parquet", func(out store.Writer) (store.Ref, error) {
+		file := tree.NewWriter(out, w.encoder, g.fields)
+		for c := range cells {
+			var cell tree.Node
+			for _, f := range fields {
+				cell.Fields = append(cell.Fields, f.summaries[c])
+			}
+			if err := file.Add(cell); err != nil {
+				return store.Ref{}, err
+			}
+		}
+		return file.Commit()
+	})
+	if err != nil || !hasBlooms {
+		return node, err
+	}
+	node.Partition.Blooms, err = g.create(ctx, name+".blooms.parquet", func(out store.Writer) (store.Ref, error) {
+		return tree.WriteBlooms(out, w.encoder, blooms)
+	})
+	return node, err
+}
+
+// create stores one file, or nothing if write fails.
+func (a *attempt) create(ctx context.Context, key string, write func(store.Writer) (store.Ref, error)) (store.Ref, error) {
+	out, err := a.store.Create(ctx, key)
+	if err != nil {
+		return store.Ref{}, err
+	}
+	defer out.Abort()
+	return write(out)
+}

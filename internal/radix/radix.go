@@ -1,0 +1,93 @@
+// Package radix sorts 64-bit keys by counting.
+package radix
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	maxDigitBits = 11
+	// Up to this many keys, insertion beats counting.
+	fewKeys = 48
+)
+
+// Sorter holds buffers that are reused from sort to sort.
+type Sorter struct {
+	keys  []uint64
+	items []int32
+}
+
+// Sort orders keys, stably, and moves items along with them.
+func (s *Sorter) Sort(keys []uint64, items []int32) {
+	if len(keys) <= fewKeys {
+		insert(keys, items)
+		return
+	}
+	if slices.IsSorted(keys) {
+		return
+	}
+	// Two passes order the top bits of the keys' range, which leaves few ties to settle.
+	low, high := keys[0], keys[0]
+	for _, key := range keys {
+		low, high = min(low, key), max(high, key)
+	}
+	width := uint(bits.Len64(high - low))
+	digit := min(maxDigitBits, uint(bits.Len(uint(len(keys)))+7)/2, (width+1)/2)
+	shift := width - min(width, 2*digit)
+	s.twoPasses(keys, items, low, shift, digit)
+	if shift == 0 {
+		return
+	}
+	for i := 1; i < len(keys); i++ {
+		if keys[i-1] <= keys[i] {
+			continue
+		}
+		prefix := (keys[i] - low) >> shift
+		start := i - 1
+		for start > 0 && (keys[start-1]-low)>>shift == prefix {
+			start--
+		}
+		for i+1 < len(keys) && (keys[i+1]-low)>>shift == prefix {
+			i++
+		}
+		s.Sort(keys[start:i+1], items[start:i+1])
+	}
+}
+
+func (s *Sorter) twoPasses(keys []uint64, items []int32, low uint64, shift, digit uint) {
+	const maxMask = 1<<maxDigitBits - 1
+	var lower, upper [1 << maxDigitBits]int32
+	mask, shift, upperShift := (uint64(1)<<digit-1)&maxMask, shift&63, (shift+digit)&63
+	for _, key := range keys {
+		lower[(key-low)>>shift&mask&maxMask]++
+		upper[(key-low)>>upperShift&maxMask]++
+	}
+	var lowerStart, upperStart int32
+	for d := range mask + 1 {
+		lower[d], lowerStart = lowerStart, lowerStart+lower[d]
+		upper[d], upperStart = upperStart, upperStart+upper[d]
+	}
+	s.keys, s.items = slices.Grow(s.keys[:0], len(keys)), slices.Grow(s.items[:0], len(keys))
+	spareKeys, spareItems, items := s.keys[:len(keys)], s.items[:len(keys)], items[:len(keys)]
+	for i, key := range keys {
+		next := &lower[(key-low)>>shift&mask&maxMask]
+		spareKeys[*next], spareItems[*next] = key, items[i]
+		*next++
+	}
+	for i, key := range spareKeys {
+		next := &upper[(key-low)>>upperShift&maxMask]
+		keys[*next], items[*next] = key, spareItems[i]
+		*next++
+	}
+}
+
+func insert(keys []uint64, items []int32) {
+	for i := 1; i < len(keys); i++ {
+		key, item, j := keys[i], items[i], i
+		for ; j > 0 && keys[j-1] > key; j-- {
+			keys[j], items[j] = keys[j-1], items[j-1]
+		}
+		keys[j], items[j] = key, item
+	}
+}

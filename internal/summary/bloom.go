@@ -1,0 +1,41 @@
+package summary
+
+import (
+	"math/bits"
+
+	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// Four probes into 6.6 bits for each value give 4.3% false positives.
+const (
+	bloomProbes       = 4
+	bloomBitsPerValue = 6.6
+)
+
+// Bloom is a filter of a column's hashes. An empty one proves nothing.
+type Bloom []byte
+
+// BloomOf makes the filter of a tally.
+func BloomOf(t types.Type, tally *rows.Tally) Bloom {
+	b := make(Bloom, 8+int(float64(tally.Values.Len())*bloomBitsPerValue/8))
+	hashes(t, &tally.Values, tally.Hashes, func(some []uint64) {
+		for _, hash := range some {
+			for step, probe := bits.RotateLeft64(hash, 32), 0; probe < bloomProbes; hash, probe = hash+step, probe+1 {
+				bit, _ := bits.Mul64(hash, 8*uint64(len(b)))
+				b[bit/8] |= 1 << (bit % 8)
+			}
+		}
+	})
+	return b
+}
+
+// MayHold is false only if no value with this Hash is in the column.
+func (b Bloom) MayHold(hash uint64) bool {
+	for step, probe := bits.RotateLeft64(hash, 32), 0; probe < bloomProbes && len(b) > 0; hash, probe = hash+step, probe+1 {
+		if bit, _ := bits.Mul64(hash, 8*uint64(len(b))); b[bit/8]>>(bit%8)&1 == 0 {
+			return false
+		}
+	}
+	return true
+}

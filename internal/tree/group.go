@@ -1,0 +1,157 @@
+package tree
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/weftdb/weft/internal/parquet"
+	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/summary"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// Group is consecutive nodes of one file. Its methods return one shared entry for each node.
+type Group struct {
+	// First numbers the group's first node in the file.
+	First, Len int
+
+	cache *Cache
+	file  *parquet.BlobFile
+	key   string
+	index int
+}
+
+// Groups opens a file of nodes or of Bloom filters.
+func (c *Cache) Groups(ctx context.Context, ref store.Ref) ([]*Group, error) {
+	return cached(c, cacheKey{ref.Key, -1, -1}, func() (groups []*Group, bytes int, err error) {
+		file, err := parquet.OpenBlobs(ctx, c.store, ref)
+		if err != nil {
+			return nil, 0, err
+		}
+		first := 0
+		for i, n := range file.Rows {
+			groups = append(groups, &Group{First: first, Len: n, cache: c, file: file, key: ref.Key, index: i})
+			first += n
+		}
+		return groups, file.Size() + 64*len(groups), nil
+	})
+}
+
+// decoded loads one column. Its decoder returns the memory that an entry takes.
+func decoded[T any](ctx context.Context, g *Group, column int, decode func(blob []byte, into *T) (int, error)) ([]T, error) {
+	return cached(g.cache, cacheKey{g.key, g.index, column}, func() (entries []T, total int, err error) {
+		blobs, err := g.file.Read(ctx, g.index, column)
+		if err != nil {
+			return nil, 0, err
+		}
+		entries = make([]T, len(blobs))
+		for i, blob := range blobs {
+			bytes, err := decode(blob, &entries[i])
+			if err != nil {
+				return nil, 0, g.file.Damaged(err)
+			}
+			total += bytes
+		}
+		return entries, total, nil
+	})
+}
+
+// Partitions reads an index.
+func (g *Group) Partitions(ctx context.Context) ([]Partition, error) {
+	return decoded(ctx, g, 0, func(blob []byte, p *Partition) (int, error) {
+		return len(blob), json.Unmarshal(blob, p)
+	})
+}
+
+// Stats reads one field's exact statistics.
+func (g *Group) Stats(ctx context.Context, field int, t types.Type) ([]summary.Stats, error) {
+	return decoded(ctx, g, columnOf(field, summary.PartStats), func(blob []byte, stats *summary.Stats) (int, error) {
+		var s summary.Summary
+		err := s.Read(blob, t, summary.PartStats)
+		*stats = s.Stats
+		return 120 + len(s.Min.S) + len(s.Max.S), err
+	})
+}
+
+// Values reads one field's value sets, or its frequent values.
+func (g *Group) Values(ctx context.Context, field int, t types.Type) ([]summary.Frequencies, error) {
+	return decoded(ctx, g, columnOf(field, summary.PartValues), func(blob []byte, values *summary.Frequencies) (int, error) {
+		var s summary.Summary
+		err := s.Read(blob, t, summary.PartValues)
+		*values = s.Values
+		return s.Size(), err
+	})
+}
+
+// Blooms reads one field's filters, from a file of them.
+func (g *Group) Blooms(ctx context.Context, field int) ([]summary.Bloom, error) {
+	return decoded(ctx, g, field, func(blob []byte, b *summary.Bloom) (int, error) {
+		*b = blob
+		return 24 + len(blob), nil
+	})
+}
+
+// Summaries assembles some parts of one field's summaries, for the nodes at some indexes of the group.
+func (g *Group) Summaries(ctx context.Context, field int, t types.Type, wanted summary.Part, nodes []int) ([]*summary.Summary, error) {
+	stats, err := g.Stats(ctx, field, t)
+	if err != nil {
+		return nil, err
+	}
+	out := make([]*summary.Summary, len(nodes))
+	for i, node := range nodes {
+		out[i] = &summary.Summary{Stats: stats[node]}
+	}
+	if wanted&summary.PartValues == 0 {
+		return out, nil
+	}
+	values, err := g.Values(ctx, field, t)
+	if err != nil {
+		return nil, err
+	}
+	sketched := false
+	for i, node := range nodes {
+		out[i].Values = values[node]
+		sketched = sketched || !values[node].Complete()
+	}
+	for _, part := range []summary.Part{summary.PartDistinct, summary.PartQuantiles, summary.PartHistogram} {
+		if wanted&part == 0 || !sketched {
+			continue
+		}
+		loaded, err := decoded(ctx, g, columnOf(field, part), func(blob []byte, s *summary.Summary) (int, error) {
+			err := s.Read(blob, t, part)
+			return s.Size(), err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, node := range nodes {
+			switch part {
+			case summary.PartDistinct:
+				out[i].Distinct = loaded[node].Distinct
+			case summary.PartQuantiles:
+				out[i].Quantiles = loaded[node].Quantiles
+			default:
+				out[i].Histogram = loaded[node].Histogram
+			}
+		}
+	}
+	return out, nil
+}
+
+// Nodes reads the whole group.
+func (g *Group) Nodes(ctx context.Context, fields []types.Column) ([]Node, error) {
+	nodes, all := make([]Node, g.Len), make([]int, g.Len)
+	for i := range all {
+		all[i] = i
+	}
+	for field, f := range fields {
+		summaries, err := g.Summaries(ctx, field, f.Type, summary.AllParts, all)
+		if err != nil {
+			return nil, err
+		}
+		for i, s := range summaries {
+			nodes[i].Fields = append(nodes[i].Fields, s)
+		}
+	}
+	return nodes, nil
+}

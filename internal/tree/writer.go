@@ -1,0 +1,152 @@
+// Package tree stores summaries as a tree of Parquet files: a root for a segment, an index with a
+// node for each partition of a layout, and for each partition a file with a node for each cell.
+package tree
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/bits"
+
+	"github.com/weftdb/weft/internal/parquet"
+	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/summary"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// A row group is what a reader loads and caches, one column at a time.
+const (
+	groupNodes = 1024
+	groupBytes = 16 << 20
+)
+
+var partNames = [...]string{"stats", "values", "distinct", "quantiles", "histogram"}
+
+// Partition names the files of one partition.
+type Partition struct {
+	Data store.Ref `json:"data"`
+	// Summaries has a node for each cell, and Blooms, if there is one, a row for each.
+	Summaries store.Ref `json:"summaries"`
+	Blooms    store.Ref `json:"blooms,omitzero"`
+	Rows      int64     `json:"rows"`
+	Cells     int       `json:"cells"`
+}
+
+// Node is the summaries of some rows, one for each field.
+type Node struct {
+	// Partition is set in an index.
+	Partition *Partition
+	Fields    []*summary.Summary
+}
+
+// columnOf places a part of a field's summary, after the column that names partitions.
+func columnOf(field int, part summary.Part) int {
+	return 1 + field*len(partNames) + bits.TrailingZeros8(uint8(part))
+}
+
+// Writer writes one file of nodes.
+type Writer struct {
+	blobs  *blobWriter
+	fields []types.Column
+	buffer []byte
+}
+
+// NewWriter starts a file. The caller aborts out if it does not reach Commit.
+func NewWriter(out store.Writer, encoder *parquet.Encoder, fields []types.Column) *Writer {
+	names := []string{"partition"}
+	for i := range fields {
+		for _, part := range partNames {
+			names = append(names, fmt.Sprintf("%s_%d", part, i))
+		}
+	}
+	return &Writer{blobs: newBlobWriter(out, encoder, names), fields: fields}
+}
+
+// Add writes the next node.
+func (w *Writer) Add(node Node) (err error) {
+	var partition []byte
+	if node.Partition != nil {
+		if partition, err = json.Marshal(node.Partition); err != nil {
+			return err
+		}
+	}
+	w.blobs.columns[0].AppendBytes(partition)
+	for i, s := range node.Fields {
+		for p := range partNames {
+			w.buffer = s.Append(w.buffer[:0], w.fields[i].Type, 1<<p)
+			w.blobs.columns[columnOf(i, 1<<p)].AppendBytes(w.buffer)
+		}
+	}
+	return w.blobs.endRow()
+}
+
+// Commit publishes the file.
+func (w *Writer) Commit() (store.Ref, error) { return w.blobs.commit() }
+
+// WriteBlooms writes the filters of a partition, which are given by field and then by cell.
+func WriteBlooms(out store.Writer, encoder *parquet.Encoder, blooms [][]summary.Bloom) (store.Ref, error) {
+	names := make([]string, len(blooms))
+	for i := range names {
+		names[i] = fmt.Sprintf("bloom_%d", i)
+	}
+	w := newBlobWriter(out, encoder, names)
+	for cell := range blooms[0] {
+		for field := range blooms {
+			w.columns[field].AppendBytes(blooms[field][cell])
+		}
+		if err := w.endRow(); err != nil {
+			return store.Ref{}, err
+		}
+	}
+	return w.commit()
+}
+
+// blobWriter cuts rows of bytes into row groups.
+type blobWriter struct {
+	file    *parquet.Writer
+	schema  *parquet.Schema
+	encoder *parquet.Encoder
+	columns []rows.Vector
+}
+
+func newBlobWriter(out store.Writer, encoder *parquet.Encoder, names []string) *blobWriter {
+	schema := parquet.BlobSchema(names)
+	w := &blobWriter{file: parquet.NewWriter(out, schema), schema: schema, encoder: encoder, columns: make([]rows.Vector, len(names))}
+	for i := range w.columns {
+		w.columns[i].Reset(types.Of(types.Blob))
+	}
+	return w
+}
+
+func (w *blobWriter) endRow() error {
+	size := 0
+	for i := range w.columns {
+		size += w.columns[i].TextBytes()
+	}
+	if w.columns[0].Len < groupNodes && size < groupBytes {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *blobWriter) flush() (err error) {
+	count := w.columns[0].Len
+	if count == 0 {
+		return nil
+	}
+	chunks := make([]parquet.Chunk, len(w.columns))
+	for i := range w.columns {
+		if chunks[i], err = w.encoder.EncodeBlobs(w.schema, i, &w.columns[i]); err != nil {
+			return err
+		}
+		w.columns[i].Reset(types.Of(types.Blob))
+	}
+	return w.file.Add(count, chunks)
+}
+
+func (w *blobWriter) commit() (store.Ref, error) {
+	if err := w.flush(); err != nil {
+		return store.Ref{}, err
+	}
+	return w.file.Commit()
+}

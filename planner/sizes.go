@@ -1,0 +1,123 @@
+// Package planner turns statements and manifests into plans: bins and tasks for structuring, and
+// for a query, the cells to summarize, scan and skip. It reads only through what it is handed.
+package planner
+
+import (
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+)
+
+const (
+	defaultPartitionBytes = 1 << 30
+	mostPartitions        = 100_000
+	mostCellsInPartition  = 4096
+
+	// A small dataset is cut into about this many cells, so that pruning works at any size.
+	wantedCells = 512
+	// Below this many rows, a cell costs more to store and open than skipping it saves.
+	fewestCellRows = 2048
+	mostCellRows   = 122_880
+	mostCellBytes  = 64 << 20
+	// Pruning is best with fine bins on the first partitioning and coarse ones on the second.
+	wantedCellsInPartition = 4
+	mostSmallPartitions    = 256
+
+	// chunkOverhead is the page header and footer entry of one column in one cell.
+	chunkOverhead = 120
+)
+
+// Limits is what one executor may use.
+type Limits struct {
+	Threads     int
+	MemoryBytes int64
+	// GatherBytes, if set, lowers HoldBytes, which forces the scatter.
+	GatherBytes int64
+}
+
+// HoldBytes is the memory for the rows that a task holds at once. The rest is for DuckDB's
+// readers, the partitions being encoded, and garbage.
+func (l Limits) HoldBytes() int64 {
+	hold := max(l.MemoryBytes*45/100, 16<<20)
+	if l.GatherBytes > 0 {
+		return min(hold, l.GatherBytes)
+	}
+	return hold
+}
+
+// RowSize is the measured size of a row.
+type RowSize struct {
+	InMemory, Encoded float64
+}
+
+// Sizes are the targets of one job.
+type Sizes struct {
+	Row                     RowSize
+	PartitionRows, CellRows float64
+	// PartitionBytes is of the file; PartitionMemory and CellMemory are caps on the rows in memory.
+	PartitionBytes, PartitionMemory, CellMemory int64
+	// MemoryBound is set when memory keeps partitions well under their size.
+	MemoryBound bool
+}
+
+// ChooseSizes sets the targets for a dataset that has rows, or refuses options that cannot be met.
+func ChooseSizes(m *manifest.Manifest, row RowSize, limits Limits) (Sizes, error) {
+	asked, rows := m.Structure, float64(m.Rows())
+	s := Sizes{Row: row, PartitionBytes: asked.PartitionBytes, CellRows: float64(asked.CellRows), CellMemory: mostCellBytes}
+	s.PartitionMemory = min(max(limits.MemoryBytes/5, 8<<20), 1<<35)
+	if asked.CellRows == 0 {
+		s.CellRows = min(max(rows/wantedCells, fewestCellRows), mostCellRows)
+	} else if cells := rows / s.CellRows; cells > max(100_000, rows/1000) {
+		return s, errs.New(errs.LimitExceeded, "row_group_size %d would make %.0f cells in each layout", asked.CellRows, cells).
+			WithHint("Use a row_group_size of at least %.0f, or leave it out.", math.Ceil(min(1000, rows/100_000)))
+	}
+	s.CellRows = max(1, min(s.CellRows, mostCellBytes/row.InMemory))
+	cellOverhead := float64(chunkOverhead * len(m.Columns))
+	rowBytes := row.Encoded + cellOverhead/s.CellRows
+	if asked.PartitionBytes == 0 {
+		s.PartitionBytes = max(defaultPartitionBytes, int64(rows*rowBytes/mostPartitions))
+	} else if least := max(2*cellOverhead, rows*rowBytes/mostPartitions); float64(s.PartitionBytes) < least {
+		return s, errs.New(errs.LimitExceeded, "partition_size %s is too small for this dataset", humanize.IBytes(uint64(s.PartitionBytes))).
+			WithDetail("A layout has at most %d partitions, and each needs room for the metadata of every column.", mostPartitions).
+			WithHint("Use a partition_size of at least %.0fkB.", math.Ceil(least/1000))
+	}
+
+	bySize := (float64(s.PartitionBytes) - cellOverhead) / rowBytes
+	cells := rows / s.CellRows
+	byCount := rows / min(mostSmallPartitions, max(1, cells/min(wantedCellsInPartition, max(1, math.Floor(math.Sqrt(cells))))))
+	s.PartitionRows = min(bySize, byCount)
+	// A size that the user gave is kept as soon as it makes a few partitions.
+	if asked.PartitionBytes > 0 && rows >= 4*bySize {
+		s.PartitionRows = bySize
+	}
+	byMemory := float64(s.PartitionMemory) / 1.5 / row.InMemory
+	s.MemoryBound = bySize <= s.PartitionRows && byMemory < bySize/1.5
+	s.PartitionRows = max(1, min(s.PartitionRows, byMemory, mostCellsInPartition*s.CellRows, 1<<30))
+	if asked.CellRows == 0 {
+		s.CellRows = min(s.CellRows, max(fewestCellRows, s.PartitionRows/wantedCellsInPartition))
+	}
+	return s, nil
+}
+
+// Layouts lists the layouts of a structure, with nothing in them yet.
+func Layouts(s *manifest.Structure) (layouts []manifest.Layout) {
+	if len(s.Partitionings) == 1 {
+		return []manifest.Layout{{Name: s.Partitionings[0].Name}}
+	}
+	for first, a := range s.Partitionings {
+		for second, b := range s.Partitionings {
+			if first != second {
+				layouts = append(layouts, manifest.Layout{Name: a.Name + "/" + b.Name, First: first, Second: second})
+			}
+		}
+	}
+	return layouts
+}
+
+// NeededBytes is the room that a job's layouts will take, going by the source alone.
+func NeededBytes(draft *manifest.Manifest, _ Limits) int64 {
+	return int64(len(Layouts(draft.Structure))) * draft.SourceBytes()
+}

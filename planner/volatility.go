@@ -1,0 +1,114 @@
+package planner
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"sync"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/pgtree"
+)
+
+// stability is how far an expression's value follows from its columns. Higher is less.
+type stability int
+
+const (
+	// immutable follows from the columns and the connection's time zone.
+	immutable stability = iota
+	// stable also follows from the transaction or the connection, as now() does.
+	stable
+	// volatile may differ for each row. It also covers whatever is not known to be a scalar function.
+	volatile
+)
+
+// builtins is the stability of DuckDB's own scalar functions, which is the same in every instance.
+var builtins struct {
+	sync.Mutex
+	functions map[string]stability
+}
+
+var identifier = regexp.MustCompile(`\w+`)
+
+// loadFunctions asks DuckDB once. A macro is taken to be as unstable as any function that its text names.
+func loadFunctions(ctx context.Context, conn *duck.Conn) (map[string]stability, error) {
+	builtins.Lock()
+	defer builtins.Unlock()
+	if builtins.functions != nil {
+		return builtins.functions, nil
+	}
+	listed, err := conn.All(ctx, `SELECT lower(function_name), function_type, coalesce(stability, ''), lower(coalesce(macro_definition, ''))
+		FROM system.main.duckdb_functions() WHERE internal AND function_type IN ('scalar', 'macro', 'aggregate')`)
+	if err != nil {
+		return nil, err
+	}
+	// DuckDB calls the last few consistent, though they read the clock.
+	functions := map[string]stability{"unnest": volatile, "select": volatile, "age": stable, "ago": stable,
+		"current_localtime": stable, "current_localtimestamp": stable, "current_timestamp": stable, "current_time": stable}
+	for _, f := range listed {
+		name, level := f[0].(string), immutable
+		switch {
+		case f[1] == "aggregate" || f[2] == "VOLATILE":
+			level = volatile
+		case f[2] == "CONSISTENT_WITHIN_QUERY":
+			level = stable
+		}
+		functions[name] = max(functions[name], level)
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, f := range listed {
+			name, definition := f[0].(string), f[3].(string)
+			for _, at := range identifier.FindAllStringIndex(definition, -1) {
+				word := definition[at[0]:at[1]]
+				isCall := strings.HasPrefix(strings.TrimPrefix(definition[at[1]:], `"`), "(") || word == "select" || strings.HasPrefix(word, "current_")
+				if isCall && functions[word] > functions[name] {
+					functions[name], changed = functions[word], true
+				}
+			}
+		}
+	}
+	builtins.functions = functions
+	return functions, nil
+}
+
+// stabilityOf returns an expression's stability, and the node that is to blame for it.
+func stabilityOf(ctx context.Context, conn *duck.Conn, expr *pg.Node) (level stability, cause *pg.Node, err error) {
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		found := immutable
+		switch x := n.Node.(type) {
+		case *pg.Node_FuncCall:
+			found, err = callStability(ctx, conn, x.FuncCall)
+		case *pg.Node_SqlvalueFunction:
+			found = stable
+		case *pg.Node_SubLink, *pg.Node_ParamRef, *pg.Node_InlineCodeBlock, *pg.Node_GroupingFunc, *pg.Node_GroupingSet, *pg.Node_AStar:
+			found = volatile
+		}
+		if found > level {
+			level, cause = found, n
+		}
+		return err == nil && level < volatile
+	})
+	return level, cause, err
+}
+
+// syntaxFunctions are what PostgreSQL's parser calls for special syntax, under names that DuckDB lacks.
+var syntaxFunctions = map[string]bool{"extract": true, "btrim": true, "like_escape": true, "similar_to_escape": true, "overlay": true, "ifnull": true, "if": true}
+
+func callStability(ctx context.Context, conn *duck.Conn, call *pg.FuncCall) (stability, error) {
+	name := pgtree.FuncName(call)
+	qualified := len(call.Funcname) > 1 && call.Funcname[0].GetString_().GetSval() != "pg_catalog"
+	if call.Over != nil || qualified {
+		return volatile, nil
+	}
+	if syntaxFunctions[name] || name == "age" && len(call.Args) == 2 {
+		return immutable, nil
+	}
+	functions, err := loadFunctions(ctx, conn)
+	if level, known := functions[name]; known {
+		return level, err
+	}
+	return volatile, err
+}
