@@ -13,7 +13,7 @@ import (
 
 var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 
-// Definition is SQL that would make the dataset again.
+// Definition is a statement that would make the dataset again.
 func Definition(m *manifest.Manifest) string {
 	name := quoteName(m.Name.Name)
 	if m.Name.Schema != "public" {
@@ -38,8 +38,8 @@ func Definition(m *manifest.Manifest) string {
 	if len(options) > 0 {
 		text += " WITH (" + strings.Join(options, ", ") + ")"
 	}
-	if zone := m.Structure.TimeZone; zone != "" {
-		text = "SET TIME ZONE " + types.QuoteText(zone) + "; " + text
+	if zone := m.Structure.TimeZone; zone != "" && zone != "UTC" {
+		text += " /* in the time zone " + zone + " */"
 	}
 	return text
 }

@@ -25,7 +25,7 @@ var (
 	sizeUnits = []string{"B", "kB", "MB", "GB", "TB"}
 )
 
-// options is a WITH clause. A size of 0 is left to the planner.
+// options is a WITH clause, in which the parser has refused repeats. A size of 0 is left to the planner.
 type options struct {
 	partitionBytes, cellRows int64
 	wait                     bool
@@ -43,18 +43,12 @@ func Waits(statement *sql.StructureDataset) bool {
 
 func parseOptions(given []sql.Option, known []string) (options, error) {
 	parsed := options{wait: true}
-	for i, option := range given {
-		var err *errs.Error
-		switch {
-		case !slices.Contains(known, option.Name):
-			err = errs.New(errs.InvalidParameter, "unknown option %q", option.Name).
-				WithHint("This statement takes: %s.", strings.Join(known, ", "))
-		case slices.ContainsFunc(given[:i], func(earlier sql.Option) bool { return earlier.Name == option.Name }):
-			err = errs.New(errs.InvalidParameter, "option %q is given more than once", option.Name)
-		default:
-			err = parsed.set(option)
+	for _, option := range given {
+		if !slices.Contains(known, option.Name) {
+			return options{}, errs.New(errs.InvalidParameter, "unknown option %q", option.Name).
+				WithHint("This statement takes: %s.", strings.Join(known, ", ")).At(option.Position)
 		}
-		if err != nil {
+		if err := parsed.set(option); err != nil {
 			return options{}, err.At(option.Position)
 		}
 	}

@@ -1,18 +1,181 @@
 package datasets
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
 
+	"github.com/weftdb/weft/executor"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/planner"
 	"github.com/weftdb/weft/sql"
 )
 
-// Structure runs STRUCTURE DATASET as a job, and returns its id.
-func (s *Service) Structure(_ context.Context, statement *sql.StructureDataset, _ Caller) (int64, error) {
-	if _, err := parseOptions(statement.Options, structureOptions); err != nil {
+// Structure runs STRUCTURE DATASET as a job, and returns its id. A mistake in the statement, a bad
+// source and a lack of disk are all reported before any job starts. If the statement Waits, the job
+// ends with ctx; if not, it goes on alone.
+func (s *Service) Structure(ctx context.Context, statement *sql.StructureDataset, caller Caller) (int64, error) {
+	options, err := parseOptions(statement.Options, structureOptions)
+	if err != nil {
 		return 0, err
 	}
-	return 0, errs.New(errs.FeatureNotSupported, "STRUCTURE DATASET is not supported")
+	c, err := s.claims.take(ctx, statement.Name)
+	if err != nil {
+		return 0, err
+	}
+	var draft *manifest.Manifest
+	if err := c.explain(recovering(func() (err error) {
+		draft, err = s.prepare(c.ctx, statement, options, cmp.Or(caller.Zone, time.UTC))
+		return err
+	})); err != nil {
+		s.claims.release(c)
+		return 0, err
+	}
+
+	j := s.jobs.start(c, caller.Statement)
+	switch {
+	case draft == nil:
+		s.finish(j, nil)
+		caller.notify(fmt.Sprintf("dataset %q is already structured this way and its source has not changed, skipping", statement.Name.Name))
+	case options.wait:
+		err = s.run(j, draft, caller)
+	default:
+		c.detach()
+		go s.run(j, draft, Caller{}) //nolint:errcheck // The job's row has the error.
+	}
+	return c.jobID, err
 }
 
-func (s *Service) executorSetup() []byte { return nil }
+// prepare returns the version to build, or nil if the latest one is just that.
+func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, options options, zone *time.Location) (*manifest.Manifest, error) {
+	if err := s.catalog.Refresh(ctx, statement.Name); err != nil {
+		return nil, err
+	}
+	latest, err := s.catalog.Get(statement.Name)
+	location := statement.Location
+	switch {
+	case location != "":
+	case err != nil:
+		return nil, err
+	case latest == nil:
+		return nil, noSuchDataset(statement.Name).WithHint("Add FROM 'location' to create it.")
+	default:
+		location = latest.Source.Location
+	}
+
+	conn, err := s.config.DB.Connect()
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	draft, err := s.draft(ctx, conn, statement.Name, location)
+	if err != nil {
+		return nil, err
+	}
+	if draft.Structure, err = planner.Define(ctx, conn, draft.Columns, statement.PartitionBy, zone); err != nil {
+		return nil, err
+	}
+	draft.Structure.PartitionBytes, draft.Structure.CellRows = options.partitionBytes, options.cellRows
+
+	if latest != nil && sameRecipe(latest, draft) && executor.Intact(ctx, s.config.Store, latest) {
+		return nil, nil
+	}
+	return draft, s.checkRoom(ctx, draft)
+}
+
+// sameRecipe compares all that a version's contents depend on, in the form that it is stored in.
+func sameRecipe(a, b *manifest.Manifest) bool {
+	recipe := func(m *manifest.Manifest) ([]byte, error) {
+		return json.Marshal([]any{m.Source, m.Columns, m.Structure, sourceFiles(m)})
+	}
+	first, firstErr := recipe(a)
+	second, secondErr := recipe(b)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+}
+
+func sourceFiles(m *manifest.Manifest) (files []manifest.SourceFile) {
+	for _, segment := range m.Segments {
+		files = append(files, segment.Files...)
+	}
+	return files
+}
+
+func (s *Service) checkRoom(ctx context.Context, draft *manifest.Manifest) error {
+	free, err := s.config.Store.FreeBytes(ctx)
+	if needed := planner.NeededBytes(draft, s.limits()); err == nil && free < needed {
+		return errs.New(errs.DiskFull, "not enough disk space to structure dataset %q: it needs about %s, and %q has %s free",
+			draft.Name.Name, roundSize(needed), s.config.Store.Locate(""), roundSize(free)).
+			WithHint("Free some space, put --store on a larger disk, or use fewer partitionings: one, two and three make 1, 2 and 6 copies.")
+	}
+	return err
+}
+
+// run carries a job through to its end.
+func (s *Service) run(j *job, draft *manifest.Manifest, caller Caller) error {
+	ctx := j.claim.ctx
+	err := recovering(func() error {
+		defer s.beBusy()()
+		return s.build(ctx, j, draft, caller)
+	})
+	// The store has the last word, since a job can be cancelled just after its commit.
+	refreshErr := s.catalog.Refresh(context.WithoutCancel(ctx), draft.Name)
+	latest, _ := s.catalog.Get(draft.Name)
+	switch {
+	case err == nil || latest != nil && latest.Commit == draft.Commit:
+		err = refreshErr
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	default:
+		// A source that changed under the job is the cause of whatever else went wrong.
+		err = cmp.Or(source.Check(sourceFiles(draft)), err)
+	}
+	s.finish(j, err)
+	return err
+}
+
+func (s *Service) build(ctx context.Context, j *job, draft *manifest.Manifest, caller Caller) error {
+	var callerMu sync.Mutex
+	_, err := executor.Structure(ctx, executor.Job{
+		Draft: draft, Store: s.config.Store, Limits: s.limits(), Run: s.pool.Run,
+		Notice: func(message string) {
+			callerMu.Lock()
+			defer callerMu.Unlock()
+			caller.notify(message)
+		},
+		Report: func(p executor.Progress) {
+			s.jobs.advance(j, p.Phase, p.TasksDone, p.TasksTotal)
+			if caller.Progress != nil {
+				callerMu.Lock()
+				defer callerMu.Unlock()
+				caller.Progress(p.Phase, p.Fraction)
+			}
+		},
+	})
+	return err
+}
+
+func (s *Service) limits() executor.Limits {
+	return executor.Limits{Threads: s.config.Threads, MemoryBytes: s.config.MemoryBytes, GatherBytes: s.config.GatherBytes}
+}
+
+func (s *Service) executorSetup() []byte {
+	return executor.Setup{Store: s.config.Store.Locate(""), TempDir: s.spillDir, Limits: s.limits()}.Encode()
+}
+
+// recovering keeps a bug from ending the server or leaving a dataset claimed.
+func recovering(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = errs.New(errs.Internal, "STRUCTURE failed unexpectedly: %v", cause).
+				WithDetail("%s", debug.Stack()).WithHint("This is a bug in Weft. Please report it.")
+		}
+	}()
+	return step()
+}
