@@ -17,10 +17,18 @@ func NameColumns(tree *pg.Node) {
 		values := pgtree.Subquery(pgtree.Query(query), &pg.Alias{Aliasname: "values"})
 		tree.Node = pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, values).Node
 	}
+	// Nothing outside a subquery in an expression sees its columns' names, and DuckDB would let one
+	// hide an outer column of that name. Only its own ORDER BY or GROUP BY can need them.
+	unseen := map[*pg.SelectStmt]bool{}
 	pgtree.Walk(tree, func(n *pg.Node) bool {
 		switch n := n.Node.(type) {
+		case *pg.Node_SubLink:
+			query := n.SubLink.Subselect.GetSelectStmt()
+			unseen[query] = len(query.GetSortClause()) == 0 && len(query.GetGroupClause()) == 0
 		case *pg.Node_SelectStmt:
-			nameTargets(leftmost(n.SelectStmt).TargetList)
+			if !unseen[n.SelectStmt] {
+				nameTargets(leftmost(n.SelectStmt).TargetList)
+			}
 		case *pg.Node_InsertStmt:
 			nameTargets(n.InsertStmt.ReturningList)
 		case *pg.Node_UpdateStmt:

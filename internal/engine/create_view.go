@@ -69,10 +69,10 @@ func (x *execution) defineView(c *pg.ViewStmt) (*view, []types.Column, error) {
 		return nil, nil, err
 	}
 	v := &view{Format: viewFormat, Reads: q.reads, Columns: pgtree.Strings(c.Aliases)}
-	if len(v.Columns) > len(found.Columns) {
+	if len(v.Columns) > len(found.columns) {
 		return nil, nil, errs.New(errs.Syntax, "CREATE VIEW specifies more column names than columns").WithHint("Name fewer columns.")
 	}
-	for _, column := range found.Columns[len(v.Columns):] {
+	for _, column := range found.columns[len(v.Columns):] {
 		v.Columns = append(v.Columns, column.Name)
 	}
 	for i, name := range v.Columns {
@@ -84,7 +84,7 @@ func (x *execution) defineView(c *pg.ViewStmt) (*view, []types.Column, error) {
 		return nil, nil, err
 	}
 	v.Query, err = sql.ToPostgres(query)
-	return v, found.Columns, err
+	return v, found.columns, err
 }
 
 // fixColumns makes a * go on meaning the columns that it means now, whatever is added or reordered.
@@ -99,8 +99,8 @@ func (x *execution) fixColumns(query *pg.Node) (*pg.Node, error) {
 	}
 	from := pgtree.Subquery(query, &pg.Alias{Aliasname: "source"})
 	found, err := x.shapeOf(pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, from))
-	targets := make([]*pg.Node, len(found.Columns))
-	for i, column := range found.Columns {
+	targets := make([]*pg.Node, len(found.columns))
+	for i, column := range found.columns {
 		targets[i] = pgtree.Target(pgtree.Column(column.Name), "")
 	}
 	return pgtree.Select(targets, from), err

@@ -31,7 +31,9 @@ type execution struct {
 	// writes is set if the statement changes a table, and writesStored if that is no temporary one.
 	writes, writesStored bool
 	viewsInlined         int
-	cleanups             []func()
+	// describedParams are the numbers of the parameters that DuckDB is shown as $1, $2 and so on.
+	describedParams []int
+	cleanups        []func()
 }
 
 func (s *Session) newExecution(ctx context.Context, st *statement) *execution {

@@ -59,6 +59,27 @@ func (x *execution) valueOf(param *pg.ParamRef) (*pg.Node, error) {
 	return typed(pgtree.Text(arg.Text), arg.OID), nil
 }
 
+// renumberParameters closes the gaps among the parameters that are left in a description, since
+// DuckDB reports no types past a gap.
+func (x *execution) renumberParameters(tree *pg.Node) error {
+	if !x.shapeOnly {
+		return nil
+	}
+	// A rewrite may have put one node in several places.
+	renumbered, numbers := map[*pg.ParamRef]bool{}, map[int32]int32{}
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		if param := n.GetParamRef(); param != nil && !renumbered[param] {
+			if numbers[param.Number] == 0 {
+				x.describedParams = append(x.describedParams, int(param.Number))
+				numbers[param.Number] = int32(len(x.describedParams))
+			}
+			param.Number, renumbered[param] = numbers[param.Number], true
+		}
+		return true
+	})
+	return nil
+}
+
 func (x *execution) noParameter(param *pg.ParamRef) error {
 	return errs.New(errs.UndefinedParameter, "there is no parameter $%d", param.Number).
 		At(x.statement.PositionAt(param.Location))

@@ -23,6 +23,7 @@ func (x *execution) translate(tree *pg.Node) (string, error) {
 		x.answerSessionFunctions,
 		x.checkWrites,
 		x.expandDatasets,
+		x.renumberParameters,
 	} {
 		if err := step(tree); err != nil {
 			return "", err

@@ -55,6 +55,9 @@ func valueToSet(name string, args []*pg.Node) (string, error) {
 	}
 	values := make([]string, len(args))
 	for i, arg := range args {
+		if arg.GetAConst() == nil && arg.GetTypeCast().GetArg().GetAConst() == nil {
+			return "", errs.New(errs.Syntax, "SET takes no parameters").WithHint("Write the value itself.")
+		}
 		values[i] = constantText(arg)
 		if name == "search_path" {
 			values[i] = spellName(values[i])
