@@ -74,3 +74,14 @@ func refuseSamples(n *pg.Node) error {
 	}
 	return nil
 }
+
+// refuseExpressionsInFrom stops forms such as FROM NULLIF(1, 2), some of which the deparser would leave out.
+func refuseExpressionsInFrom(n *pg.Node) error {
+	for _, entry := range n.GetRangeFunction().GetFunctions() {
+		if items := entry.GetList().GetItems(); len(items) > 0 && items[0].GetFuncCall() == nil {
+			return errs.New(errs.FeatureNotSupported, "only a table function can be called in FROM").
+				WithHint("Put the expression in a select list.")
+		}
+	}
+	return nil
+}

@@ -39,6 +39,7 @@ var duckRules = []rule{
 	renameCollations,
 	dropInheritance,
 	refuseSamples,
+	refuseExpressionsInFrom,
 }
 
 // marker starts the names that stand in a tree for what the deparser cannot print.

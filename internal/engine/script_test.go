@@ -53,7 +53,7 @@ func play(t *testing.T, path string, blocks []*block, extended bool) {
 			continue
 		}
 		got, failed := p.send(r)
-		for deadline := time.Now().Add(time.Minute); r.await && b.want != "" && got != b.want && time.Now().Before(deadline); {
+		for deadline := time.Now().Add(30 * time.Second); r.await && !t.Failed() && got != b.want && time.Now().Before(deadline); {
 			time.Sleep(10 * time.Millisecond)
 			got, failed = p.send(r)
 		}
