@@ -1,0 +1,39 @@
+// Weft-bench times Weft beside DuckDB and Spark on made-up trips, and says which targets it meets.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/internal/bench"
+)
+
+func main() {
+	var options bench.Options
+	pflag.Int64Var(&options.Rows, "rows", 10_000_000, "number of trips")
+	pflag.StringVar(&options.Dir, "dir", "weft-bench", "folder that keeps the trips between runs")
+	pflag.IntVar(&options.Runs, "runs", 1, "times to run each long job; the median is reported")
+	pflag.StringSliceVar(&options.Peers, "peers", []string{"copy", "duckdb"}, "jobs to compare STRUCTURE with: copy, duckdb, spark")
+	pflag.StringVar(&options.Python, "python", "python3", "Python that can import duckdb, and pyspark for that peer")
+	pflag.StringVar(&options.Weft, "weft", "", "weft program to measure (default: build it)")
+	pflag.IntVar(&options.Selections, "selections", 100, "random selections that judge the sketches")
+	pflag.Uint64Var(&options.Seed, "seed", 1, "seed of the selections")
+	pflag.Parse()
+	if pflag.NArg() > 0 {
+		fmt.Fprintf(os.Stderr, "weft-bench: unexpected argument %q; see --help\n", pflag.Arg(0))
+		os.Exit(2)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := bench.Run(ctx, options, os.Stdout, os.Stderr)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "weft-bench:", err)
+		os.Exit(1)
+	}
+}

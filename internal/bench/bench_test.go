@@ -1,0 +1,38 @@
+package bench
+
+import (
+	"io"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/weftdb/weft/internal/testenv"
+)
+
+func TestASmallRunReportsEveryMeasure(t *testing.T) {
+	options := Options{Rows: 20000, Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5}
+	var out strings.Builder
+	if err := Run(t.Context(), options, &out, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	for _, measure := range []string{
+		"peer: duckdb", "STRUCTURE, --memory-limit 1GB", "peak memory", "layout pickup_at/lat+lon", "layout lat+lon/pickup_at",
+		"summaries and Bloom filters", "dataset_summary, warm", "dataset_estimate", "distinct_count within 5%", "quartiles within 1%",
+	} {
+		if !strings.Contains(out.String(), measure) {
+			t.Errorf("the report lacks %q:\n%s", measure, &out)
+		}
+	}
+	if left, err := os.ReadDir(options.Dir); err != nil || len(left) != 1 || left[0].Name() != "trips-20000" {
+		t.Errorf("the run left %v, %v", left, err)
+	}
+}
+
+func TestRankErrorAllowsForTies(t *testing.T) {
+	for _, c := range []struct{ below, atOrBelow, want float64 }{{10, 90, 0}, {53, 54, 0.03}, {40, 48, 0.02}} {
+		if got := rankError(0.5, c.below, c.atOrBelow, 100); math.Abs(got-c.want) > 1e-12 {
+			t.Errorf("%+v gave %v", c, got)
+		}
+	}
+}

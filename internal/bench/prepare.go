@@ -1,0 +1,92 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/types"
+)
+
+func (b *bench) unpackScripts(context.Context) error { return os.CopyFS(b.scratch, scripts) }
+
+func (b *bench) buildWeft(ctx context.Context) error {
+	if b.Weft != "" {
+		return nil
+	}
+	b.report.doing("building weft")
+	b.Weft = filepath.Join(b.scratch, "weft")
+	_, err := output(ctx, "", "go", "build", "-o", b.Weft, "github.com/weftdb/weft/cmd/weft")
+	return err
+}
+
+// makeTrips writes the data elsewhere and then moves it, so a folder that exists is complete.
+func (b *bench) makeTrips(ctx context.Context) error {
+	b.trips = filepath.Join(b.Dir, fmt.Sprintf("trips-%d", b.Rows))
+	if _, err := os.Stat(b.trips); err == nil {
+		return nil
+	}
+	b.report.doing("making %d trips in %s", b.Rows, b.trips)
+	script, err := scripts.ReadFile("scripts/trips.sql")
+	if err != nil {
+		return err
+	}
+	unfinished := filepath.Join(b.scratch, "trips")
+	text := strings.Replace(string(script), "TO 'trips'", "TO "+types.QuoteText(unfinished), 1)
+	text = fmt.Sprintf("SET VARIABLE n = %d;\n%s", b.Rows, strings.TrimSpace(text))
+	if err := b.withDuckDB(func(conn *duck.Conn) error {
+		for statement := range strings.SplitSeq(text, ";\n") {
+			if _, err := conn.Exec(ctx, statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	return os.Rename(unfinished, b.trips)
+}
+
+func (b *bench) withDuckDB(use func(*duck.Conn) error) error {
+	db, err := duck.Open("", map[string]string{"temp_directory": filepath.Join(b.scratch, "duckdb")})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	conn, err := db.Connect()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return use(conn)
+}
+
+// runScript runs one of the embedded Python scripts, in a folder where it may spill.
+func (b *bench) runScript(ctx context.Context, name string, args ...string) (string, error) {
+	return output(ctx, b.scratch, b.Python, append([]string{filepath.Join(b.scratch, "scripts", name)}, args...)...)
+}
+
+// output returns the last line that a program prints.
+func output(ctx context.Context, dir, program string, args ...string) (string, error) {
+	path, err := exec.LookPath(program)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return "", err
+	}
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	printed, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", cmd, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	printed = bytes.TrimSpace(printed)
+	return string(printed[bytes.LastIndexByte(printed, '\n')+1:]), nil
+}

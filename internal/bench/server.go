@@ -1,0 +1,155 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	startTimeout = time.Minute
+	stopTimeout  = 10 * time.Second
+	// warmRuns is how often a quick query is timed, after one run that is not.
+	warmRuns = 5
+)
+
+// server is a `weft serve` on a store of its own, and a connection to it.
+type server struct {
+	*pgx.Conn
+	pid    int
+	data   string
+	cancel context.CancelFunc
+	exited chan struct{}
+}
+
+func (b *bench) startServer(ctx context.Context, flags ...string) (*server, error) {
+	address, err := freeAddress()
+	if err != nil {
+		return nil, err
+	}
+	s := &server{exited: make(chan struct{})}
+	if s.data, err = os.MkdirTemp(b.scratch, "data-"); err != nil {
+		return nil, err
+	}
+	ctx, s.cancel = context.WithCancel(ctx)
+	var log bytes.Buffer
+	cmd := exec.CommandContext(ctx, b.Weft, append([]string{"serve", "--listen", address, "--data", s.data, "--allow", b.trips}, flags...)...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WEFT_") })
+	cmd.Stdout, cmd.Stderr = &log, &log
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, stopTimeout
+	if err := cmd.Start(); err != nil {
+		s.cancel()
+		return nil, err
+	}
+	s.pid = cmd.Process.Pid
+	go func() {
+		_ = cmd.Wait()
+		close(s.exited)
+	}()
+	if err := s.connect(ctx, address); err != nil {
+		s.stop()
+		return nil, fmt.Errorf("weft serve did not start: %w\n%s", err, &log)
+	}
+	return s, nil
+}
+
+func freeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
+
+func (s *server) connect(ctx context.Context, address string) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for {
+		// The simple protocol is psql's, and has the server parse and plan each query anew.
+		if s.Conn, err = pgx.Connect(ctx, "postgres://weft@"+address+"/weft?sslmode=disable&default_query_exec_mode=simple_protocol"); err == nil {
+			return nil
+		}
+		select {
+		case <-s.exited:
+			return err
+		case <-ctx.Done():
+			return err
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+// stop ends the server, if there is one, and removes its store.
+func (s *server) stop() {
+	if s == nil {
+		return
+	}
+	if s.Conn != nil {
+		_ = s.Close(context.Background())
+	}
+	s.cancel()
+	<-s.exited
+	_ = os.RemoveAll(s.data)
+}
+
+// timeOnce runs a statement and receives all its rows.
+func (s *server) timeOnce(ctx context.Context, statement string) (time.Duration, error) {
+	start := time.Now()
+	if _, err := s.PgConn().Exec(ctx, statement).ReadAll(); err != nil {
+		return 0, fmt.Errorf("%s: %w", statement, err)
+	}
+	return time.Since(start), nil
+}
+
+func (s *server) timeWarm(ctx context.Context, query string) (_ time.Duration, err error) {
+	times := make([]time.Duration, 1+warmRuns)
+	for i := range times {
+		if times[i], err = s.timeOnce(ctx, query); err != nil {
+			return 0, err
+		}
+	}
+	return median(times[1:]), nil
+}
+
+// processes lists the server and its local executors.
+func (s *server) processes(ctx context.Context) ([]int, error) {
+	rows, _ := s.Query(ctx, "SELECT name FROM weft_executors WHERE NOT remote ORDER BY name")
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return nil, err
+	}
+	pids := []int{s.pid}
+	for _, name := range names {
+		pid, err := strconv.Atoi(strings.TrimPrefix(name, "local-"))
+		if err != nil {
+			return nil, err
+		}
+		pids = append(pids, pid)
+	}
+	return pids, nil
+}
+
+// peakMemory adds up each process's highest resident size, which is never less than the peak of
+// their sum. It gives 0 on a system that does not tell.
+func peakMemory(pids []int) (total int64) {
+	for _, pid := range pids {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, figure, _ := strings.Cut(string(status), "VmHWM:")
+		var kB int64
+		if _, err := fmt.Sscan(figure, &kB); err != nil {
+			return 0
+		}
+		total += kB << 10
+	}
+	return total
+}

@@ -1,0 +1,167 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/weftdb/weft/internal/types"
+)
+
+const (
+	partitionBy = "PARTITION BY pickup_at, (lat, lon)"
+	smallMemory = "1GB"
+
+	// The targets.
+	maxTimesDuckDB  = 1.5
+	maxPeakBytes    = 1.5e9
+	maxTimesSource  = 1.1
+	maxSummaryShare = 0.15
+)
+
+// measureStructure takes turns between the peers and Weft, so a slow spell of the machine hits both.
+// It leaves the last server running, with its default memory.
+func (b *bench) measureStructure(ctx context.Context) error {
+	peers := map[string][]time.Duration{}
+	var roomy, tight []time.Duration
+	var peaks []int64
+	for range b.Runs {
+		b.server.stop()
+		for _, peer := range b.Peers {
+			took, err := b.timePeer(ctx, peer)
+			if err != nil {
+				return err
+			}
+			peers[peer] = append(peers[peer], took)
+		}
+		took, peak, err := b.structure(ctx, "--memory-limit", smallMemory)
+		if err != nil {
+			return err
+		}
+		tight, peaks = append(tight, took), append(peaks, peak)
+		if took, _, err = b.structure(ctx); err != nil {
+			return err
+		}
+		roomy = append(roomy, took)
+	}
+
+	for _, peer := range b.Peers {
+		b.report.state("peer: "+peer, spellTime(median(peers[peer])))
+	}
+	b.judgeStructure("STRUCTURE", roomy, peers["duckdb"])
+	b.judgeStructure("STRUCTURE, --memory-limit "+smallMemory, tight, peers["duckdb"])
+	const memory = "peak memory of all processes, --memory-limit " + smallMemory
+	if peak := slices.Max(peaks); peak > 0 {
+		b.report.judge(memory, spellBytes(peak), "under "+spellBytes(maxPeakBytes), peak < maxPeakBytes)
+	} else {
+		b.report.state(memory, "measured on Linux only")
+	}
+	return nil
+}
+
+func (b *bench) judgeStructure(measure string, weft, duckDB []time.Duration) {
+	took := median(weft)
+	if len(duckDB) == 0 || median(duckDB) == 0 {
+		b.report.state(measure, spellTime(took))
+		return
+	}
+	ratio := took.Seconds() / median(duckDB).Seconds()
+	b.report.judge(measure, fmt.Sprintf("%s, %.2f x duckdb", spellTime(took), ratio), fmt.Sprintf("at most %g x", maxTimesDuckDB), ratio <= maxTimesDuckDB)
+}
+
+func (b *bench) timePeer(ctx context.Context, peer string) (time.Duration, error) {
+	b.report.doing("timing the peer %s", peer)
+	out := filepath.Join(b.scratch, "peers")
+	defer os.RemoveAll(out)
+	line, err := b.runScript(ctx, "peers.py", peer, b.trips, out)
+	if err != nil {
+		return 0, err
+	}
+	var took float64
+	if _, err := fmt.Sscanf(line, peer+" %f", &took); err != nil {
+		return 0, fmt.Errorf("peers.py printed %q: %w", line, err)
+	}
+	return seconds(took), nil
+}
+
+// structure replaces the server with one on a fresh store, and structures the trips there.
+func (b *bench) structure(ctx context.Context, flags ...string) (took time.Duration, peakBytes int64, err error) {
+	b.server.stop()
+	b.report.doing("timing STRUCTURE with the flags %q", flags)
+	if b.server, err = b.startServer(ctx, flags...); err != nil {
+		return 0, 0, err
+	}
+	before, err := b.server.processes(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	if took, err = b.server.timeOnce(ctx, "STRUCTURE DATASET trips FROM "+types.QuoteText(b.trips)+" "+partitionBy); err != nil {
+		return 0, 0, err
+	}
+	after, err := b.server.processes(ctx)
+	if err == nil && !slices.Equal(before, after) {
+		err = errors.New("an executor died during STRUCTURE, so its time and memory mean nothing")
+	}
+	return took, peakMemory(after), err
+}
+
+func (b *bench) measureSizes(ctx context.Context) error {
+	var source, stored, all int64
+	if err := b.server.QueryRow(ctx, "SELECT source_bytes, stored_bytes FROM weft_datasets WHERE name = 'trips'").Scan(&source, &stored); err != nil {
+		return err
+	}
+	layouts, err := b.layouts(ctx)
+	if err != nil {
+		return err
+	}
+	b.report.state("source", spellBytes(source))
+	for _, l := range layouts {
+		if l.rows != b.Rows {
+			return fmt.Errorf("layout %s has %d rows, not %d", l.name, l.rows, b.Rows)
+		}
+		all += l.bytes
+		ratio := float64(l.bytes) / float64(source)
+		b.report.judge(fmt.Sprintf("layout %s (%d files, %d cells)", l.name, l.files, l.cells),
+			fmt.Sprintf("%s, %.2f x source", spellBytes(l.bytes), ratio), fmt.Sprintf("at most %g x", maxTimesSource), ratio <= maxTimesSource)
+	}
+	share := float64(stored-all) / float64(all)
+	b.report.judge("summaries and Bloom filters", fmt.Sprintf("%s, %.1f%% of layouts", spellBytes(stored-all), 100*share),
+		fmt.Sprintf("at most %g%%", 100*maxSummaryShare), share <= maxSummaryShare)
+	return nil
+}
+
+type layout struct {
+	name                      string
+	files, cells, rows, bytes int64
+}
+
+// layouts takes the bytes from the files themselves, so that footers count.
+func (b *bench) layouts(ctx context.Context) ([]layout, error) {
+	rows, err := b.server.Query(ctx, "SELECT layout, file, count(*), sum(row_count)::bigint FROM dataset_cells('trips') GROUP BY 1, 2 ORDER BY 1")
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var layouts []layout
+	for rows.Next() {
+		var name, file string
+		var cells, count int64
+		if err := rows.Scan(&name, &file, &cells, &count); err != nil {
+			return nil, err
+		}
+		info, err := os.Stat(file)
+		if err != nil {
+			return nil, err
+		}
+		if len(layouts) == 0 || layouts[len(layouts)-1].name != name {
+			layouts = append(layouts, layout{name: name})
+		}
+		l := &layouts[len(layouts)-1]
+		l.files, l.cells, l.rows, l.bytes = l.files+1, l.cells+cells, l.rows+count, l.bytes+info.Size()
+	}
+	return layouts, rows.Err()
+}
