@@ -112,7 +112,9 @@ func appendDecodedFixed(dst []byte, oid uint32, data []byte) ([]byte, bool) {
 	case pgtype.UUIDOID:
 		v = [16]byte(data)
 	case pgtype.IntervalOID:
-		v = types.Span{Micros: n, Days: int32(readSigned(data[8:12])), Months: int32(readSigned(data[12:]))}
+		span := types.Span{Micros: n, Days: int32(readSigned(data[8:12])), Months: int32(readSigned(data[12:]))}
+		// DuckDB refuses the plus signs, and the meaning is the same without them.
+		return append(dst, bytes.ReplaceAll(appendInterval(nil, span), []byte("+"), nil)...), true
 	case pgtype.TimeOID:
 		id, v, ok = types.Time, n, isTimeOfDay
 	case pgtype.TimetzOID:
