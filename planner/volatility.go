@@ -20,7 +20,9 @@ const (
 	immutable stability = iota
 	// stable also follows from the transaction or the connection, as now() does.
 	stable
-	// volatile may differ for each row. It also covers whatever is not known to be a scalar function.
+	// relational follows from other rows too, as an aggregate or a subquery does, or is not known to be a scalar function.
+	relational
+	// volatile may differ each time it is computed.
 	volatile
 )
 
@@ -44,14 +46,16 @@ func loadFunctions(ctx context.Context, conn *duck.Conn) (map[string]stability, 
 	if err != nil {
 		return nil, err
 	}
-	// DuckDB calls the last few consistent, though they read the clock.
-	functions := map[string]stability{"unnest": volatile, "select": volatile, "age": stable, "ago": stable,
+	// DuckDB lists none of these as what it is.
+	functions := map[string]stability{"unnest": relational, "select": relational, "age": stable, "ago": stable,
 		"current_localtime": stable, "current_localtimestamp": stable, "current_timestamp": stable, "current_time": stable}
 	for _, f := range listed {
 		name, level := f[0].(string), immutable
 		switch {
-		case f[1] == "aggregate" || f[2] == "VOLATILE":
+		case f[2] == "VOLATILE":
 			level = volatile
+		case f[1] == "aggregate":
+			level = relational
 		case f[2] == "CONSISTENT_WITHIN_QUERY":
 			level = stable
 		}
@@ -83,8 +87,12 @@ func stabilityOf(ctx context.Context, conn *duck.Conn, expr *pg.Node) (level sta
 			found, err = callStability(ctx, conn, x.FuncCall)
 		case *pg.Node_SqlvalueFunction:
 			found = stable
-		case *pg.Node_SubLink, *pg.Node_ParamRef, *pg.Node_InlineCodeBlock, *pg.Node_GroupingFunc, *pg.Node_GroupingSet, *pg.Node_AStar:
-			found = volatile
+		case *pg.Node_SubLink, *pg.Node_ParamRef, *pg.Node_GroupingFunc, *pg.Node_GroupingSet, *pg.Node_AStar:
+			found = relational
+		case *pg.Node_InlineCodeBlock:
+			if _, isRaw := pgtree.AsRawExpr(n); isRaw {
+				found = relational
+			}
 		}
 		if found > level {
 			level, cause = found, n
@@ -101,7 +109,7 @@ func callStability(ctx context.Context, conn *duck.Conn, call *pg.FuncCall) (sta
 	name := pgtree.FuncName(call)
 	qualified := len(call.Funcname) > 1 && call.Funcname[0].GetString_().GetSval() != "pg_catalog"
 	if call.Over != nil || qualified {
-		return volatile, nil
+		return relational, nil
 	}
 	if syntaxFunctions[name] || name == "age" && len(call.Args) == 2 {
 		return immutable, nil
@@ -110,5 +118,5 @@ func callStability(ctx context.Context, conn *duck.Conn, call *pg.FuncCall) (sta
 	if level, known := functions[name]; known {
 		return level, err
 	}
-	return volatile, err
+	return relational, err
 }

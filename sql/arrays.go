@@ -141,3 +141,13 @@ func (r *arrayReader) typed(value *pg.Node) *pg.Node {
 	element := &pg.TypeName{Names: r.arrayType.Names, Typmods: r.arrayType.Typmods, Typemod: -1}
 	return pgtree.Clone(&pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: value, TypeName: element}}})
 }
+
+// ArrayElements returns the constants that x = ANY(array) compares x with, if the array is written as
+// a string. Otherwise it returns the array as it is.
+func ArrayElements(array *pg.Node) (elements []*pg.Node, other *pg.Node) {
+	comparison := &pg.A_Expr{Kind: pg.A_Expr_Kind_AEXPR_OP_ANY, Name: pgtree.Names("="), Rexpr: array}
+	if spreadArrayComparisons(&pg.Node{Node: &pg.Node_AExpr{AExpr: comparison}}) != nil || comparison.Kind != pg.A_Expr_Kind_AEXPR_IN {
+		return nil, array
+	}
+	return comparison.Rexpr.GetList().Items, nil
+}

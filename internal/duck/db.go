@@ -3,6 +3,7 @@ package duck
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -10,6 +11,7 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // DB is a DuckDB instance.
@@ -38,7 +40,7 @@ func Open(path string, settings map[string]string) (*DB, error) {
 	}
 	conn, err := db.Connect()
 	if err == nil {
-		err = registerLentRows(conn)
+		err = errors.Join(registerLentRows(conn), registerSpread(conn))
 		conn.Close()
 	}
 	if err != nil {
@@ -54,11 +56,15 @@ func (db *DB) Close() { capi.Close(&db.handle) }
 // Conn is a connection. One goroutine uses it at a time, and a new statement ends any open Result.
 type Conn struct {
 	handle capi.Connection
+	db     *DB
+
+	aside     *Conn
+	asideZone string
 }
 
 // Connect opens a connection.
 func (db *DB) Connect() (*Conn, error) {
-	c := &Conn{}
+	c := &Conn{db: db}
 	if capi.Connect(db.handle, &c.handle) == capi.StateError {
 		return nil, errs.New(errs.SystemError, "cannot connect to DuckDB")
 	}
@@ -66,7 +72,29 @@ func (db *DB) Connect() (*Conn, error) {
 }
 
 // Close ends the connection and rolls back its transaction.
-func (c *Conn) Close() { capi.Disconnect(&c.handle) }
+func (c *Conn) Close() {
+	if c.aside != nil {
+		c.aside.Close()
+	}
+	capi.Disconnect(&c.handle)
+}
+
+// Aside returns a second connection, in a time zone, that lasts as long as this one. It is for
+// queries that read no table and may fail, which would abort this connection's transaction.
+func (c *Conn) Aside(ctx context.Context, zone string) (aside *Conn, err error) {
+	if c.aside == nil {
+		if c.aside, err = c.db.Connect(); err != nil {
+			return nil, err
+		}
+	}
+	if c.asideZone != zone {
+		if _, err := c.aside.Exec(ctx, "SET TimeZone = "+types.QuoteText(zone)); err != nil {
+			return nil, err
+		}
+		c.asideZone = zone
+	}
+	return c.aside, nil
+}
 
 // interruptible runs a DuckDB call, and interrupts it if ctx ends first.
 func (c *Conn) interruptible(ctx context.Context, call func()) {

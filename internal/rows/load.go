@@ -10,7 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// Append copies a chunk into the batch's first columns.
+// Append copies a chunk into the batch's first columns. Any others are left for SetNumbers.
 func (b *Batch) Append(chunk *duck.Chunk) error {
 	for i := range chunk.Vectors {
 		c, v := &b.Columns[i], &chunk.Vectors[i]
@@ -29,6 +29,9 @@ func (b *Batch) Append(chunk *duck.Chunk) error {
 		if len(c.data) > math.MaxInt32 {
 			return errs.New(errs.LimitExceeded, "column %d holds over 2 GB in %d rows", i+1, b.Len+chunk.Len)
 		}
+	}
+	for i := len(chunk.Vectors); i < len(b.Columns); i++ {
+		b.Columns[i].data, _ = extend(b.Columns[i].data, chunk.Len*b.Columns[i].width)
 	}
 	b.Len += chunk.Len
 	return nil

@@ -1,0 +1,237 @@
+package functions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/planner"
+	"github.com/weftdb/weft/sql"
+)
+
+// call is one use of a table function.
+type call struct {
+	*Query
+	name  string
+	alias *pg.Alias
+	// onlyFrom is the statement, if it is a SELECT from this call alone.
+	onlyFrom *pg.SelectStmt
+	// args has the text of each argument that was given and is not NULL.
+	args map[string]string
+	// pending marks the arguments that depend on a parameter which is not yet bound.
+	pending map[string]bool
+	// dataset is nil while its name is pending.
+	dataset *planner.Dataset
+}
+
+func (c *call) usage(f function) string {
+	params := slices.Clone(f.params)
+	for i := f.required; i < len(params); i++ {
+		params[i] += " => …"
+	}
+	return fmt.Sprintf("The call is %s(%s).", c.name, strings.Join(params, ", "))
+}
+
+func (c *call) bindArguments(ctx context.Context, f function, args []*pg.Node) error {
+	c.args, c.pending = map[string]string{}, map[string]bool{}
+	var given []string
+	for i, arg := range args {
+		var name string
+		switch named := arg.GetNamedArgExpr(); {
+		case named != nil:
+			name, arg = named.Name, named.Arg
+		case i > 0 && args[i-1].GetNamedArgExpr() != nil:
+			return errs.New(errs.Syntax, "positional argument cannot follow named argument").WithHint("%s", c.usage(f))
+		case i >= len(f.params):
+			return errs.New(errs.UndefinedFunction, "%s takes at most %d arguments", c.name, len(f.params)).WithHint("%s", c.usage(f))
+		default:
+			name = f.params[i]
+		}
+		if !slices.Contains(f.params, name) {
+			return errs.New(errs.UndefinedFunction, "%s has no argument named %q", c.name, name).WithHint("%s", c.usage(f))
+		}
+		if slices.Contains(given, name) {
+			return errs.New(errs.Syntax, "argument %q of %s is given more than once", name, c.name).WithHint("%s", c.usage(f))
+		}
+		given = append(given, name)
+		if err := c.evaluate(ctx, name, arg); err != nil {
+			return err
+		}
+	}
+	for _, name := range f.params[:f.required] {
+		if _, found := c.args[name]; !slices.Contains(given, name) {
+			return errs.New(errs.UndefinedFunction, "%s needs its %s argument", c.name, name).WithHint("%s", c.usage(f))
+		} else if !found && !c.pending[name] {
+			return errs.New(errs.NullNotAllowed, "the %s argument of %s cannot be NULL", name, c.name)
+		}
+	}
+	if c.pending["dataset"] {
+		return nil
+	}
+	m, err := c.Dataset(c.args["dataset"])
+	if err == nil {
+		c.dataset = c.env().Open(m)
+	}
+	return err
+}
+
+// evaluate computes an argument, which may be any expression that refers to no outer row.
+func (c *call) evaluate(ctx context.Context, name string, arg *pg.Node) error {
+	if text := arg.GetAConst().GetSval(); text != nil {
+		c.args[name] = text.Sval
+		return nil
+	}
+	pgtree.Walk(arg, func(n *pg.Node) bool {
+		if param := n.GetParamRef(); param != nil {
+			c.pending[name] = true
+			if c.params == nil {
+				c.params = map[int]types.Type{}
+			}
+			if c.params[int(param.Number)] = types.Of(types.Varchar); name == "bins" || name == "top" {
+				c.params[int(param.Number)] = types.Of(types.Integer)
+			}
+		}
+		// A description runs no subquery.
+		c.pending[name] = c.pending[name] || c.ShapeOnly && n.GetSubLink() != nil
+		return true
+	})
+	if c.pending[name] {
+		return nil
+	}
+	if err := c.Expand(ctx, arg); err != nil {
+		return err
+	}
+	text, err := sql.ToDuck(pgtree.Cast(arg, string(types.Varchar)))
+	if err != nil {
+		return err
+	}
+	rows, err := c.Conn.All(ctx, "SELECT "+text)
+	if errs.Has(err, errs.UndefinedColumn) || errs.Has(err, errs.UndefinedTable) {
+		return errs.New(errs.FeatureNotSupported, "the %s argument of %s cannot refer to a column", name, c.name).
+			WithHint("Give it as a string in single quotes, or as a parameter.")
+	}
+	if err == nil && len(rows) == 1 && rows[0][0] != nil {
+		c.args[name] = rows[0][0].(string)
+	}
+	return err
+}
+
+// constant returns an argument that decides the result's columns.
+func (c *call) constant(name string) (string, error) {
+	if c.pending[name] {
+		return "", errs.New(errs.FeatureNotSupported, "the %s argument of %s decides the result's columns, so it must be a constant", name, c.name).
+			WithHint("Write it in the statement; predicate may be a parameter.")
+	}
+	return strings.TrimSpace(c.args[name]), nil
+}
+
+func (c *call) count(name string, fallback, most int) (int, error) {
+	text, given := c.args[name]
+	if !given {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || n < 1 || n > most {
+		return 0, errs.New(errs.InvalidParameter, "the %s argument of %s must be a whole number from 1 to %d, not %q", name, c.name, most, text)
+	}
+	return n, nil
+}
+
+// column returns the column that column_name names, bare or quoted, or -1 while that is not known.
+func (c *call) column() (int, error) {
+	if c.dataset == nil || c.pending["column_name"] {
+		return -1, nil
+	}
+	name, columns := c.args["column_name"], c.dataset.Manifest.Columns
+	column := types.Find(columns, name)
+	if unquoted, ok := strings.CutPrefix(name, `"`); column < 0 && ok {
+		column = types.Find(columns, strings.ReplaceAll(strings.TrimSuffix(unquoted, `"`), `""`, `"`))
+	}
+	if column < 0 {
+		return 0, planner.UnknownColumn(name, columns)
+	}
+	return column, nil
+}
+
+// inArgument says which string an error comes from.
+func (c *call) inArgument(name string, err error) error {
+	if err == nil || errs.Has(err, errs.QueryCanceled) || errs.Has(err, errs.TooComplex) {
+		return err
+	}
+	return fmt.Errorf("%s of %s: %w", name, c.name, err)
+}
+
+// predicate parses that argument, or returns nil if there is none.
+func (c *call) predicate(ctx context.Context) (*pg.Node, error) {
+	if strings.TrimSpace(c.args["predicate"]) == "" || c.dataset == nil {
+		return nil, nil
+	}
+	expr, err := sql.ParseExpr(c.args["predicate"])
+	if err != nil {
+		return nil, c.inArgument("predicate", err)
+	}
+	t, err := c.prepare(ctx, "predicate", expr)
+	if err == nil && t.ID != types.Boolean && t.ID != types.Null {
+		return nil, errs.New(errs.DatatypeMismatch, "the predicate of %s must be boolean, not %s", c.name, t).WithHint("Write a condition, as in a WHERE clause.")
+	}
+	return expr, err
+}
+
+// prepare readies, in place, an expression from a string, and returns its type. It binds the expression
+// even though no row may ever be scanned, so that a mistake is reported whatever the data.
+func (c *call) prepare(ctx context.Context, name string, expr *pg.Node) (t types.Type, err error) {
+	defer func() { err = c.inArgument(name, err) }()
+	if err := c.Resolve(expr); err != nil {
+		return t, err
+	}
+	if err := c.Expand(ctx, expr); err != nil {
+		return t, err
+	}
+	expr.Node = c.dataset.Resolve(expr).Node
+	m := c.dataset.Manifest
+	if ref := expr.GetColumnRef(); len(ref.GetFields()) == 1 {
+		column := types.Find(m.Columns, pgtree.LastName(ref.Fields))
+		if column < 0 {
+			return t, planner.UnknownColumn(pgtree.Strings(ref.Fields)[0], m.Columns)
+		}
+		return m.Columns[column].Type, nil
+	}
+	text, err := sql.ToDuck(expr)
+	if err != nil {
+		return t, err
+	}
+	// WHERE refuses aggregates and window functions, which a select list would take.
+	described, err := c.Conn.Describe(ctx, fmt.Sprintf("SELECT %s FROM (%s) AS %s WHERE (%[1]s) IS NULL", text, planner.ShapeSQL(m.Columns), types.QuoteName(m.Name.Name)))
+	if err != nil {
+		return t, err
+	}
+	return described.Columns[0].Type, nil
+}
+
+// filter compiles the predicate. Its second result is false if only the result's shape is wanted.
+func (c *call) filter(ctx context.Context) (planner.Filter, bool, error) {
+	expr, err := c.predicate(ctx)
+	if err != nil || c.ShapeOnly {
+		return planner.Filter{}, false, err
+	}
+	filter, err := c.dataset.Filter(ctx, expr)
+	return filter, err == nil, err
+}
+
+func (c *call) record(read Read) { c.env().Reads = append(c.env().Reads, read) }
+
+// result is a query of rows that were computed here.
+func (c *call) result(columns []types.Column, rows [][]any) *pg.Node {
+	return pgtree.RawQuery("SELECT * FROM " + c.env().Lend(columns, rows))
+}
+
+func column(name string, id types.ID) types.Column {
+	return types.Column{Name: name, Type: types.Of(id)}
+}

@@ -1,0 +1,163 @@
+// Package functions is what Weft adds to DuckDB's SQL: datasets as tables, and the table functions over them.
+package functions
+
+import (
+	"context"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/tree"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/planner"
+)
+
+// deepestNesting bounds table functions within the predicates of table functions, which a view can make endless.
+const deepestNesting = 16
+
+// Cache holds the summaries that queries have loaded.
+type Cache = tree.Cache
+
+// NewCache returns a cache of at most about maxBytes.
+func NewCache(from store.Store, maxBytes int64) *Cache { return tree.NewCache(from, maxBytes) }
+
+// Read accounts for one read of a dataset.
+type Read = planner.Read
+
+// Query expands the datasets and table functions of one execution of a statement.
+type Query struct {
+	Conn  *duck.Conn
+	Cache *Cache
+	Zone  *time.Location
+	// ShapeOnly asks for the right columns and no rows, which needs no planning.
+	ShapeOnly bool
+	// NoSummaries and NoPruning switch the shortcuts off.
+	NoSummaries, NoPruning bool
+	Notice                 func(string)
+	// Dataset pins the dataset that some text names.
+	Dataset func(name string) (*manifest.Manifest, error)
+	// Resolve resolves the relations in an expression that came in a string.
+	Resolve func(*pg.Node) error
+
+	planner *planner.Env
+	depth   int
+	params  map[int]types.Type
+	numeric []int
+}
+
+// function is a table function.
+type function struct {
+	// params are in order, and the first required of them must be given.
+	params   []string
+	required int
+	// expand returns a query that gives the result.
+	expand func(*call, context.Context) (*pg.Node, error)
+}
+
+func lookup(name string) (function, bool) {
+	f, found := map[string]function{
+		"dataset_summary":     {[]string{"dataset", "predicate", "level"}, 1, (*call).summary},
+		"dataset_rollup":      {[]string{"dataset", "group_by", "measures", "predicate"}, 1, (*call).rollup},
+		"dataset_histogram":   {[]string{"dataset", "column_name", "bins", "predicate"}, 2, (*call).histogram},
+		"dataset_frequencies": {[]string{"dataset", "column_name", "top", "predicate"}, 2, (*call).frequencies},
+		"dataset_estimate":    {[]string{"dataset", "predicate"}, 1, (*call).estimate},
+		"dataset_cells":       {[]string{"dataset"}, 1, (*call).cells},
+	}[name]
+	return f, found
+}
+
+// Has reports whether a name is one of Weft's table functions.
+func Has(name string) bool {
+	_, found := lookup(name)
+	return found
+}
+
+func (q *Query) env() *planner.Env {
+	if q.planner == nil {
+		q.planner = &planner.Env{Conn: q.Conn, Cache: q.Cache, Zone: q.Zone, NoSummaries: q.NoSummaries, NoPruning: q.NoPruning}
+	}
+	return q.planner
+}
+
+// Bind says that a RangeVar, which has an alias, names a version of a dataset.
+func (q *Query) Bind(relation *pg.Node, m *manifest.Manifest) { q.env().Bind(relation, m) }
+
+// Expand rewrites, in place, every bound relation and every table function of Weft's in a tree.
+func (q *Query) Expand(ctx context.Context, statement *pg.Node) error {
+	if err := q.expandCalls(ctx, statement); err != nil {
+		return err
+	}
+	if q.ShapeOnly {
+		q.env().Shape(statement)
+		return nil
+	}
+	return q.env().Rewrite(ctx, statement)
+}
+
+func (q *Query) expandCalls(ctx context.Context, root *pg.Node) (err error) {
+	if q.depth++; q.depth > deepestNesting {
+		return errs.New(errs.TooComplex, "table functions are nested more than %d deep", deepestNesting).
+			WithHint("Check for a view that reads itself through a predicate.")
+	}
+	defer func() { q.depth-- }()
+	if !q.ShapeOnly {
+		err = q.env().FreezeClock(ctx, root)
+	}
+	pgtree.Walk(root, func(n *pg.Node) bool {
+		if err != nil {
+			return false
+		}
+		if from := n.GetRangeFunction(); from != nil {
+			var expanded bool
+			if expanded, err = q.expandCall(ctx, root, n, from); expanded {
+				return false
+			}
+		}
+		if call := n.GetFuncCall(); call != nil && Has(pgtree.FuncName(call)) {
+			err = errs.New(errs.FeatureNotSupported, "%s must stand by itself in FROM", pgtree.FuncName(call)).
+				WithHint("Write SELECT * FROM %s(…).", pgtree.FuncName(call))
+		}
+		return true
+	})
+	return err
+}
+
+func (q *Query) expandCall(ctx context.Context, root, n *pg.Node, from *pg.RangeFunction) (expanded bool, err error) {
+	written := from.Functions[0].GetList().GetItems()[0].GetFuncCall()
+	if written == nil || len(from.Functions) > 1 || from.Ordinality || len(from.Coldeflist) > 0 || !Has(pgtree.FuncName(written)) {
+		return false, nil
+	}
+	c := &call{Query: q, name: pgtree.FuncName(written), alias: from.Alias}
+	if c.alias == nil {
+		c.alias = &pg.Alias{Aliasname: c.name}
+	}
+	if s := root.GetSelectStmt(); q.depth == 1 && len(s.GetFromClause()) == 1 && s.FromClause[0] == n {
+		c.onlyFrom = s
+	}
+	f, _ := lookup(c.name)
+	if err := c.bindArguments(ctx, f, written.Args); err != nil {
+		return true, err
+	}
+	query, err := f.expand(c, ctx)
+	if err == nil {
+		n.Node = pgtree.Subquery(query, c.alias).Node
+	}
+	return true, err
+}
+
+// ParamTypes has the type of each parameter, by number, that is an argument of a table function.
+func (q *Query) ParamTypes() map[int]types.Type { return q.params }
+
+// NumericColumns lists the result's columns that come as text and are to be sent as numeric.
+func (q *Query) NumericColumns() []int { return q.numeric }
+
+// Reads accounts for all that was planned.
+func (q *Query) Reads() []Read { return q.env().Reads }
+
+// Close frees what the expanded statement reads. Call it after the result is closed.
+func (q *Query) Close() { q.env().Close() }

@@ -1,0 +1,168 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
+)
+
+// With more boundary partitions than this, a layout's cells are looked at only if it could well win.
+const alwaysRefined = 512
+
+// request is what a read needs.
+type request struct {
+	filter Filter
+	// columns are those that a scan would read.
+	columns []int
+	// summarize, if set, is offered nodes that may hold a match. It says how each is answered with no
+	// scan, or gives nil for it.
+	summarize func(ctx context.Context, nodes []node, l *level, verdicts []verdict) ([]*answer, error)
+}
+
+// answer is a node that is not scanned.
+type answer struct {
+	node node
+	// sliced is set if the node is answered by its slices rather than as a whole.
+	sliced *slicedAnswer
+}
+
+// choice is how a segment is read, in one of its layouts.
+type choice struct {
+	layout  *manifest.Layout
+	answers []*answer
+	// scanned has cells, and whole partitions.
+	scanned []node
+	bytes   int64
+
+	// boundary has the partitions whose cells are yet to be judged, and boundaryBytes their size.
+	boundary      []node
+	boundaryBytes int64
+}
+
+// sift answers or sets aside each node that may hold a match, and returns those that are left to scan or refine.
+func (d *Dataset) sift(ctx context.Context, r *request, c *choice, nodes []node) (left []node, inside []bool, bytes []int64, err error) {
+	l := d.levelOf(nodes)
+	verdicts, err := judgeAll(ctx, r.filter.test(), l)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	var candidates []node
+	var candidateVerdicts []verdict
+	for i, v := range verdicts {
+		if !v.outside() || d.NoPruning {
+			candidates, candidateVerdicts = append(candidates, nodes[i]), append(candidateVerdicts, v)
+		}
+	}
+	answers := make([]*answer, len(candidates))
+	if r.summarize != nil && !d.NoSummaries && len(candidates) > 0 {
+		if answers, err = r.summarize(ctx, candidates, d.levelOf(candidates), candidateVerdicts); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	for i, n := range candidates {
+		if answers[i] != nil {
+			c.answers = append(c.answers, answers[i])
+		} else {
+			left, inside = append(left, n), append(inside, candidateVerdicts[i].inside(n.rows))
+		}
+	}
+	bytes, err = bytesOf(ctx, d.levelOf(left), r.columns)
+	for i := range bytes {
+		// Even a scan of no column costs something for each row.
+		bytes[i] = max(bytes[i], 1+left[i].rows/1024)
+	}
+	return left, inside, bytes, err
+}
+
+// choose plans a segment in the layout that leaves the fewest bytes to read.
+func (d *Dataset) choose(ctx context.Context, segment *manifest.Segment, r *request) (*choice, error) {
+	root, err := d.root(ctx, segment)
+	if err != nil {
+		return nil, err
+	}
+	root.cells = segment.Layouts[0].Cells
+	best := &choice{layout: &segment.Layouts[0]}
+	if left, _, _, err := d.sift(ctx, r, best, []node{root}); err != nil || len(left) == 0 {
+		return best, err
+	}
+
+	var choices []*choice
+	for i := range segment.Layouts {
+		c, err := d.siftPartitions(ctx, &segment.Layouts[i], r)
+		if err != nil {
+			return nil, err
+		}
+		if choices = append(choices, c); c.bytes+c.boundaryBytes == 0 {
+			return c, nil
+		}
+	}
+	// Of layouts that look alike so far, the first goes first: it has the Bloom filters.
+	roughly := func(c *choice) int64 {
+		if c.layout.BloomBytes > 0 {
+			return (c.bytes + c.boundaryBytes) / 2
+		}
+		return c.bytes + c.boundaryBytes
+	}
+	slices.SortStableFunc(choices, func(a, b *choice) int { return cmp.Compare(roughly(a), roughly(b)) })
+	for i, c := range choices {
+		oneCellEach := c.boundaryBytes * int64(c.layout.Partitions) / c.layout.Cells
+		if i > 0 && (c.bytes >= best.bytes || len(c.boundary) > alwaysRefined && c.bytes+oneCellEach >= best.bytes) {
+			continue
+		}
+		if err := d.siftCells(ctx, r, c); err != nil {
+			return nil, err
+		}
+		if i == 0 || c.bytes < best.bytes {
+			best = c
+		}
+	}
+	return best, nil
+}
+
+func (d *Dataset) siftPartitions(ctx context.Context, layout *manifest.Layout, r *request) (*choice, error) {
+	c := &choice{layout: layout}
+	partitions, err := d.partitions(ctx, layout)
+	if err != nil {
+		return nil, err
+	}
+	left, inside, bytes, err := d.sift(ctx, r, c, partitions)
+	summarizing := r.summarize != nil && !d.NoSummaries
+	// Cells can do better than their partition only if some summary can tell them apart.
+	divisible := source.Splittable(d.Manifest.Columns) && (summarizing || !d.NoPruning)
+	decidable := slices.ContainsFunc(r.filter.conjuncts, func(c conjunct) bool { return c.test != unknownTest{} })
+	for i := 0; err == nil && i < len(left); i++ {
+		if divisible && (inside[i] && summarizing && left[i].cells > 1 || !inside[i] && decidable) {
+			c.boundary, c.boundaryBytes = append(c.boundary, left[i]), c.boundaryBytes+bytes[i]
+		} else {
+			c.scanned, c.bytes = append(c.scanned, left[i]), c.bytes+bytes[i]
+		}
+	}
+	return c, err
+}
+
+func (d *Dataset) siftCells(ctx context.Context, r *request, c *choice) error {
+	cells, err := d.cells(ctx, c.boundary)
+	if err != nil || len(cells) == 0 {
+		return err
+	}
+	left, _, bytes, err := d.sift(ctx, r, c, cells)
+	c.scanned, c.boundary, c.boundaryBytes = append(c.scanned, left...), nil, 0
+	for _, b := range bytes {
+		c.bytes += b
+	}
+	return err
+}
+
+// wholeIfInside is the summarize of a request that can use any node in which every row matches.
+func wholeIfInside(_ context.Context, nodes []node, _ *level, verdicts []verdict) ([]*answer, error) {
+	answers := make([]*answer, len(nodes))
+	for i, n := range nodes {
+		if verdicts[i].inside(n.rows) {
+			answers[i] = &answer{node: n}
+		}
+	}
+	return answers, nil
+}

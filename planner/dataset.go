@@ -1,0 +1,190 @@
+package planner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/tree"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+// Env is all that the planner reads through, for one statement.
+type Env struct {
+	Conn  *duck.Conn
+	Cache *tree.Cache
+	// Zone is the connection's.
+	Zone *time.Location
+	// NoSummaries and NoPruning switch the shortcuts off. Neither changes an answer.
+	NoSummaries, NoPruning bool
+
+	// Reads accounts for all that was planned.
+	Reads []Read
+
+	// bound has the references to datasets that are yet to be rewritten.
+	bound    map[*pg.Node]*manifest.Manifest
+	releases []func()
+	now      string
+}
+
+// Lend gives SQL that reads Go rows until Close.
+func (e *Env) Lend(columns []types.Column, rows [][]any) string {
+	from, release := e.Conn.Lend(columns, rows)
+	e.releases = append(e.releases, release)
+	return from
+}
+
+// Close frees what was lent.
+func (e *Env) Close() {
+	for _, release := range e.releases {
+		release()
+	}
+	e.releases = nil
+}
+
+// evaluate has DuckDB compute something from constants. If that fails it returns no columns: the
+// planner then knows less, and the statement itself will report whatever is wrong with it.
+func (e *Env) evaluate(ctx context.Context, query string) (columns []types.Column, rows [][]any, err error) {
+	conn, err := e.Conn.Aside(ctx, e.Zone.String())
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := conn.Query(ctx, query)
+	if err != nil {
+		return nil, nil, context.Cause(ctx)
+	}
+	defer result.Close()
+	if slices.ContainsFunc(result.Columns(), unreadable) {
+		return nil, nil, nil
+	}
+	for {
+		chunk, err := result.Next(ctx)
+		if err != nil {
+			return nil, nil, context.Cause(ctx)
+		}
+		if chunk == nil {
+			return result.Columns(), rows, nil
+		}
+		rows = append(rows, chunk.Rows()...)
+	}
+}
+
+func unreadable(c types.Column) bool {
+	return c.Type.ID == types.Variant || c.Type.ID == types.Unknown || slices.ContainsFunc(c.Type.Fields, unreadable)
+}
+
+// Dataset plans reads of one version of a dataset.
+type Dataset struct {
+	*Env
+	Manifest *manifest.Manifest
+	// fields have names that differ from each other, so that an expression can refer to a derived key.
+	fields []types.Column
+	// derived has each derived key's expression, once it is needed.
+	derived []*pg.Node
+}
+
+// Open starts to plan for a version.
+func (e *Env) Open(m *manifest.Manifest) *Dataset {
+	d := &Dataset{Env: e, Manifest: m, fields: m.Fields()}
+	for i := len(m.Columns); i < len(d.fields); i++ {
+		d.fields[i].Name = d.freeName(fmt.Sprint("key_", i))
+	}
+	return d
+}
+
+// freeName returns a name that no column has.
+func (d *Dataset) freeName(name string) string {
+	for name = "weft_" + name; types.Find(d.Manifest.Columns, name) >= 0; {
+		name += "_"
+	}
+	return name
+}
+
+// Resolve copies an expression with its columns spelled as the dataset spells them. They may be
+// qualified by the dataset's name. Any other name is left for DuckDB to bind or refuse.
+func (d *Dataset) Resolve(expr *pg.Node) *pg.Node {
+	resolved, _, _ := resolveColumns(expr, d.Manifest.Columns, d.Manifest.Name.Name)
+	return resolved
+}
+
+// term is a deterministic expression of some fields.
+type term struct {
+	expr   *pg.Node
+	fields []int
+}
+
+// analyze returns a resolved expression as a term, in which derived keys stand for their
+// expressions. It returns nil if the expression depends on anything but the row.
+func (d *Dataset) analyze(ctx context.Context, expr *pg.Node) (*term, error) {
+	if level, _, err := stabilityOf(ctx, d.Conn, expr); err != nil || level != immutable {
+		return nil, err
+	}
+	expr, used, unknown := resolveColumns(expr, d.Manifest.Columns, "")
+	if unknown != nil {
+		return nil, nil
+	}
+	if len(d.fields) > len(d.Manifest.Columns) && d.Manifest.Structure.TimeZone == d.Zone.String() {
+		d.useDerived(expr)
+		expr, used, _ = resolveColumns(expr, d.fields, "")
+	}
+	return &term{expr, used}, nil
+}
+
+// useDerived leaves alone a key that is monotonic, since its column's bounds and slices say more.
+func (d *Dataset) useDerived(expr *pg.Node) {
+	for _, key := range d.Manifest.Structure.Derived[len(d.derived):] {
+		parsed, err := sql.ParseExpr(key.Text)
+		if err != nil || d.monotonic(parsed) != nil {
+			parsed = nil
+		}
+		d.derived = append(d.derived, parsed)
+	}
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		i := slices.IndexFunc(d.derived, func(key *pg.Node) bool { return key != nil && pgtree.Equal(key, n) })
+		if i >= 0 {
+			n.Node = pgtree.Column(d.fields[len(d.Manifest.Columns)+i].Name).Node
+		}
+		return i < 0
+	})
+}
+
+// fieldOf returns the field that an expression of a term is, or -1.
+func (d *Dataset) fieldOf(expr *pg.Node) int {
+	if ref := expr.GetColumnRef(); ref != nil && len(ref.Fields) == 1 {
+		return types.Find(d.fields, pgtree.LastName(ref.Fields))
+	}
+	return -1
+}
+
+// ColumnsIn lists the columns that some trees may read: those whose names appear, or all if a star does.
+func (d *Dataset) ColumnsIn(trees ...*pg.Node) (columns []int) {
+	named, all := make([]bool, len(d.Manifest.Columns)), false
+	mark := func(names []*pg.Node) {
+		for _, name := range names {
+			all = all || name.GetAStar() != nil
+			if column := types.Find(d.Manifest.Columns, name.GetString_().GetSval()); column >= 0 {
+				named[column] = true
+			}
+		}
+	}
+	for _, root := range trees {
+		pgtree.Walk(root, func(n *pg.Node) bool {
+			mark(n.GetColumnRef().GetFields())
+			mark(n.GetJoinExpr().GetUsingClause())
+			return true
+		})
+	}
+	for column := range named {
+		if all || named[column] {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}

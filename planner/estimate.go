@@ -1,0 +1,100 @@
+package planner
+
+import (
+	"context"
+	"math"
+
+	"github.com/weftdb/weft/internal/manifest"
+)
+
+// Estimate is a number of rows that is known to lie between two bounds.
+type Estimate struct {
+	Least, Guess, Most int64
+}
+
+// Estimate counts the rows that match a filter, from summaries alone. Each layout gives bounds
+// that hold, so the tightest of each are taken, with the guess of the layout that knows most.
+func (d *Dataset) Estimate(ctx context.Context, filter Filter) (e Estimate, read Read, err error) {
+	p := d.newPlan(filter)
+	for i := range d.Manifest.Segments {
+		segment := &d.Manifest.Segments[i]
+		known, err := d.estimateSegment(ctx, segment, p)
+		if err != nil {
+			return e, read, err
+		}
+		e.Least, e.Most = e.Least+known.least, e.Most+known.most
+		e.Guess += min(max(int64(math.Round(known.guess)), known.least), known.most)
+	}
+	return e, p.Read, nil
+}
+
+func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment, p *Plan) (count, error) {
+	if len(segment.Layouts) == 0 {
+		for _, file := range segment.Files {
+			p.CellsTotal += int64(len(file.RowGroups))
+		}
+		if len(p.filter.conjuncts) == 0 {
+			return exactly(segment.Rows()), nil
+		}
+		return undecided(segment.Rows()).yes, nil
+	}
+	root, err := d.root(ctx, segment)
+	if err != nil {
+		return count{}, err
+	}
+	known, open, err := d.estimateNodes(ctx, p.filter, []node{root})
+	if err != nil {
+		return known, err
+	}
+	best, doubt := &segment.Layouts[0], int64(math.MaxInt64)
+	if len(open) > 0 {
+		known = count{most: root.rows}
+	}
+	for i := 0; i < len(segment.Layouts) && len(open) > 0 && doubt > 0; i++ {
+		found, err := d.estimateLayout(ctx, p.filter, &segment.Layouts[i])
+		if err != nil {
+			return known, err
+		}
+		known.least, known.most = max(known.least, found.least), min(known.most, found.most)
+		if found.most-found.least < doubt {
+			best, doubt, known.guess = &segment.Layouts[i], found.most-found.least, found.guess
+		}
+	}
+	p.nameLayout(best.Name)
+	p.CellsTotal, p.CellsSummarized = p.CellsTotal+best.Cells, p.CellsSummarized+best.Cells
+	return known, nil
+}
+
+func (d *Dataset) estimateLayout(ctx context.Context, filter Filter, layout *manifest.Layout) (count, error) {
+	nodes, err := d.partitions(ctx, layout)
+	if err != nil {
+		return count{}, err
+	}
+	total, open, err := d.estimateNodes(ctx, filter, nodes)
+	if err != nil {
+		return total, err
+	}
+	if len(open) <= 8*alwaysRefined {
+		if open, err = d.cells(ctx, open); err != nil {
+			return total, err
+		}
+	}
+	verdicts, err := judgeAll(ctx, filter.test(), d.withSamples(d.levelOf(open), open))
+	for _, v := range verdicts {
+		total = count{total.least + v.yes.least, total.most + v.yes.most, total.guess + v.yes.guess}
+	}
+	return total, err
+}
+
+// estimateNodes adds up the nodes whose count is known exactly, and returns the others.
+func (d *Dataset) estimateNodes(ctx context.Context, filter Filter, nodes []node) (total count, open []node, err error) {
+	verdicts, err := judgeAll(ctx, filter.test(), d.withSamples(d.levelOf(nodes), nodes))
+	for i, v := range verdicts {
+		if v.yes.least == v.yes.most {
+			total = exactly(total.least + v.yes.least)
+		} else {
+			open = append(open, nodes[i])
+		}
+	}
+	return total, open, err
+}

@@ -1,0 +1,201 @@
+package planner
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// family is as much of a type as monotonicity depends on.
+type family int
+
+const (
+	otherFamily family = iota
+	numberFamily
+	dateFamily
+	timestampFamily
+	instantFamily
+	textFamily
+)
+
+func familyOf(t types.Type) family {
+	switch {
+	case t.IsNumber():
+		return numberFamily
+	case t.ID == types.Date:
+		return dateFamily
+	case t.IsZoned():
+		return instantFamily
+	case t.IsCalendar():
+		return timestampFamily
+	case t.ID == types.Varchar:
+		return textFamily
+	}
+	return otherFamily
+}
+
+func (f family) isCalendar() bool {
+	return f == dateFamily || f == timestampFamily || f == instantFamily
+}
+
+// monotone describes an expression that only rises, or only falls, as one field rises through
+// finite values between two changes of the clocks.
+type monotone struct {
+	field  int
+	family family
+}
+
+var castFamilies = map[string]family{
+	"int2": numberFamily, "int4": numberFamily, "int8": numberFamily, "numeric": numberFamily, "float4": numberFamily,
+	"float8": numberFamily, "double": numberFamily, "hugeint": numberFamily, "tinyint": numberFamily,
+	"date": dateFamily, "timestamp": timestampFamily, "datetime": timestampFamily, "timestamptz": instantFamily,
+	"text": textFamily, "varchar": textFamily,
+}
+
+// risingParts are the parts of a time that never start over.
+var risingParts = map[string]bool{"year": true, "isoyear": true, "decade": true, "century": true, "millennium": true, "epoch": true, "julian": true}
+
+// fixedInterval leaves out months, which are not monotonic: 30 January at 23:00 plus a month is after the 31st at 01:00 plus a month.
+var fixedInterval = regexp.MustCompile(`(?i)^(\s*[-+]?\d+(\.\d+)?\s*(weeks?|days?|hours?|minutes?|seconds?|milliseconds?))+\s*$`)
+
+// monotonic returns nil unless an expression is known to be monotonic.
+func (d *Dataset) monotonic(expr *pg.Node) *monotone {
+	if field := d.fieldOf(expr); field >= 0 {
+		return &monotone{field, familyOf(d.fields[field].Type)}
+	}
+	switch x := expr.GetNode().(type) {
+	case *pg.Node_TypeCast:
+		return d.monotonicCast(x.TypeCast)
+	case *pg.Node_AExpr:
+		return d.monotonicArithmetic(x.AExpr)
+	case *pg.Node_FuncCall:
+		return d.monotonicCall(x.FuncCall)
+	}
+	return nil
+}
+
+func (d *Dataset) monotonicCast(cast *pg.TypeCast) *monotone {
+	m, to := d.monotonic(cast.Arg), castFamilies[pgtree.LastName(cast.TypeName.Names)]
+	if m == nil || to == otherFamily || len(cast.TypeName.ArrayBounds) > 0 || !d.castKeepsOrder(m.family, to) {
+		return nil
+	}
+	return &monotone{m.field, to}
+}
+
+// castKeepsOrder refuses a local time as an instant, since 02:30 on the night that skips it comes after 03:00.
+func (d *Dataset) castKeepsOrder(from, to family) bool {
+	if from == timestampFamily && to == instantFamily {
+		return isUTC(d.Zone)
+	}
+	return from == to || from.isCalendar() && to.isCalendar()
+}
+
+func (d *Dataset) monotonicArithmetic(e *pg.A_Expr) *monotone {
+	op := pgtree.LastName(e.Name)
+	if e.Kind != pg.A_Expr_Kind_AEXPR_OP || len(op) != 1 || !strings.Contains("+-*/", op) {
+		return nil
+	}
+	m, constant := d.monotonic(e.Lexpr), e.Rexpr
+	if m == nil && op != "/" {
+		m, constant = d.monotonic(e.Rexpr), e.Lexpr
+	}
+	number, isNumber := numberLiteral(constant)
+	switch {
+	case m == nil:
+		return nil
+	// Factors are kept small so that a finite value stays finite, short of NaN from infinity times 0.
+	case m.family == numberFamily && (constant == nil || isNumber && number != 0 && 1e-30 < max(number, -number) && max(number, -number) < 1e30):
+		return m
+	case op != "+" && op != "-" || op == "-" && constant == e.Lexpr:
+		return nil
+	case m.family == dateFamily && isNumber:
+		return m
+	case m.family.isCalendar() && isFixedInterval(constant) && (m.family != instantFamily || isUTC(d.Zone)):
+		return &monotone{m.field, max(m.family, timestampFamily)}
+	}
+	return nil
+}
+
+func (d *Dataset) monotonicCall(call *pg.FuncCall) *monotone {
+	var m *monotone
+	position := -1
+	for i, arg := range call.Args {
+		if contains[*pg.Node_ColumnRef](arg) {
+			if position >= 0 || arg.GetNamedArgExpr() != nil {
+				return nil
+			}
+			m, position = d.monotonic(arg), i
+		}
+	}
+	if m == nil {
+		return nil
+	}
+	name, first := pgtree.FuncName(call), ""
+	if position == 1 {
+		first = strings.ToLower(textLiteral(call.Args[0]))
+	}
+	alone := len(call.Args) == 1
+	switch {
+	case m.family == numberFamily && position == 0 && (name == "floor" || name == "ceil" || name == "ceiling" || name == "round" || name == "trunc"):
+		return m
+	case m.family == numberFamily && alone && name == "to_timestamp" && isUTC(d.Zone):
+		return &monotone{m.field, instantFamily}
+	case !m.family.isCalendar():
+		return nil
+	case position == 1 && len(call.Args) == 2 && (name == "date_trunc" || name == "datetrunc") && first != "":
+		return &monotone{m.field, max(m.family, timestampFamily)}
+	case position == 1 && len(call.Args) == 2 && name == "time_bucket" && (m.family != instantFamily || isUTC(d.Zone)):
+		return m
+	case position == 1 && (name == "extract" || name == "date_part" || name == "datepart") && risingParts[first],
+		alone && (risingParts[name] || name == "epoch_ms" || name == "epoch_us"):
+		return &monotone{m.field, numberFamily}
+	case position == 1 && name == "timezone" && first == "utc" && m.family == instantFamily:
+		return &monotone{m.field, timestampFamily}
+	}
+	return nil
+}
+
+// numberLiteral reads a number, as written or as a parameter gives it.
+func numberLiteral(n *pg.Node) (float64, bool) {
+	if cast := n.GetTypeCast(); cast != nil && castFamilies[pgtree.LastName(cast.TypeName.Names)] == numberFamily && len(cast.TypeName.ArrayBounds) == 0 {
+		number, err := strconv.ParseFloat(textLiteral(cast.Arg), 64)
+		if err != nil {
+			number, _ = numberLiteral(cast.Arg)
+		}
+		// A cast may round a fraction to 0.
+		return number, max(number, -number) >= 1 || number != 0 && strings.HasPrefix(pgtree.LastName(cast.TypeName.Names), "float")
+	}
+	switch value := n.GetAConst().GetVal().(type) {
+	case *pg.A_Const_Ival:
+		return float64(value.Ival.GetIval()), true
+	case *pg.A_Const_Fval:
+		number, err := strconv.ParseFloat(value.Fval.Fval, 64)
+		return number, err == nil
+	}
+	return 0, false
+}
+
+// textLiteral reads a string, or returns "".
+func textLiteral(n *pg.Node) string {
+	if cast := n.GetTypeCast(); cast != nil && castFamilies[pgtree.LastName(cast.TypeName.Names)] == textFamily && len(cast.TypeName.ArrayBounds)+len(cast.TypeName.Typmods) == 0 {
+		n = cast.Arg
+	}
+	return n.GetAConst().GetSval().GetSval()
+}
+
+func isFixedInterval(n *pg.Node) bool {
+	cast := n.GetTypeCast()
+	if cast == nil || pgtree.LastName(cast.TypeName.Names) != "interval" {
+		return false
+	}
+	// PostgreSQL marks the field of INTERVAL '1' DAY with a bit; those of months and years are below 8.
+	if len(cast.TypeName.Typmods) == 1 {
+		return cast.TypeName.Typmods[0].GetAConst().GetIval().GetIval()&7 == 0
+	}
+	return fixedInterval.MatchString(textLiteral(cast.Arg))
+}

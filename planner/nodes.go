@@ -1,0 +1,162 @@
+package planner
+
+import (
+	"context"
+
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/summary"
+	"github.com/weftdb/weft/internal/tree"
+)
+
+// node is a segment's root, a partition or a cell.
+type node struct {
+	group *tree.Group
+	index int
+	rows  int64
+	// partition is nil for a root, and cell is -1 for all but a cell.
+	partition *tree.Partition
+	cell      int
+	// cells counts the cells that the node covers; a root's depend on the layout.
+	cells int64
+}
+
+// eachGroup calls use with every run of nodes that share a group, and with where it starts.
+func eachGroup(nodes []node, use func(start int, run []node) error) error {
+	for start, end := 0, 0; start < len(nodes); start = end {
+		for end = start + 1; end < len(nodes) && nodes[end].group == nodes[start].group; {
+			end++
+		}
+		if err := use(start, nodes[start:end]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dataset) root(ctx context.Context, segment *manifest.Segment) (node, error) {
+	groups, err := d.Cache.Groups(ctx, segment.Summary)
+	if err != nil {
+		return node{}, err
+	}
+	return node{group: groups[0], rows: segment.Rows(), cell: -1}, nil
+}
+
+func (d *Dataset) partitions(ctx context.Context, layout *manifest.Layout) ([]node, error) {
+	groups, err := d.Cache.Groups(ctx, layout.Index)
+	if err != nil {
+		return nil, err
+	}
+	nodes := make([]node, 0, layout.Partitions)
+	for _, group := range groups {
+		partitions, err := group.Partitions(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for i := range partitions {
+			p := &partitions[i]
+			nodes = append(nodes, node{group: group, index: i, rows: p.Rows, partition: p, cell: -1, cells: int64(p.Cells)})
+		}
+	}
+	return nodes, nil
+}
+
+func (d *Dataset) cells(ctx context.Context, partitions []node) (nodes []node, err error) {
+	for _, parent := range partitions {
+		groups, err := d.Cache.Groups(ctx, parent.partition.Summaries)
+		if err != nil {
+			return nil, err
+		}
+		for _, group := range groups {
+			stats, err := group.Stats(ctx, 0, d.fields[0].Type)
+			if err != nil {
+				return nil, err
+			}
+			for i := range stats {
+				nodes = append(nodes, node{group: group, index: i, rows: stats[i].Rows, partition: parent.partition, cell: group.First + i, cells: 1})
+			}
+		}
+	}
+	return nodes, nil
+}
+
+func (d *Dataset) statsOf(ctx context.Context, nodes []node, field int) ([]*summary.Stats, error) {
+	all := make([]*summary.Stats, len(nodes))
+	return all, eachGroup(nodes, func(start int, run []node) error {
+		stats, err := run[0].group.Stats(ctx, field, d.fields[field].Type)
+		for i := 0; err == nil && i < len(run); i++ {
+			all[start+i] = &stats[run[i].index]
+		}
+		return err
+	})
+}
+
+// levelOf judges nodes by their bounds, value sets and Bloom filters.
+func (d *Dataset) levelOf(nodes []node) *level {
+	l := &level{rows: make([]int64, len(nodes))}
+	for i, n := range nodes {
+		l.rows[i] = n.rows
+	}
+	loaded := map[int][]*summary.Stats{}
+	l.stats = func(ctx context.Context, field int) (stats []*summary.Stats, err error) {
+		if loaded[field] == nil {
+			loaded[field], err = d.statsOf(ctx, nodes, field)
+		}
+		return loaded[field], err
+	}
+	l.values = func(ctx context.Context, i, field int) (*summary.Counted, error) {
+		values, err := nodes[i].group.Values(ctx, field, d.fields[field].Type)
+		if err != nil || !values[nodes[i].index].Complete() {
+			return nil, err
+		}
+		return &values[nodes[i].index].Counted, nil
+	}
+	l.bloom = func(ctx context.Context, i, field int) (summary.Bloom, error) {
+		if n := nodes[i]; n.cell >= 0 && n.partition.Blooms.Key != "" {
+			return d.bloomOf(ctx, n.partition.Blooms, n.cell, field)
+		}
+		return nil, nil
+	}
+	return l
+}
+
+func (d *Dataset) bloomOf(ctx context.Context, file store.Ref, cell, field int) (summary.Bloom, error) {
+	groups, err := d.Cache.Groups(ctx, file)
+	for _, group := range groups {
+		if cell < group.First+group.Len {
+			blooms, err := group.Blooms(ctx, field)
+			if err != nil {
+				return nil, err
+			}
+			return blooms[cell-group.First], nil
+		}
+	}
+	return nil, err
+}
+
+// withSamples lets a level guess how much of a node matches, from its quantiles.
+func (d *Dataset) withSamples(l *level, nodes []node) *level {
+	l.sample = func(ctx context.Context, i, field int) (*summary.Counted, error) {
+		s, err := nodes[i].group.Summaries(ctx, field, d.fields[field].Type, summary.PartValues|summary.PartQuantiles, []int{nodes[i].index})
+		if err != nil || s[0].Quantiles.Len() == 0 {
+			return nil, err
+		}
+		return &s[0].Quantiles, nil
+	}
+	return l
+}
+
+// bytesOf is the size of some columns in each node.
+func bytesOf(ctx context.Context, l *level, columns []int) ([]int64, error) {
+	bytes := make([]int64, len(l.rows))
+	for _, column := range columns {
+		stats, err := l.stats(ctx, column)
+		if err != nil {
+			return nil, err
+		}
+		for i, s := range stats {
+			bytes[i] += s.Bytes
+		}
+	}
+	return bytes, nil
+}

@@ -1,0 +1,229 @@
+package planner
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/summary"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+// mostProbes bounds the values that one expression is computed on while planning.
+const mostProbes = 500_000
+
+// probe has DuckDB compute expressions of one field on values from the summaries. The planner thus
+// never imitates DuckDB's casts and functions; it needs to know only which of them are monotonic.
+//
+// Witnesses are monotonic expressions that together determine some others. If each is the same at
+// a node's least and greatest value, it is the same on all values between, and so are those others.
+type probe struct {
+	d     *Dataset
+	field int
+	// outcome, if there is one, is the predicate; it is selected before the witnesses.
+	outcome    bool
+	selected   string
+	witnessed  bool
+	zoneBound  bool
+	failed     bool
+	atNull     *observation
+	observed   map[ordinal.Value]*observation
+	unobserved []ordinal.Value
+}
+
+type observation struct {
+	outcome any
+	// class is the same for two values just when all witnesses are.
+	class string
+}
+
+// newProbe probes a predicate, which may be nil, and witnesses, which are nil if there are none.
+func (d *Dataset) newProbe(field int, predicate *pg.Node, witnesses []*pg.Node) (*probe, error) {
+	p := &probe{d: d, field: field, outcome: predicate != nil, witnessed: len(witnesses) > 0, observed: map[ordinal.Value]*observation{}}
+	p.zoneBound = d.fields[field].Type.IsZoned() && !isUTC(d.Zone)
+	p.failed = !ordinal.Ordered(d.fields[field].Type)
+	var selected []string
+	for i, expr := range append([]*pg.Node{predicate}, witnesses...) {
+		if expr == nil {
+			continue
+		}
+		text, err := sql.ToDuck(expr)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			text = "CAST(" + text + " AS BOOLEAN)"
+		}
+		selected = append(selected, text)
+	}
+	p.selected = strings.Join(selected, ", ")
+	return p, nil
+}
+
+func isUTC(zone *time.Location) bool {
+	return zone.String() == "UTC" || zone.String() == "Etc/UTC" || zone.String() == "GMT"
+}
+
+// want queues a value for the next run.
+func (p *probe) want(v ordinal.Value) {
+	if _, known := p.observed[v]; !known && len(p.observed) < mostProbes {
+		p.observed[v], p.unobserved = nil, append(p.unobserved, v)
+	}
+}
+
+// wantBounds queues what constantIn needs.
+func (p *probe) wantBounds(s *summary.Stats) {
+	if s != nil && s.Count() > 0 && (s.Min == s.Max || p.monotonicOver(s)) {
+		p.want(s.Min)
+		p.want(s.Max)
+	}
+}
+
+// monotonicOver is false where NaN or an infinity may break the order, and where the clocks change.
+func (p *probe) monotonicOver(s *summary.Stats) bool {
+	t := p.d.fields[p.field].Type
+	if !p.witnessed || !ordinal.Finite(t, s.Min) || !ordinal.Finite(t, s.Max) {
+		return false
+	}
+	if !p.zoneBound {
+		return true
+	}
+	seconds := func(v ordinal.Value) int64 {
+		ticks := ordinal.ToInt(v.N)
+		return (ticks - (ticks%t.TicksPerSecond()+t.TicksPerSecond())%t.TicksPerSecond()) / t.TicksPerSecond()
+	}
+	_, change := time.Unix(seconds(s.Min), 0).In(p.d.Zone).ZoneBounds()
+	return change.IsZero() || change.Unix() > seconds(s.Max)
+}
+
+// run computes the queued values, and NULL the first time.
+func (p *probe) run(ctx context.Context) error {
+	if p.failed || len(p.unobserved) == 0 && p.atNull != nil {
+		return nil
+	}
+	column := p.d.fields[p.field]
+	values := [][]any{{nil}}
+	for _, v := range p.unobserved {
+		values = append(values, []any{ordinal.Decode(column.Type, v)})
+	}
+	from, release := p.d.Conn.Lend([]types.Column{column}, values)
+	defer release()
+	_, rows, err := p.d.evaluate(ctx, "SELECT "+p.selected+" FROM "+from)
+	if p.failed = len(rows) != len(values); p.failed {
+		return err
+	}
+	observations := make([]observation, len(rows))
+	for i, row := range rows {
+		if p.outcome {
+			observations[i].outcome, row = row[0], row[1:]
+		}
+		observations[i].class = classOf(row)
+		if i > 0 {
+			p.observed[p.unobserved[i-1]] = &observations[i]
+		}
+	}
+	p.atNull, p.unobserved = &observations[0], p.unobserved[:0]
+	return nil
+}
+
+func classOf(witnesses []any) string {
+	var class []byte
+	for _, w := range witnesses {
+		if text, isText := w.(string); isText {
+			class = fmt.Appendf(class, "%q,", text)
+		} else {
+			class = fmt.Append(class, w, ",")
+		}
+	}
+	return string(class)
+}
+
+// constantIn returns what holds for all of a node's values that are not NULL, or nil if they may differ.
+func (p *probe) constantIn(s *summary.Stats) *observation {
+	if p.failed || s == nil || s.Count() == 0 || s.Min != s.Max && !p.monotonicOver(s) {
+		return nil
+	}
+	low, high := p.observed[s.Min], p.observed[s.Max]
+	if low == nil || high == nil || low.class != high.class {
+		return nil
+	}
+	return low
+}
+
+// judge makes the probe a test: of a node's bounds, and failing that of each value in its set.
+func (p *probe) judge(ctx context.Context, l *level, skip []bool) ([]verdict, error) {
+	stats, err := l.stats(ctx, p.field)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range stats {
+		if !skip[i] {
+			p.wantBounds(s)
+		}
+	}
+	if p.witnessed {
+		if err := p.run(ctx); err != nil {
+			return nil, err
+		}
+	}
+	lists, complete := make([]*summary.Counted, len(stats)), make([]bool, len(stats))
+	for i, s := range stats {
+		if p.failed || skip[i] || s == nil || s.Count() == 0 || s.Min == s.Max || p.constantIn(s) != nil {
+			continue
+		}
+		if l.values != nil {
+			lists[i], err = l.values(ctx, i, p.field)
+		}
+		if complete[i] = lists[i] != nil; !complete[i] && l.sample != nil && err == nil {
+			lists[i], err = l.sample(ctx, i, p.field)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for j := 0; lists[i] != nil && j < lists[i].Len(); j++ {
+			p.want(lists[i].At(j))
+		}
+	}
+	if err := p.run(ctx); err != nil {
+		return nil, err
+	}
+	verdicts := make([]verdict, len(stats))
+	for i, s := range stats {
+		if p.failed || skip[i] || s == nil {
+			verdicts[i] = undecided(l.rows[i])
+		} else {
+			verdicts[i] = p.verdictOf(s, lists[i], complete[i])
+		}
+	}
+	return verdicts, nil
+}
+
+func (p *probe) verdictOf(s *summary.Stats, list *summary.Counted, complete bool) (v verdict) {
+	v.add(p.atNull.outcome, s.Nulls)
+	if same := p.constantIn(s); same != nil {
+		v.add(same.outcome, s.Count())
+		return v
+	}
+	if list == nil {
+		v.addUndecided(s.Count(), 0.5)
+		return v
+	}
+	for i, rows := range list.Counts {
+		switch seen := p.observed[list.At(i)]; {
+		case seen == nil:
+			v.addUndecided(rows, 0.5)
+		case complete:
+			v.add(seen.outcome, rows)
+		case seen.outcome == true:
+			v.addUndecided(rows, 1)
+		default:
+			v.addUndecided(rows, 0)
+		}
+	}
+	return v
+}

@@ -1,0 +1,3 @@
+package planner
+
+type slicedAnswer struct{}

@@ -1,0 +1,91 @@
+package planner
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/pgtree"
+)
+
+// cycleUnits gives, for a part of a time that starts over, the unit within which it is constant.
+var cycleUnits = map[string]string{
+	"quarter": "quarter", "month": "month", "monthname": "month", "last_day": "month", "week": "week", "weekofyear": "week", "yearweek": "week",
+	"day": "day", "dayofmonth": "day", "dayname": "day", "dow": "day", "dayofweek": "day", "weekday": "day", "isodow": "day",
+	"doy": "day", "dayofyear": "day", "hour": "hour", "minute": "minute",
+}
+
+// formatUnits lists strftime's specifiers by the unit within which they are constant, coarsest first.
+var formatUnits = []struct{ unit, letters string }{
+	{"year", "Yy%"}, {"month", "mbBh"}, {"day", "daAwujUWVG"}, {"hour", "HIp"}, {"minute", "M"},
+}
+
+var formatSpecifier = regexp.MustCompile(`%-?(.?)`)
+
+// witnesses returns monotonic expressions that determine a term: it has the same value in two rows
+// if each of them has. A field that the term uses in any other way is its own witness.
+func (d *Dataset) witnesses(expr *pg.Node) (byField map[int][]*pg.Node) {
+	byField = map[int][]*pg.Node{}
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		witness, m := n, d.monotonic(n)
+		if m == nil {
+			witness, m = d.cycleWitness(n.GetFuncCall())
+		}
+		if ref := n.GetColumnRef(); m == nil && ref != nil {
+			witness = pgtree.Column(pgtree.Strings(ref.Fields)[0])
+			m = d.monotonic(witness)
+		}
+		if m != nil && !slices.ContainsFunc(byField[m.field], func(other *pg.Node) bool { return pgtree.Equal(other, witness) }) {
+			byField[m.field] = append(byField[m.field], witness)
+		}
+		return m == nil
+	})
+	return byField
+}
+
+// cycleWitness turns the month of the year into the month, and so on.
+func (d *Dataset) cycleWitness(call *pg.FuncCall) (*pg.Node, *monotone) {
+	if call == nil {
+		return nil, nil
+	}
+	var unit string
+	var of *pg.Node
+	switch name := pgtree.FuncName(call); {
+	case len(call.Args) == 1:
+		unit, of = cycleUnits[name], call.Args[0]
+	case len(call.Args) == 2 && (name == "extract" || name == "date_part" || name == "datepart"):
+		unit, of = cycleUnits[strings.ToLower(textLiteral(call.Args[0]))], call.Args[1]
+	case len(call.Args) == 2 && name == "strftime":
+		unit, of = formatUnit(textLiteral(call.Args[1])), call.Args[0]
+	}
+	m := d.monotonic(of)
+	if unit == "" || m == nil || !m.family.isCalendar() {
+		return nil, nil
+	}
+	return pgtree.Call("date_trunc", pgtree.Text(unit), of), m
+}
+
+func formatUnit(format string) string {
+	finest := -1
+	for _, match := range formatSpecifier.FindAllStringSubmatch(format, -1) {
+		i := slices.IndexFunc(formatUnits, func(u struct{ unit, letters string }) bool { return strings.Contains(u.letters, match[1]) })
+		if i < 0 {
+			return ""
+		}
+		finest = max(finest, i)
+	}
+	if finest < 0 {
+		return ""
+	}
+	return formatUnits[finest].unit
+}
+
+// usefulWitnesses is nil where the field itself is one, since that proves nothing that its bounds do not.
+func (d *Dataset) usefulWitnesses(witnesses []*pg.Node) []*pg.Node {
+	if slices.ContainsFunc(witnesses, func(w *pg.Node) bool { return d.fieldOf(w) >= 0 }) {
+		return nil
+	}
+	return witnesses
+}
