@@ -1,0 +1,103 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/weftdb/weft/internal/cli"
+	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/internal/errs"
+)
+
+func newRootCommand(streams cli.Streams) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "weft",
+		Short: "Structure Parquet datasets, and query them with any PostgreSQL client",
+		Long: `Weft rewrites a Parquet dataset along up to three dimensions and summarizes every column,
+so that queries read little of it or none. Start with "weft demo".`,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readVariables(cmd.Flags()) },
+	}
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return errs.New(errs.InvalidParameter, "%w", err).WithHint("See %s --help.", cmd.CommandPath())
+	})
+
+	config := &engine.Config{Data: cli.DefaultData}
+	flags := root.PersistentFlags()
+	withVariable(flags, textValue{&config.Data}, "data", "`DIR` for local state")
+	withVariable(flags, textValue{&config.Store}, "store", "`PATH` for manifests, layouts and summaries; by default inside --data")
+	withVariable(flags, countValue{&config.Threads}, "threads", "`N` threads for Weft and its executors together; by default all cores")
+	withVariable(flags, sizeValue{&config.MemoryBytes}, "memory-limit", "`SIZE` for Weft and its executors together, such as 4GB; by default half the machine's")
+	withVariable(flags, sizeValue{&config.GatherBytes}, "gather-bytes", "`SIZE` above which a dataset is scattered first").Hidden = true
+
+	root.AddCommand(newDemoCommand(config, streams), newServeCommand(config, streams), newSQLCommand(config, streams))
+	return root
+}
+
+func newDemoCommand(config *engine.Config, streams cli.Streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Structure a sample dataset and time some queries",
+		Long: `Makes a sample dataset in weft-demo, beside the data folder, and registers it twice: as it is
+(demo_source) and structured (demo_rides). Then times some queries on both.`,
+		Args: noArguments("See weft demo --help."),
+		RunE: func(cmd *cobra.Command, _ []string) error { return cli.Demo(cmd.Context(), *config, streams) },
+	}
+}
+
+func newServeCommand(config *engine.Config, streams cli.Streams) *cobra.Command {
+	address := cli.DefaultListen
+	cmd := &cobra.Command{
+		Use:     "serve",
+		Short:   "Serve PostgreSQL clients",
+		Long:    "Serves PostgreSQL clients on this machine until SIGINT or SIGTERM. The user and the database are both weft.",
+		Example: "  weft serve --allow /data/lake\n  psql -h 127.0.0.1 -p 5433 -U weft weft",
+		Args:    noArguments("Give each folder with its own --allow."),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(config.Allow) == 0 {
+				config.Allow = []string{"."}
+			}
+			return cli.Serve(cmd.Context(), *config, address, streams)
+		},
+	}
+	withVariable(cmd.Flags(), textValue{&address}, "listen", "loopback `HOST:PORT` to listen on; port 0 picks a free one")
+	allow := eachValue(func(path string) { config.Allow = append(config.Allow, path) })
+	withVariable(cmd.Flags(), allow, "allow", "`PATH` under which SQL may use files; repeatable; by default the working directory")
+	return cmd
+}
+
+func newSQLCommand(config *engine.Config, streams cli.Streams) *cobra.Command {
+	var scripts []cli.Script
+	var csv bool
+	cmd := &cobra.Command{
+		Use:   "sql",
+		Short: "Run SQL with no server",
+		Long: `Runs each -c and -f in order, or else standard input, with no server and no limit on paths.
+Stops with status 1 at the first error, and waits at the end for jobs that still run.`,
+		Example: `  weft sql -c "STRUCTURE DATASET trips FROM 'trips/' PARTITION BY pickup_at, (lat, lon)"
+  weft sql --csv -c "SELECT * FROM dataset_summary('trips')"`,
+		Args: noArguments("Give SQL with -c, in quotes, or a file with -f."),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(scripts) == 0 {
+				scripts = []cli.Script{{Path: cli.StandardInput}}
+			}
+			return cli.SQL(cmd.Context(), *config, scripts, csv, streams)
+		},
+	}
+	flags := cmd.Flags()
+	flags.VarP(eachValue(func(text string) { scripts = append(scripts, cli.Script{Text: text}) }), "command", "c", "`SQL` to run; repeatable")
+	flags.VarP(eachValue(func(path string) { scripts = append(scripts, cli.Script{Path: path}) }), "file", "f", "`FILE` of SQL to run, or - for standard input; repeatable")
+	flags.BoolVar(&csv, "csv", false, "print results as CSV")
+	return cmd
+}
+
+func noArguments(hint string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return errs.New(errs.InvalidParameter, "unexpected argument %q", args[0]).WithHint("%s", hint)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/internal/errs"
+)
+
+const variableAnnotation = "variable"
+
+var errEmpty = errors.New("it must not be empty")
+
+// withVariable adds a flag that a WEFT_* variable sets when the command line does not.
+func withVariable(flags *pflag.FlagSet, value pflag.Value, name, usage string) *pflag.Flag {
+	variable := "WEFT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+	flag := flags.VarPF(value, name, "", usage+" ["+variable+"]")
+	flag.Annotations = map[string][]string{variableAnnotation: {variable}}
+	return flag
+}
+
+// readVariables splits a repeatable flag's variable at commas, since URLs hold colons.
+func readVariables(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		for _, variable := range flag.Annotations[variableAnnotation] {
+			text := os.Getenv(variable)
+			if flag.Changed || text == "" {
+				continue
+			}
+			values := []string{text}
+			if _, repeatable := flag.Value.(eachValue); repeatable {
+				values = strings.Split(text, ",")
+			}
+			for _, value := range values {
+				if setErr := flag.Value.Set(value); setErr != nil {
+					err = errs.New(errs.InvalidParameter, "invalid value %q for %s: %w", text, variable, setErr)
+				}
+			}
+		}
+	})
+	return err
+}
+
+// textValue refuses empty text, which is usually a shell variable that was not set.
+type textValue struct{ text *string }
+
+func (v textValue) Type() string   { return "string" }
+func (v textValue) String() string { return *v.text }
+
+func (v textValue) Set(text string) error {
+	if text == "" {
+		return errEmpty
+	}
+	*v.text = text
+	return nil
+}
+
+// eachValue is called for every use of a repeatable flag, in the order of the command line.
+type eachValue func(string)
+
+func (eachValue) Type() string   { return "string" }
+func (eachValue) String() string { return "" }
+
+func (add eachValue) Set(text string) error {
+	if text == "" {
+		return errEmpty
+	}
+	add(text)
+	return nil
+}
+
+type countValue struct{ count *int }
+
+func (v countValue) Type() string   { return "int" }
+func (v countValue) String() string { return strconv.Itoa(*v.count) }
+
+func (v countValue) Set(text string) error {
+	count, err := strconv.ParseInt(text, 10, 16)
+	if err != nil || count < 1 {
+		return errors.New("it must be a whole number from 1 to 32767")
+	}
+	*v.count = int(count)
+	return nil
+}
+
+type sizeValue struct{ bytes *int64 }
+
+func (v sizeValue) Type() string   { return "size" }
+func (v sizeValue) String() string { return strconv.FormatInt(*v.bytes, 10) }
+
+func (v sizeValue) Set(text string) error {
+	// ParseBytes drops commas, and so would read 1,5GB as 15GB.
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes == 0 || bytes > math.MaxInt64 || strings.Contains(text, ",") {
+		return errors.New("it must be a size such as 512MB, 1.5GB or 4GiB")
+	}
+	*v.bytes = int64(bytes)
+	return nil
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// DefaultData is the folder of local state, unless --data names another.
+const DefaultData = "weft-data"
+
+// The demo keeps its sample under two names, so that both stay to be compared.
+const (
+	plainName      = "demo_source"
+	structuredName = "demo_rides"
+)
+
+// demoQueries take the dataset's name.
+var demoQueries = []struct{ title, query string }{
+	{"Statistics of every column", `SELECT column_name, min, max, round(avg::numeric, 2) AS avg, null_count, distinct_count, chart
+FROM dataset_summary('%s');`},
+	{"Totals since June", `SELECT row_count, fare_sum, km_max
+FROM dataset_rollup('%s', measures => 'fare, km', predicate => 'started_at >= ''2025-06-01''');`},
+	{"A histogram for one region", `SELECT * FROM dataset_histogram('%s', 'km', bins => 8, predicate => 'lat > 48 AND lon < 5');`},
+	{"Plain SQL, which reads only the row groups that it needs", `SELECT bike, count(*) AS rides, sum(fare) AS fares FROM %s
+WHERE started_at >= '2025-07-14' AND started_at < '2025-07-15' GROUP BY bike ORDER BY bike;`},
+}
+
+// Demo structures a sample dataset, which it keeps beside the data folder, and times some queries.
+func Demo(ctx context.Context, config engine.Config, streams Streams) error {
+	ctx, stop := untilSignal(ctx)
+	defer stop()
+	data, err := filepath.Abs(config.Data)
+	if err != nil {
+		return err
+	}
+	sample := filepath.Join(filepath.Dir(data), "weft-demo", "rides")
+
+	return withShell(ctx, config, streams, func(sh *shell) error {
+		d := demo{shell: sh, out: streams.Out}
+		d.say("-- A sample of %d bike rides, as Parquet in %s\n", sampleRides, sample)
+		if err := makeSample(ctx, config, sample); err != nil {
+			return err
+		}
+		if err := d.structure(ctx, sample); err != nil {
+			return err
+		}
+		for _, q := range demoQueries {
+			if err := d.compare(ctx, q.title, q.query); err != nil {
+				return err
+			}
+		}
+		host, port, _ := net.SplitHostPort(DefaultListen)
+		d.say("\nTo go on, start the server:\n\n    %s\n", serveCommand(config, sample))
+		d.say("\nand connect to it:\n\n    psql -h %s -p %s -U %s %s\n", host, port, user, database)
+		return d.err
+	})
+}
+
+type demo struct {
+	shell *shell
+	out   io.Writer
+	// err is the first failure to write.
+	err error
+}
+
+func (d *demo) say(format string, args ...any) {
+	if d.err == nil {
+		_, d.err = fmt.Fprintf(d.out, format, args...)
+	}
+}
+
+func (d *demo) time(ctx context.Context, sql string, out io.Writer) (time.Duration, error) {
+	start := time.Now()
+	err := d.shell.run(ctx, Script{Text: sql}, &table{w: out})
+	return time.Since(start), err
+}
+
+func (d *demo) structure(ctx context.Context, sample string) error {
+	sql := fmt.Sprintf("CREATE OR REPLACE DATASET %s FROM %s;\nSTRUCTURE DATASET %s FROM %[2]s\n    PARTITION BY started_at, (lat, lon);",
+		plainName, types.QuoteText(sample), structuredName)
+	d.say("%s\n", sql)
+	took, err := d.time(ctx, sql, io.Discard)
+	if err == nil {
+		d.say("-- %.1f s\n", took.Seconds())
+	}
+	return err
+}
+
+// compare times the second run on each dataset, so that both are warm.
+func (d *demo) compare(ctx context.Context, title, query string) error {
+	d.say("\n-- %s\n%s\n\n", title, fmt.Sprintf(query, structuredName))
+	var answer strings.Builder
+	var took [2]time.Duration
+	for i, name := range [...]string{plainName, structuredName} {
+		for range 2 {
+			answer.Reset()
+			var err error
+			if took[i], err = d.time(ctx, fmt.Sprintf(query, name), &answer); err != nil {
+				return err
+			}
+		}
+	}
+	d.say("%s\n-- %.1f ms on %s, %.1f ms on %s\n", strings.TrimRight(answer.String(), "\n"),
+		took[0].Seconds()*1e3, plainName, took[1].Seconds()*1e3, structuredName)
+	return nil
+}
+
+func serveCommand(config engine.Config, sample string) string {
+	command := quoteForShell(os.Args[0]) + " serve"
+	// go run keeps its binary in a folder of this name, and not for long.
+	if strings.Contains(os.Args[0], "go-build") {
+		command = "go run ./cmd/weft serve"
+	}
+	if config.Data != DefaultData {
+		command += " --data " + quoteForShell(config.Data) + " --allow " + quoteForShell(sample)
+	}
+	if config.Store != "" {
+		command += " --store " + quoteForShell(config.Store)
+	}
+	return command
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=-]+$`)
+
+func quoteForShell(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

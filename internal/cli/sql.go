@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgvalue"
+	"github.com/weftdb/weft/pgwire"
+)
+
+// SQL runs scripts in order on one session, up to the first error.
+// Each statement commits by itself, unless the script begins a transaction.
+func SQL(ctx context.Context, config engine.Config, scripts []Script, csv bool, streams Streams) error {
+	for i := range scripts {
+		if err := scripts[i].load(streams); err != nil {
+			return err
+		}
+	}
+	ctx, stop := untilSignal(ctx)
+	defer stop()
+	return withShell(ctx, config, streams, func(sh *shell) error {
+		var out output = &table{w: streams.Out}
+		if csv {
+			out = &csvOutput{w: streams.Out}
+		}
+		for _, script := range scripts {
+			if err := sh.run(ctx, script, out); err != nil {
+				return err
+			}
+		}
+		if sh.session.Status() != pgwire.Idle {
+			return errs.New(errs.ActiveTransaction, "the input ended inside a transaction, which is rolled back").
+				WithHint("End it with COMMIT or ROLLBACK.")
+		}
+		return sh.awaitJobs(ctx)
+	})
+}
+
+// output shows results, one after another.
+type output interface {
+	begin(fields []pgwire.Field) error
+	// row takes nil for NULL, and must not keep the values.
+	row(values [][]byte) error
+	end(tag string) error
+}
+
+// shell is a session with no server.
+type shell struct {
+	session pgwire.Session
+	status  *statusLine
+}
+
+func withShell(ctx context.Context, config engine.Config, streams Streams, use func(*shell) error) error {
+	config.AllowAll = true
+	status := &statusLine{w: streams.Err}
+	return withEngine(config, status, slog.LevelWarn, func(e *engine.Engine, _ *slog.Logger) (err error) {
+		session, err := e.Connect(ctx, pgwire.Client{User: user, Database: database, Notify: status.notice})
+		if err != nil {
+			return err
+		}
+		defer closeInto(session, &err)
+		if isTerminal(streams.Err) {
+			session.(*engine.Session).OnProgress(status.progress)
+		}
+		return use(&shell{session: session, status: status})
+	})
+}
+
+func (sh *shell) run(ctx context.Context, script Script, out output) error {
+	statements, err := sh.session.Parse(ctx, script.Text)
+	if err != nil {
+		return script.blame(err)
+	}
+	for i, statement := range statements {
+		if err := sh.execute(ctx, statement, out); err != nil {
+			if e := errs.From(err); e.Position == 0 && len(statements) > 1 {
+				err = fmt.Errorf("statement %d: %w", i+1, e)
+			}
+			return script.blame(err)
+		}
+	}
+	return nil
+}
+
+func (sh *shell) execute(ctx context.Context, statement pgwire.Statement, out output) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	result, err := sh.session.Execute(ctx, statement, nil)
+	sh.status.clear()
+	if err != nil {
+		return err
+	}
+	tag, err := copyRows(out, result, sh.session.Location())
+	if err != nil {
+		return err
+	}
+	return out.end(tag)
+}
+
+// copyRows closes the result.
+func copyRows(out output, result pgwire.Result, zone *time.Location) (tag string, err error) {
+	defer closeInto(result, &err)
+	fields := result.Fields()
+	if err := out.begin(fields); err != nil {
+		return "", err
+	}
+	values := make([][]byte, len(fields))
+	// The buffer is never nil, so that empty text differs from NULL.
+	buffer := []byte{}
+	for {
+		batch, err := result.Next()
+		if err == io.EOF { //nolint:errorlint // A wrapped io.EOF is a file that is cut short, not the end.
+			return result.Tag(), nil
+		}
+		if err != nil {
+			return "", err
+		}
+		for _, row := range batch {
+			buffer = buffer[:0]
+			for i, field := range fields {
+				start := len(buffer)
+				buffer = pgvalue.AppendText(buffer, field.Type, row[i], zone)
+				if values[i] = buffer[start:]; row[i] == nil {
+					values[i] = nil
+				}
+			}
+			if err := out.row(values); err != nil {
+				return "", err
+			}
+		}
+	}
+}
