@@ -7,10 +7,10 @@ WITH cities (city_number, city, city_lat, city_lon) AS (
          (9, 'Athens', 37.984, 23.728), (10, 'Dublin', 53.350, -6.260), (11, 'Prague', 50.076, 14.438)
 ), draws AS (
   SELECT i,
-         hash(i, 'season') / 2 ** 64 AS season, hash(i, 'day') / 2 ** 64 AS day,
-         hash(i, 'city') / 2 ** 64 AS popularity, hash(i, 'bike') / 2 ** 64 AS kind,
-         hash(i, 'radius') / 2 ** 64 AS radius, hash(i, 'angle') / 2 ** 64 AS angle,
-         round(1 + 4 * sqrt(-ln((1 + hash(i, 'length') % 1000000) / 1e6)) ** 1.5, 1) AS km
+         hash(8 * i + 1) / 2 ** 64 AS season, hash(8 * i + 2) / 2 ** 64 AS day,
+         hash(8 * i + 3) / 2 ** 64 AS popularity, hash(8 * i + 4) / 2 ** 64 AS kind,
+         hash(8 * i + 5) / 2 ** 64 AS radius, hash(8 * i + 6) / 2 ** 64 AS angle,
+         round(1 + 4 * sqrt(-ln((1 + hash(8 * i + 7) % 1000000) / 1e6)) ** 1.5, 1) AS km
   FROM range(getvariable('rides')) AS numbers (i)
 )
 SELECT i AS ride_id,
