@@ -8,6 +8,9 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 )
 
+// leastMemory catches a limit that lacks its unit.
+const leastMemory = 64_000_000
+
 func newRootCommand(streams cli.Streams) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "weft",
@@ -29,8 +32,8 @@ so that queries read little of it or none. Start with "weft demo".`,
 	withVariable(flags, textValue{&config.Data}, "data", "`DIR` for local state")
 	withVariable(flags, textValue{&config.Store}, "store", "`PATH` for manifests, layouts and summaries; by default inside --data")
 	withVariable(flags, countValue{&config.Threads}, "threads", "`N` threads for Weft and its executors together; by default all cores")
-	withVariable(flags, sizeValue{&config.MemoryBytes}, "memory-limit", "`SIZE` for Weft and its executors together, such as 4GB; by default half the machine's")
-	withVariable(flags, sizeValue{&config.GatherBytes}, "gather-bytes", "`SIZE` above which a dataset is scattered first").Hidden = true
+	withVariable(flags, sizeValue{&config.MemoryBytes, leastMemory}, "memory-limit", "`SIZE` for Weft and its executors together, such as 4GB; by default half the machine's")
+	withVariable(flags, sizeValue{&config.GatherBytes, 1}, "gather-bytes", "`SIZE` above which a dataset is scattered first").Hidden = true
 
 	root.AddCommand(newDemoCommand(config, streams), newServeCommand(config, streams), newSQLCommand(config, streams))
 	return root

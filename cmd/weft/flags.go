@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"strconv"
@@ -89,7 +90,10 @@ func (v countValue) Set(text string) error {
 	return nil
 }
 
-type sizeValue struct{ bytes *int64 }
+type sizeValue struct {
+	bytes *int64
+	least uint64
+}
 
 func (v sizeValue) Type() string   { return "size" }
 func (v sizeValue) String() string { return strconv.FormatInt(*v.bytes, 10) }
@@ -97,8 +101,11 @@ func (v sizeValue) String() string { return strconv.FormatInt(*v.bytes, 10) }
 func (v sizeValue) Set(text string) error {
 	// ParseBytes drops commas, and so would read 1,5GB as 15GB.
 	bytes, err := humanize.ParseBytes(text)
-	if err != nil || bytes == 0 || bytes > math.MaxInt64 || strings.Contains(text, ",") {
+	if err != nil || bytes > math.MaxInt64 || strings.Contains(text, ",") {
 		return errors.New("it must be a size such as 512MB, 1.5GB or 4GiB")
+	}
+	if bytes < v.least {
+		return fmt.Errorf("it is %s, and must be at least %s", humanize.Bytes(bytes), humanize.Bytes(v.least))
 	}
 	*v.bytes = int64(bytes)
 	return nil

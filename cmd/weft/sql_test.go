@@ -104,6 +104,7 @@ func TestBadCommandLines(t *testing.T) {
 		{"WEFT_THREADS=many", "sql", `"many" for WEFT_THREADS`},
 		{"", "sql --threads 0", "from 1"},
 		{"", "sql --memory-limit 1,5GB", "such as 512MB"},
+		{"", "sql --memory-limit 512", "at least 64 MB"},
 		{"", "sql --data=", "must not be empty"},
 		{"", "sql -f missing.sql", "missing.sql"},
 		{"", "sql -c BEGIN", "inside a transaction"},

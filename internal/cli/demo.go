@@ -31,8 +31,8 @@ FROM dataset_summary('%s');`},
 	{"Totals since June", `SELECT row_count, fare_sum, km_max
 FROM dataset_rollup('%s', measures => 'fare, km', predicate => 'started_at >= ''2025-06-01''');`},
 	{"A histogram for one region", `SELECT * FROM dataset_histogram('%s', 'km', bins => 8, predicate => 'lat > 48 AND lon < 5');`},
-	{"Plain SQL, which reads only the row groups that it needs", `SELECT bike, count(*) AS rides, sum(fare) AS fares FROM %s
-WHERE started_at >= '2025-07-14' AND started_at < '2025-07-15' GROUP BY bike ORDER BY bike;`},
+	{"The busiest cities in summer", `SELECT * FROM dataset_frequencies('%s', 'city', top => 5,
+    predicate => 'started_at >= ''2025-06-01'' AND started_at < ''2025-09-01''');`},
 }
 
 // Demo structures a sample dataset, which it keeps beside the data folder, and times some queries.
