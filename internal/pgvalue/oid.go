@@ -129,12 +129,6 @@ func TypeName(oid uint32) (name string, ok bool) {
 	return t.name, ok
 }
 
-// ElementOID is the type of an array's elements.
-func ElementOID(oid uint32) (element uint32, ok bool) {
-	element, ok = elementOIDs[oid]
-	return element, ok
-}
-
 func isText(oid uint32) bool {
 	return pgTypes[oid].name == "text" || oid == pgtype.UnknownOID
 }
