@@ -33,6 +33,9 @@ func (a *attempt) gather(ctx context.Context) (r result, err error) {
 	if err == nil {
 		r.Indexes, err = g.commit()
 	}
+	if err == nil {
+		r.Slices, err = g.saveRootShare(ctx)
+	}
 	return r, err
 }
 

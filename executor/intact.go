@@ -28,7 +28,7 @@ func Intact(ctx context.Context, s store.Store, m *manifest.Manifest) bool {
 		return true
 	}
 	for _, segment := range m.Segments {
-		if !intact(segment.Summary) {
+		if !intact(segment.Summary, segment.Slices) {
 			return false
 		}
 		for _, layout := range segment.Layouts {
@@ -42,7 +42,7 @@ func Intact(ctx context.Context, s store.Store, m *manifest.Manifest) bool {
 					return false
 				}
 				for _, p := range partitions {
-					if !intact(p.Data, p.Summaries, p.Blooms) {
+					if !intact(p.Data, p.Summaries, p.Blooms, p.Slices) {
 						return false
 					}
 				}

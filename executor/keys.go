@@ -6,6 +6,8 @@ import (
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/slicing"
+	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/planner"
 )
@@ -66,6 +68,8 @@ type worker struct {
 	sorter         rows.Sorter
 	curve          bins.Curve
 	tally          rows.Tally
+	slicer         slicing.Slicer
+	grouper        summary.Grouper
 	encoder        *parquet.Encoder
 	column, values rows.Vector
 	ids, order     []int32

@@ -30,7 +30,7 @@ func (a *attempt) merge(ctx context.Context) (r result, err error) {
 	named := make([][]string, len(segment.Layouts))
 	err = inParallel(ctx, a.Limits.Threads, len(segment.Layouts), func(ctx context.Context, _, l int) error {
 		return a.writeIndex(ctx, l, func(node tree.Node) {
-			named[l] = append(named[l], node.Partition.Data.Key, node.Partition.Summaries.Key, node.Partition.Blooms.Key)
+			named[l] = append(named[l], node.Partition.Data.Key, node.Partition.Summaries.Key, node.Partition.Blooms.Key, node.Partition.Slices.Key)
 			// Every layout has the same rows, so one is enough for the root.
 			for i := 0; i < len(mergers) && l == 0; i++ {
 				mergers[i].Add(node.Fields[i])
@@ -52,6 +52,9 @@ func (a *attempt) merge(ctx context.Context) (r result, err error) {
 		return file.Commit()
 	})
 	if err == nil {
+		err = a.mergeSlices(ctx, segment)
+	}
+	if err == nil {
 		err = a.removeStrays(ctx, segment, named)
 	}
 	if err == nil {
@@ -62,6 +65,7 @@ func (a *attempt) merge(ctx context.Context) (r result, err error) {
 
 func (a *attempt) writeIndex(ctx context.Context, l int, each func(tree.Node)) (err error) {
 	layout, fields, rows := &a.Draft.Segments[0].Layouts[l], a.Draft.Fields(), int64(0)
+	layout.SliceSets = a.Slicing.Partitions[l]
 	layout.Index, err = a.create(ctx, summaryFolder(a.Draft, l)+"/index-"+a.name+".parquet", func(out store.Writer) (store.Ref, error) {
 		index := tree.NewWriter(out, parquet.NewEncoder(), fields)
 		for _, ref := range a.task.Indexes[l] {
@@ -73,6 +77,7 @@ func (a *attempt) writeIndex(ctx context.Context, l int, each func(tree.Node)) (
 				layout.Bytes += p.Data.Size
 				layout.SummaryBytes += p.Summaries.Size
 				layout.BloomBytes += p.Blooms.Size
+				layout.SliceBytes += p.Slices.Size
 				each(node)
 				return index.Add(node)
 			})
@@ -115,7 +120,7 @@ func eachNode(ctx context.Context, cache *tree.Cache, index store.Ref, m *manife
 
 // removeStrays deletes what failed attempts wrote, so that a layout's folder holds each row once.
 func (a *attempt) removeStrays(ctx context.Context, segment *manifest.Segment, named [][]string) error {
-	kept := map[string]bool{segment.Summary.Key: true}
+	kept := map[string]bool{segment.Summary.Key: true, segment.Slices.Key: true}
 	for l, keys := range named {
 		kept[segment.Layouts[l].Index.Key] = true
 		for _, key := range keys {

@@ -35,6 +35,7 @@ type gatherer struct {
 	// indexes has a file of partitions' nodes for each layout that was written to.
 	indexes map[int]*tree.Writer
 	outputs []store.Writer
+	root    *rootSlices
 }
 
 func (a *attempt) newGatherer() (g *gatherer, err error) {
@@ -42,6 +43,7 @@ func (a *attempt) newGatherer() (g *gatherer, err error) {
 	if g.keyed, err = newKeyed(a.Draft); err != nil {
 		return nil, err
 	}
+	g.root = a.newRootSlices()
 	g.parquet, err = parquet.NewSchema(a.Draft.Columns)
 	return g, err
 }

@@ -24,6 +24,12 @@ func (a *attempt) chooseBins(ctx context.Context) (r result, err error) {
 	for _, p := range a.Draft.Structure.Partitionings {
 		fields = append(fields, p.Fields...)
 	}
+	for _, entry := range a.Draft.Structure.Entries {
+		fields = append(fields, entry.Fields...)
+	}
+	if time := a.Draft.Structure.TimeField; time != nil {
+		fields = append(fields, *time)
+	}
 	sample, err := a.sampleKeys(ctx, fields)
 	if err != nil {
 		return r, err
@@ -36,6 +42,9 @@ func (a *attempt) chooseBins(ctx context.Context) (r result, err error) {
 		}
 		segment.Bins, a.Macros = append(segment.Bins, chosen), append(a.Macros, planner.Macros(sizes, a.Limits))
 		columns = columns[len(partitioning.Fields):]
+	}
+	if a.Slicing, err = planner.ChooseSlices(a.Draft, a.Sizes, sample.All(), columns); err != nil {
+		return r, err
 	}
 	r.Plan, err = a.save(ctx, a.store)
 	return r, err
@@ -74,6 +83,9 @@ func (a *attempt) measureRows(ctx context.Context) (size planner.RowSize, err er
 			if err != nil {
 				return err
 			}
+			if sizes[part].Slice, err = workers[lane].sliceSize(reader.schema, b); err != nil {
+				return err
+			}
 			return enough
 		})
 		if errors.Is(err, enough) {
@@ -84,6 +96,7 @@ func (a *attempt) measureRows(ctx context.Context) (size planner.RowSize, err er
 	for part, s := range sizes {
 		size.InMemory += s.InMemory * parts[part].Take / places
 		size.Encoded += s.Encoded * parts[part].Take / places
+		size.Slice = max(size.Slice, s.Slice)
 	}
 	for _, p := range a.Draft.Structure.Partitionings {
 		if len(p.Fields) > 1 {

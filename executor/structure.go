@@ -81,6 +81,7 @@ type workflow struct {
 	planRef  store.Ref
 	progress Progress
 	indexes  [][]store.Ref
+	slices   []sliceShare
 }
 
 func (w *workflow) build(ctx context.Context) (err error) {
@@ -97,7 +98,12 @@ func (w *workflow) build(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	_, err = w.run(ctx, task{Kind: merge, Indexes: w.indexes}, 1-w.progress.Fraction)
+	_, err = w.run(ctx, task{Kind: merge, Indexes: w.indexes, Slices: w.slices}, 1-w.progress.Fraction)
+	if err == nil {
+		for _, notice := range planner.CoarsenedSlices(w.plan.Draft, w.plan.Slicing) {
+			w.Notice(notice)
+		}
+	}
 	return err
 }
 
@@ -217,6 +223,7 @@ func (w *workflow) run(ctx context.Context, t task, share float64) (r result, er
 	for layout, index := range r.Indexes {
 		w.indexes[layout] = append(w.indexes[layout], index)
 	}
+	w.slices = append(w.slices, r.Slices...)
 	if r.Plan.Key != "" {
 		w.planRef = r.Plan
 		w.plan, err = loadPlan(ctx, w.Store, r.Plan)

@@ -39,6 +39,8 @@ type task struct {
 	Inputs       []store.Ref `json:"inputs,omitempty"`
 	// Indexes are the gathers' results, by layout, for the merge.
 	Indexes [][]store.Ref `json:"indexes,omitempty"`
+	// Slices are the gathers' shares of the root's slices.
+	Slices []sliceShare `json:"slices,omitempty"`
 }
 
 type result struct {
@@ -48,14 +50,16 @@ type result struct {
 	Scattered [][]scatterFile `json:"scattered,omitempty"`
 	// Indexes has, for each layout that a gather wrote, a file with a node for each of its partitions.
 	Indexes map[int]store.Ref `json:"indexes,omitempty"`
+	Slices  []sliceShare      `json:"slices,omitempty"`
 	// Overflow says that the source did not fit one task after all, and that nothing was written.
 	Overflow bool `json:"overflow,omitempty"`
 }
 
 // plan is what the tasks of a job share, through the store.
 type plan struct {
-	Draft *manifest.Manifest `json:"draft"`
-	Sizes planner.Sizes      `json:"sizes"`
+	Draft   *manifest.Manifest `json:"draft"`
+	Sizes   planner.Sizes      `json:"sizes"`
+	Slicing planner.Slicing    `json:"slicing"`
 	// Macros gives, for each partitioning, each bin's macro-partition.
 	Macros [][]int32 `json:"macros,omitempty"`
 }

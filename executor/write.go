@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/slicing"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/tree"
@@ -29,8 +30,14 @@ type encodedField struct {
 func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows.Runs, layout int) (nodes []tree.Node, err error) {
 	cells := g.cutCells(crew[0], runs, &g.keys[g.layouts[layout].Second])
 	fields := make([]encodedField, len(g.fields))
+	own, forRoot := g.startSlices(crew[0], runs, layout)
 	err = inParallel(ctx, len(crew), len(fields), func(_ context.Context, lane, field int) (err error) {
-		fields[field], err = g.encodeField(crew[lane], runs, cells, field, g.needsBloom(layout, field))
+		w := crew[lane]
+		w.column.Load(runs, field)
+		for _, s := range slices.Concat(own, forRoot) {
+			s.Stats[field] = w.grouper.Stats(g.fields[field].Type, &w.column, s.sliceOf, s.sizes)
+		}
+		fields[field], err = g.encodeField(w, cells, field, g.needsBloom(layout, field))
 		return err
 	})
 	if err != nil {
@@ -50,7 +57,10 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 		}
 		return nodes, nil
 	}
-	node, err := g.storePartition(ctx, crew[0], cells, fields, layout)
+	if err := g.root.add(setsOf(forRoot)); err != nil {
+		return nil, err
+	}
+	node, err := g.storePartition(ctx, crew[0], cells, fields, setsOf(own), layout)
 	return []tree.Node{node}, err
 }
 
@@ -60,11 +70,10 @@ func (g *gatherer) needsBloom(layout, field int) bool {
 		!slices.ContainsFunc(g.keys, func(k key) bool { return k.column == field })
 }
 
-// encodeField encodes and summarizes each cell while its values are in the processor's cache.
-func (g *gatherer) encodeField(w *worker, runs rows.Runs, cells [][]int32, field int, withBloom bool) (encodedField, error) {
+// encodeField encodes and summarizes each cell of the worker's column while its values are in the processor's cache.
+func (g *gatherer) encodeField(w *worker, cells [][]int32, field int, withBloom bool) (encodedField, error) {
 	t := g.fields[field].Type
 	f := encodedField{blooms: make([]summary.Bloom, len(cells))}
-	w.column.Load(runs, field)
 	for c, cell := range cells {
 		w.takeCell(cell)
 		s := summary.Of(t, &w.tally, int64(len(cell)-w.values.Len), summary.CellLimits)
@@ -89,7 +98,7 @@ func (g *gatherer) encodeField(w *worker, runs rows.Runs, cells [][]int32, field
 	return f, nil
 }
 
-func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int32, fields []encodedField, layout int) (node tree.Node, err error) {
+func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int32, fields []encodedField, sliced []*slicing.Set, layout int) (node tree.Node, err error) {
 	name := fmt.Sprintf("%s-%05d", g.name, g.files.Add(1))
 	node.Partition = &tree.Partition{Rows: fields[0].whole.Rows, Cells: len(cells)}
 	var blooms [][]summary.Bloom
@@ -129,6 +138,11 @@ func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int3
 		}
 		return file.Commit()
 	})
+	if err == nil && len(sliced) > 0 {
+		node.Partition.Slices, err = g.create(ctx, name+".slices.parquet", func(out store.Writer) (store.Ref, error) {
+			return tree.WriteSlices(out, w.encoder, g.fields, sliced)
+		})
+	}
 	if err != nil || !hasBlooms {
 		return node, err
 	}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/weftdb/weft/internal/bins"
@@ -15,7 +16,7 @@ func Grids(m *manifest.Manifest, partitioning int) []bins.Grid {
 	if len(fields) > 1 {
 		return bins.CurveGrids()
 	}
-	zone, err := time.LoadLocation(m.Structure.TimeZone)
+	zone, err := time.LoadLocation(cmp.Or(m.Structure.CalendarZone, m.Structure.TimeZone))
 	if err != nil {
 		// Bins prove nothing, so those of another zone are as right, if less useful.
 		zone = time.UTC

@@ -137,11 +137,13 @@ func (d *Dataset) analyze(ctx context.Context, expr *pg.Node) (*term, error) {
 	return &term{expr, used}, nil
 }
 
-// useDerived leaves alone a key that is monotonic, since its column's bounds and slices say more.
+// useDerived leaves alone a partitioning that rises with a time, since that column's bounds and slices say more.
 func (d *Dataset) useDerived(expr *pg.Node) {
 	for _, key := range d.Manifest.Structure.Derived[len(d.derived):] {
 		parsed, err := sql.ParseExpr(key.Text)
-		if err != nil || d.monotonic(parsed) != nil {
+		field := len(d.Manifest.Columns) + len(d.derived)
+		sliced := slices.ContainsFunc(d.Manifest.Structure.Entries, func(e manifest.Partitioning) bool { return slices.Contains(e.Fields, field) })
+		if m := d.monotonic(parsed); err != nil || m != nil && d.fields[m.field].Type.IsCalendar() && !sliced {
 			parsed = nil
 		}
 		d.derived = append(d.derived, parsed)

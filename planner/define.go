@@ -20,7 +20,7 @@ import (
 	"github.com/weftdb/weft/sql"
 )
 
-const mostPartitionings = 3
+const mostPartitionings, mostEntries = 3, 16
 
 // Define checks the keys of PARTITION BY against a dataset's columns.
 func Define(ctx context.Context, conn *duck.Conn, columns []types.Column, keys []sql.Key, zone *time.Location) (*manifest.Structure, error) {
@@ -31,28 +31,77 @@ func Define(ctx context.Context, conn *duck.Conn, columns []types.Column, keys [
 	if _, err := parquet.NewSchema(columns); err != nil {
 		return nil, err
 	}
-	d := &definer{conn: conn, columns: columns, structure: &manifest.Structure{}}
+	d := &definer{conn: conn, columns: columns, structure: &manifest.Structure{}, clause: "PARTITION BY"}
+	d.list = &d.structure.Partitionings
 	for _, key := range keys {
 		if err := d.addPartitioning(ctx, key); err != nil {
 			return nil, err
 		}
 	}
-	if d.usesZone {
-		d.structure.TimeZone = zone.String()
-	}
+	d.finish(zone)
 	return d.structure, nil
+}
+
+// DefineSlices adds the entries of SUMMARIZE BY, and the options of slices, to a structure.
+// The grain may be empty, and calendarZone nil for the connection's zone.
+func DefineSlices(ctx context.Context, conn *duck.Conn, columns []types.Column, s *manifest.Structure, entries []sql.Key, grain string, zone, calendarZone *time.Location) error {
+	if len(entries) > mostEntries {
+		return errs.New(errs.LimitExceeded, "SUMMARIZE BY has %d entries, and a dataset may have at most %d", len(entries), mostEntries).
+			WithHint("Keep those that dashboards group by most.").At(entries[mostEntries].Position)
+	}
+	d := &definer{conn: conn, columns: columns, structure: s, clause: "SUMMARIZE BY", list: &s.Entries}
+	for _, entry := range entries {
+		if err := d.addPartitioning(ctx, entry); err != nil {
+			return err
+		}
+	}
+	d.finish(zone)
+	if s.TimeField == nil && (grain != "" || calendarZone != nil) {
+		return errs.New(errs.InvalidParameter, "time_grain and time_zone need a date or timestamp in PARTITION BY").WithHint("Add one, or leave these options out.")
+	}
+	if s.TimeGrain = grain; calendarZone != nil && s.CalendarZone != "" {
+		s.CalendarZone = calendarZone.String()
+	}
+	return nil
+}
+
+func (d *definer) finish(zone *time.Location) {
+	s := d.structure
+	if d.usesZone {
+		s.TimeZone = zone.String()
+	}
+	if d.timeField != nil && s.TimeField == nil {
+		if s.TimeField = d.timeField; (&manifest.Manifest{Columns: d.columns, Structure: s}).Fields()[*s.TimeField].Type.IsZoned() {
+			s.CalendarZone = zone.String()
+		}
+	}
+}
+
+// noteTime picks the field that slices split by: that of the first partitioning that is a time, or is computed from one.
+func (d *definer) noteTime(field int, t types.Type, used []int) {
+	switch {
+	case d.timeField != nil || d.list != &d.structure.Partitionings:
+	case len(used) == 1 && d.columns[used[0]].Type.IsCalendar():
+		d.timeField = &used[0]
+	case t.IsCalendar():
+		d.timeField = &field
+	}
 }
 
 type definer struct {
 	conn      *duck.Conn
 	columns   []types.Column
 	structure *manifest.Structure
+	// list is what the clause adds to.
+	clause    string
+	list      *[]manifest.Partitioning
 	usesZone  bool
+	timeField *int
 }
 
 func (d *definer) addPartitioning(ctx context.Context, key sql.Key) error {
 	if len(key.Exprs) > hilbert.MaxAxes {
-		return errs.New(errs.LimitExceeded, "a Hilbert curve may join at most %d keys, and this one has %d", hilbert.MaxAxes, len(key.Exprs)).
+		return errs.New(errs.LimitExceeded, "parentheses in %s may join at most %d keys, and these have %d", d.clause, hilbert.MaxAxes, len(key.Exprs)).
 			WithHint("Keep the two or three that queries filter on most.").At(key.Position)
 	}
 	var p manifest.Partitioning
@@ -63,7 +112,7 @@ func (d *definer) addPartitioning(ctx context.Context, key sql.Key) error {
 			return err
 		}
 		if slices.Contains(p.Fields, field) {
-			return repeatedKey(text, sql.Position(key, expr))
+			return d.repeatedKey(text, sql.Position(key, expr))
 		}
 		name := text
 		if field < len(d.columns) {
@@ -75,9 +124,9 @@ func (d *definer) addPartitioning(ctx context.Context, key sql.Key) error {
 	if len(texts) > 1 {
 		p.Text = "(" + p.Text + ")"
 	}
-	for _, other := range d.structure.Partitionings {
+	for _, other := range *d.list {
 		if slices.Equal(slices.Sorted(slices.Values(other.Fields)), slices.Sorted(slices.Values(p.Fields))) {
-			return repeatedKey(p.Text, key.Position)
+			return d.repeatedKey(p.Text, key.Position)
 		}
 	}
 	if key.Alias != "" {
@@ -87,15 +136,15 @@ func (d *definer) addPartitioning(ctx context.Context, key sql.Key) error {
 		}
 		p.Name, p.Text = key.Alias, p.Text+" AS "+alias
 	}
-	if slices.ContainsFunc(d.structure.Partitionings, func(other manifest.Partitioning) bool { return other.Name == p.Name }) {
-		return errs.New(errs.DuplicateObject, "two partitionings are named %q", p.Name).WithHint("Give one another name with AS.").At(key.Position)
+	if slices.ContainsFunc(*d.list, func(other manifest.Partitioning) bool { return other.Name == p.Name }) {
+		return errs.New(errs.DuplicateObject, "two keys of %s are named %q", d.clause, p.Name).WithHint("Give one another name with AS.").At(key.Position)
 	}
-	d.structure.Partitionings = append(d.structure.Partitionings, p)
+	*d.list = append(*d.list, p)
 	return nil
 }
 
-func repeatedKey(text string, position int) error {
-	return errs.New(errs.DuplicateColumn, "key %s appears twice in PARTITION BY", text).WithHint("Remove one of them.").At(position)
+func (d *definer) repeatedKey(text string, position int) error {
+	return errs.New(errs.DuplicateColumn, "key %s appears twice in %s", text, d.clause).WithHint("Remove one of them.").At(position)
 }
 
 // addKey returns the field that holds a key, and the key's text.
@@ -138,6 +187,7 @@ func (d *definer) addKey(ctx context.Context, key sql.Key, written *pg.Node) (fi
 	}
 	d.usesZone = d.usesZone || derived.Type.IsZoned()
 	if ref := expr.GetColumnRef(); ref != nil && len(ref.Fields) == 1 {
+		d.noteTime(used[0], derived.Type, used)
 		return used[0], text, nil
 	}
 	d.usesZone = true
@@ -145,5 +195,6 @@ func (d *definer) addKey(ctx context.Context, key sql.Key, written *pg.Node) (fi
 	if index < 0 {
 		index, d.structure.Derived = len(d.structure.Derived), append(d.structure.Derived, derived)
 	}
+	d.noteTime(len(d.columns)+index, derived.Type, used)
 	return len(d.columns) + index, text, nil
 }

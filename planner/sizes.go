@@ -51,6 +51,8 @@ func (l Limits) HoldBytes() int64 {
 // RowSize is the measured size of a row.
 type RowSize struct {
 	InMemory, Encoded float64
+	// Slice is the stored size of one slice.
+	Slice float64
 }
 
 // Sizes are the targets of one job.

@@ -62,6 +62,13 @@ type SourceFile struct {
 // Structure is what STRUCTURE was asked for.
 type Structure struct {
 	Partitionings []Partitioning `json:"partitionings"`
+	// Entries are those of SUMMARIZE BY. The fields of one make combinations of values, not a curve.
+	Entries []Partitioning `json:"entries,omitempty"`
+	// TimeField is the field that slices split by calendar unit, if there is one.
+	TimeField *int `json:"time_field,omitempty"`
+	// TimeGrain is empty where Weft chooses. CalendarZone is set if the time field is an instant.
+	TimeGrain    string `json:"time_grain,omitempty"`
+	CalendarZone string `json:"calendar_zone,omitempty"`
 	// Derived are the keys that are not plain columns. They are summarized after the columns, but not stored.
 	Derived []Derived `json:"derived,omitempty"`
 	// PartitionBytes and CellRows are 0 where Weft chooses.
@@ -96,6 +103,17 @@ type Segment struct {
 	Layouts []Layout `json:"layouts,omitempty"`
 	// Summary is the root of the summary tree: one node for all of the segment's rows.
 	Summary store.Ref `json:"summary,omitzero"`
+	// Slices holds the SliceSets of the root.
+	Slices    store.Ref  `json:"slices,omitzero"`
+	SliceSets []SliceSet `json:"slice_sets,omitempty"`
+}
+
+// SliceSet says how one set of slices splits a node.
+type SliceSet struct {
+	// Entry indexes Structure.Entries, or is -1 for a split by time alone.
+	Entry int `json:"entry"`
+	// Grain is the calendar unit, or empty for no split by time.
+	Grain string `json:"grain,omitempty"`
 }
 
 // Bins cuts a partitioning into ordered ranges. Values are in the encoding of package ordinal.
@@ -118,6 +136,9 @@ type Layout struct {
 	Bytes        int64 `json:"bytes"`
 	SummaryBytes int64 `json:"summary_bytes"`
 	BloomBytes   int64 `json:"bloom_bytes,omitempty"`
+	// SliceSets are those that each partition has, and SliceBytes their size.
+	SliceSets  []SliceSet `json:"slice_sets,omitempty"`
+	SliceBytes int64      `json:"slice_bytes,omitempty"`
 	// Index has a node for each partition, which names its files.
 	Index store.Ref `json:"index"`
 }
@@ -167,12 +188,12 @@ func (m *Manifest) SourceBytes() (bytes int64) {
 	return bytes
 }
 
-// StoredBytes adds up the layouts, summaries and Bloom filters.
+// StoredBytes adds up the layouts, summaries, slices and Bloom filters.
 func (m *Manifest) StoredBytes() (bytes int64) {
 	for _, s := range m.Segments {
-		bytes += s.Summary.Size
+		bytes += s.Summary.Size + s.Slices.Size
 		for _, l := range s.Layouts {
-			bytes += l.Bytes + l.SummaryBytes + l.BloomBytes
+			bytes += l.Bytes + l.SummaryBytes + l.BloomBytes + l.SliceBytes
 		}
 	}
 	return bytes

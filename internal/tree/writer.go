@@ -28,8 +28,10 @@ type Partition struct {
 	// Summaries has a node for each cell, and Blooms, if there is one, a row for each.
 	Summaries store.Ref `json:"summaries"`
 	Blooms    store.Ref `json:"blooms,omitzero"`
-	Rows      int64     `json:"rows"`
-	Cells     int       `json:"cells"`
+	// Slices has the sets that its layout lists.
+	Slices store.Ref `json:"slices,omitzero"`
+	Rows   int64     `json:"rows"`
+	Cells  int       `json:"cells"`
 }
 
 // Node is the summaries of some rows, one for each field.
