@@ -3,6 +3,7 @@ package bins
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/weftdb/weft/internal/ordinal"
@@ -21,17 +22,31 @@ func Cut(sorted *ordinal.List, target float64, grids []Grid) []int {
 }
 
 // Edges returns the value at which each of Cut's pieces starts: the roundest that lies in the gap.
+// A piece of one repeated value is fenced in on both sides, so that its bin holds no value that the
+// sample missed, and its rows can be divided in any way.
 func Edges(sorted *ordinal.List, starts []int, grids []Grid) (edges ordinal.List) {
-	for _, start := range starts {
-		edges.AppendFrom(sorted, start)
-		for _, grid := range grids {
-			if line, _ := grid(sorted.Numbers[start]); line > sorted.Numbers[start-1] && line <= sorted.Numbers[start] {
-				edges.Numbers[len(edges.Numbers)-1] = line
-				break
+	from := 0
+	for _, to := range append(slices.Clone(starts), sorted.Len()) {
+		if from > 0 {
+			edges.AppendFrom(sorted, from)
+			for _, grid := range grids {
+				if line, _ := grid(sorted.Numbers[from]); line > sorted.Numbers[from-1] && line <= sorted.Numbers[from] {
+					edges.Numbers[len(edges.Numbers)-1] = line
+					break
+				}
 			}
 		}
+		if to-from > 1 && sorted.At(from) == sorted.At(to-1) {
+			edges.AppendFrom(sorted, from)
+			if value := sorted.At(from); len(sorted.Texts) > 0 {
+				edges.Texts = append(edges.Texts, value.S+"\x00")
+			} else if value.N < math.MaxUint64 {
+				edges.Numbers = append(edges.Numbers, value.N+1)
+			}
+		}
+		from = to
 	}
-	return edges
+	return ordinal.List{Numbers: slices.Compact(edges.Numbers), Texts: slices.Compact(edges.Texts)}
 }
 
 type cutter struct {
