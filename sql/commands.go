@@ -69,7 +69,7 @@ func (r *reader) createDataset(orReplace bool) *CreateDataset {
 }
 
 func (r *reader) structureDataset() *StructureDataset {
-	r.usage = "STRUCTURE DATASET name [FROM 'location'] PARTITION BY key [, key [, key]] [WITH (option = value, ...)]"
+	r.usage = "STRUCTURE DATASET name [FROM 'location'] PARTITION BY key [, key [, key]] [SUMMARIZE BY key [, ...]] [WITH (option = value, ...)]"
 	r.expect("DATASET")
 	s := &StructureDataset{Name: r.name()}
 	r.refuse("STRUCTURE DATASET ... AS", "AS")
@@ -77,10 +77,10 @@ func (r *reader) structureDataset() *StructureDataset {
 		s.Location = r.location()
 	}
 	r.expect("PARTITION", "BY")
-	for more := true; more; more = r.accept(",") {
-		s.PartitionBy = append(s.PartitionBy, r.key())
+	s.PartitionBy = r.keys()
+	if r.accept("SUMMARIZE", "BY") {
+		s.SummarizeBy = r.keys()
 	}
-	r.refuse("SUMMARIZE BY", "SUMMARIZE", "BY")
 	s.Options = r.options()
 	return s
 }
@@ -129,6 +129,13 @@ func (r *reader) options() []Option {
 	}
 	r.expect(")")
 	return options
+}
+
+func (r *reader) keys() (keys []Key) {
+	for more := true; more; more = r.accept(",") {
+		keys = append(keys, r.key())
+	}
+	return keys
 }
 
 func (r *reader) key() Key {

@@ -48,6 +48,7 @@ type StructureDataset struct {
 	// Location is empty when there is no FROM.
 	Location    string
 	PartitionBy []Key
+	SummarizeBy []Key
 	Options     []Option
 }
 
@@ -71,7 +72,7 @@ type Option struct {
 	Position    int
 }
 
-// Key is an entry of PARTITION BY. Several expressions are a list in parentheses.
+// Key is an entry of PARTITION BY or SUMMARIZE BY. Several expressions are a list in parentheses.
 type Key struct {
 	Exprs []*pg.Node
 	Alias string

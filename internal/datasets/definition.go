@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -24,17 +25,23 @@ func Definition(m *manifest.Manifest) string {
 		return "CREATE " + subject
 	}
 
-	var keys, options []string
-	for _, p := range m.Structure.Partitionings {
-		keys = append(keys, p.Text)
-	}
+	var options []string
 	if size := m.Structure.PartitionBytes; size > 0 {
 		options = append(options, fmt.Sprintf("partition_size = '%s'", spellSize(size)))
 	}
 	if rows := m.Structure.CellRows; rows > 0 {
 		options = append(options, fmt.Sprintf("row_group_size = %d", rows))
 	}
-	text := "STRUCTURE " + subject + " PARTITION BY " + strings.Join(keys, ", ")
+	if grain := m.Structure.TimeGrain; grain != "" {
+		options = append(options, "time_grain = "+types.QuoteText(grain))
+	}
+	if zone := m.Structure.CalendarZone; zone != "" && zone != cmp.Or(m.Structure.TimeZone, "UTC") {
+		options = append(options, "time_zone = "+types.QuoteText(zone))
+	}
+	text := "STRUCTURE " + subject + " PARTITION BY " + spellKeys(m.Structure.Partitionings)
+	if entries := m.Structure.Entries; len(entries) > 0 {
+		text += " SUMMARIZE BY " + spellKeys(entries)
+	}
 	if len(options) > 0 {
 		text += " WITH (" + strings.Join(options, ", ") + ")"
 	}
@@ -42,6 +49,14 @@ func Definition(m *manifest.Manifest) string {
 		text += " /* in the time zone " + zone + " */"
 	}
 	return text
+}
+
+func spellKeys(keys []manifest.Partitioning) string {
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = key.Text
+	}
+	return strings.Join(texts, ", ")
 }
 
 // quoteName quotes only where it must.

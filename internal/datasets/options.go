@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/slicing"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/sql"
 )
@@ -18,7 +20,7 @@ const (
 
 var (
 	createOptions    = []string{"format"}
-	structureOptions = []string{"format", "partition_size", "row_group_size", "wait"}
+	structureOptions = []string{"format", "partition_size", "row_group_size", "time_grain", "time_zone", "wait"}
 
 	sizeSyntax = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?)?(?:b|bytes?)?$`)
 	// sizeUnits go up by 1024, as PostgreSQL's do.
@@ -29,6 +31,9 @@ var (
 type options struct {
 	partitionBytes, cellRows int64
 	wait                     bool
+	// grain is empty, and zone nil, if it is not given.
+	grain string
+	zone  *time.Location
 }
 
 // Waits reports whether a statement lasts as long as its job. One that does not returns the job's id.
@@ -78,6 +83,16 @@ func (o *options) set(option sql.Option) *errs.Error {
 			return invalid.WithHint("Give a whole number of rows, from 1 to 2147483647.")
 		}
 		o.cellRows = rows
+	case "time_grain":
+		if o.grain = strings.TrimSuffix(value, "s"); !slices.Contains(slicing.Grains, slicing.Grain(o.grain)) {
+			return invalid.WithHint("Give one of: %s.", spellGrains())
+		}
+	case "time_zone":
+		var err error
+		// Go takes these two for the machine's zone and for UTC.
+		if o.zone, err = time.LoadLocation(option.Value); err != nil || option.Value == "Local" || option.Value == "" {
+			return invalid.WithHint("Give a zone's name, such as 'UTC' or 'Asia/Kolkata'.")
+		}
 	case "wait":
 		var ok bool
 		if o.wait, ok = parseBool(value); !ok {
@@ -85,6 +100,14 @@ func (o *options) set(option sql.Option) *errs.Error {
 		}
 	}
 	return nil
+}
+
+func spellGrains() string {
+	names := make([]string, len(slicing.Grains))
+	for i, grain := range slicing.Grains {
+		names[i] = string(grain)
+	}
+	return strings.Join(names, ", ")
 }
 
 func parseBool(text string) (value, ok bool) {

@@ -82,6 +82,9 @@ func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, 
 	if draft.Structure, err = planner.Define(ctx, conn, draft.Columns, statement.PartitionBy, zone); err != nil {
 		return nil, err
 	}
+	if err := planner.DefineSlices(ctx, conn, draft.Columns, draft.Structure, statement.SummarizeBy, options.grain, zone, options.zone); err != nil {
+		return nil, err
+	}
 	draft.Structure.PartitionBytes, draft.Structure.CellRows = options.partitionBytes, options.cellRows
 
 	if latest != nil && sameRecipe(latest, draft) && executor.Intact(ctx, s.config.Store, latest) {

@@ -2,6 +2,7 @@ package duck
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
@@ -82,7 +83,7 @@ func translate(message string) *errs.Error {
 		class, text = "", message
 	}
 	cause, advice, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	e := &errs.Error{Message: cause, Hint: strings.TrimSpace(advice)}
+	e := &errs.Error{Message: cause, Hint: shortenAdvice(strings.TrimSpace(advice))}
 	for _, c := range codes {
 		if strings.HasPrefix(class, c.class) && strings.Contains(text, c.phrase) {
 			e.Code = c.code
@@ -93,4 +94,15 @@ func translate(message string) *errs.Error {
 		e.Hint = "Raise --memory-limit, or ask for less at once."
 	}
 	return e
+}
+
+// shortenAdvice cuts a list of candidate functions, which can run to a hundred lines.
+func shortenAdvice(advice string) string {
+	const kept = 4
+	before, list, found := strings.Cut(advice, "Candidate functions:\n")
+	candidates := strings.Split(list, "\n")
+	if !found || len(candidates) <= kept+1 {
+		return advice
+	}
+	return fmt.Sprintf("%sCandidate functions:\n%s\n\tand %d more", before, strings.Join(candidates[:kept], "\n"), len(candidates)-kept)
 }

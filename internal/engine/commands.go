@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weftdb/weft/internal/datasets"
@@ -101,11 +102,28 @@ func (x *execution) structureDataset(c sql.StructureDataset, result *ready) (err
 	if err != nil {
 		return err
 	}
+	c.Options = x.withZoneNamed(c.Options)
 	id, err := x.engine.datasets.Structure(x.ctx, &c, x.caller())
 	if result.fields != nil {
 		result.rows = [][]any{{id}}
 	}
 	return err
+}
+
+// withZoneNamed lets time_zone be spelled in any way that SET TimeZone takes. A bad one is left to be refused.
+func (x *execution) withZoneNamed(options []sql.Option) []sql.Option {
+	options = slices.Clone(options)
+	for i, option := range options {
+		if option.Name != "time_zone" {
+			continue
+		}
+		if name, err := checkZone(x.Session, option.Value); err == nil {
+			if zone, err := time.LoadLocation(zoneNamed(name).String()); err == nil {
+				options[i].Value = zone.String()
+			}
+		}
+	}
+	return options
 }
 
 func (x *execution) datasetNamed(name manifest.Name) (manifest.Name, error) {

@@ -23,6 +23,8 @@ type execution struct {
 	started   time.Time
 	// shapeOnly asks for the result's columns: nothing is planned or read.
 	shapeOnly bool
+	// planOnly is set by a plain EXPLAIN, whose reads do not happen.
+	planOnly bool
 
 	// pinned holds the one version of each dataset that the execution sees; nil for no dataset.
 	pinned map[manifest.Name]*relation

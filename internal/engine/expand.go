@@ -16,10 +16,11 @@ func (x *execution) startExpander() {
 	}
 	x.expander = &functions.Query{
 		Conn: x.conn, Cache: x.engine.cache, Zone: x.settings.zone, ShapeOnly: x.shapeOnly,
+		NoSummaries: x.settings.get("weft.summaries") == "off", NoPruning: x.settings.get("weft.pruning") == "off",
 		Notice: x.notice, Dataset: x.datasetInString, Resolve: x.resolveInString,
 	}
 	x.onClose(func() {
-		if !x.shapeOnly {
+		if !x.shapeOnly && !x.planOnly {
 			x.logReads(x.expander.Reads())
 		}
 		x.expander.Close()
@@ -59,6 +60,13 @@ func (x *execution) resolveInString(expr *pg.Node) error {
 		return err
 	}
 	return x.answerSessionFunctions(expr)
+}
+
+func (x *execution) plannedReads() []functions.Read {
+	if x.expander == nil {
+		return nil
+	}
+	return x.expander.Reads()
 }
 
 func (x *execution) numericColumns() []int {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -13,65 +14,122 @@ import (
 
 const planColumn = "QUERY PLAN"
 
-// explain shows DuckDB's plan for the translated statement.
+// explainOptions follow PostgreSQL's, in which summary asks for the times.
+type explainOptions struct {
+	analyze, verbose, summary bool
+	format                    string
+}
+
+// explain says how a statement reads its datasets. Where it reads none, DuckDB's plan is all there is to say.
 func (x *execution) explain(e *pg.ExplainStmt) (pgwire.Result, error) {
 	if verb, _ := verbOf(e.Query); verb == "" {
 		return nil, errs.New(errs.FeatureNotSupported, "EXPLAIN takes only SELECT, INSERT, UPDATE, DELETE and MERGE").
 			WithHint("Explain the query by itself.")
 	}
-	options, format, err := explainOptions(e.Options)
+	options, err := parseExplainOptions(e.Options)
 	if err != nil {
 		return nil, err
 	}
+	x.planOnly = !options.analyze
 	text, err := x.translate(e.Query)
 	if err != nil {
 		return nil, err
 	}
-	plans, err := x.conn.All(x.ctx, "EXPLAIN ("+options+") "+text)
-	if err != nil {
-		return nil, err
+	planning, reads := time.Since(x.started), x.plannedReads()
+	account := newExplanation(reads, options.analyze)
+
+	// Without ANALYZE, it is asking for DuckDB's plan that finds a mistake in the statement.
+	if showPlan := options.verbose || len(reads) == 0; showPlan || !options.analyze {
+		plan, err := x.duckPlan(text, options.format, options.analyze && len(reads) == 0)
+		if err != nil {
+			return nil, err
+		}
+		if showPlan {
+			account.DuckDBPlan = []byte(plan)
+		}
 	}
+	if options.analyze && len(reads) > 0 {
+		started := time.Now()
+		rows, err := x.countRows(e.Query, text)
+		if err != nil {
+			return nil, err
+		}
+		if account.RowsReturned = &rows; options.summary {
+			account.PlanningMillis, account.ExecutionMillis = millis(planning), millis(time.Since(started))
+		}
+	}
+
+	lines, err := account.lines(options.format)
 	result := &ready{fields: textFields(planColumn), tag: "EXPLAIN"}
-	for _, row := range plans {
-		plan, _ := row[len(row)-1].(string)
-		if format == "json" {
-			result.rows = append(result.rows, []any{plan})
-			continue
-		}
-		for line := range strings.Lines(plan) {
-			result.rows = append(result.rows, []any{strings.TrimRight(line, " \n")})
-		}
+	for _, line := range lines {
+		result.rows = append(result.rows, []any{line})
 	}
-	return result, nil
+	return result, err
 }
 
-func explainOptions(options []*pg.Node) (duckOptions, format string, err error) {
-	format = "text"
-	for _, n := range options {
+// duckPlan runs the statement too if it is to be analyzed.
+func (x *execution) duckPlan(text, format string, analyze bool) (string, error) {
+	options := "FORMAT " + format
+	if analyze {
+		options = "ANALYZE, " + options
+	}
+	rows, err := x.conn.All(x.ctx, "EXPLAIN ("+options+") "+text)
+	if err != nil || len(rows) == 0 {
+		return "", err
+	}
+	last := rows[len(rows)-1]
+	plan, _ := last[len(last)-1].(string)
+	return plan, nil
+}
+
+// countRows runs a translated statement to its end, and throws its rows away.
+func (x *execution) countRows(tree *pg.Node, text string) (count int64, err error) {
+	if _, returnsRows := verbOf(tree); !returnsRows {
+		_, err := x.conn.Exec(x.ctx, text)
+		return 0, err
+	}
+	rows, err := x.conn.Query(x.ctx, text)
+	if err != nil {
+		return 0, err
+	}
+	defer rows.Close()
+	for {
+		chunk, err := rows.Next(x.ctx)
+		if chunk == nil || err != nil {
+			return count, err
+		}
+		count += int64(chunk.Len)
+	}
+}
+
+func parseExplainOptions(given []*pg.Node) (explainOptions, error) {
+	options := explainOptions{summary: true, format: "text"}
+	ignored := new(bool)
+	switches := map[string]*bool{
+		"analyze": &options.analyze, "verbose": &options.verbose, "summary": &options.summary,
+		"costs": ignored, "buffers": ignored, "timing": ignored, "settings": ignored, "wal": ignored,
+	}
+	for _, n := range given {
 		option := n.GetDefElem()
 		value := strings.ToLower(option.Arg.GetString_().GetSval())
 		if number := option.Arg.GetInteger(); number != nil {
 			value = strconv.Itoa(int(number.Ival))
 		}
-		switch option.Defname {
-		case "analyze":
-			on, ok := parseBool(cmp.Or(value, "on"))
-			if !ok {
-				return "", "", errs.New(errs.Syntax, "analyze requires a Boolean value")
+		switch on := switches[option.Defname]; {
+		case on != nil:
+			var ok bool
+			if *on, ok = parseBool(cmp.Or(value, "on")); !ok {
+				return options, errs.New(errs.Syntax, "%s requires a Boolean value", option.Defname).WithHint("Give on or off.")
 			}
-			if duckOptions = ""; on {
-				duckOptions = "ANALYZE, "
-			}
-		case "format":
-			if format = value; format != "text" && format != "json" {
-				return "", "", errs.New(errs.InvalidParameter, "unrecognized value for EXPLAIN option \"format\": %q", value).
-					WithHint("Use text or json.")
-			}
-		case "verbose", "costs", "buffers", "timing", "summary", "settings", "wal":
+		case option.Defname != "format":
+			return options, errs.New(errs.Syntax, "unrecognized EXPLAIN option %q", option.Defname).
+				WithHint("Use ANALYZE, VERBOSE or FORMAT.")
+		case value != "text" && value != "json":
+			return options, errs.New(errs.InvalidParameter, "unrecognized value for EXPLAIN option \"format\": %q", value).
+				WithHint("Use text or json.")
 		default:
-			return "", "", errs.New(errs.Syntax, "unrecognized EXPLAIN option %q", option.Defname).
-				WithHint("Use ANALYZE or FORMAT.")
+			options.format = value
 		}
 	}
-	return duckOptions + "FORMAT " + format, format, nil
+	return options, nil
 }

@@ -15,9 +15,9 @@ import (
 
 // request is a block's SQL and how to send it.
 type request struct {
-	sql                        string
-	params                     []string
-	extended, showTypes, await bool
+	sql                                       string
+	params                                    []string
+	extended, showTypes, await, seesShortcuts bool
 }
 
 // client writes what a connection receives as a script's lines.

@@ -34,6 +34,10 @@ import (
 //	!types               shows the types of parameters and columns
 //	!bind V | TYPE=V     gives parameters as text, with or without a type; V may be NULL
 //	!await               repeats it until the output is the expected one
+//	!shortcuts           says that its output depends on weft.summaries or weft.pruning
+//
+// A script is played in the simple protocol, in the extended one, and with summaries and pruning off.
+// That last time, output is not compared for !shortcuts, EXPLAIN, weft_last_query and weft_queries.
 type block struct {
 	line int
 	// head is the comments, directives and SQL as they were written.

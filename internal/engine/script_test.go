@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,18 +23,26 @@ func TestScripts(t *testing.T) {
 			t.Parallel()
 			blocks := parseScript(string(must(os.ReadFile(path))(t)))
 			t.Run("simple", func(t *testing.T) {
-				play(t, path, blocks, false)
+				play(t, path, blocks, mode{})
 				if *rewrite {
 					check(t, os.WriteFile(path, []byte(formatScript(blocks)), 0o666))
 				}
 			})
-			t.Run("extended", func(t *testing.T) { play(t, path, blocks, true) })
+			t.Run("extended", func(t *testing.T) { play(t, path, blocks, mode{extended: true}) })
+			t.Run("no shortcuts", func(t *testing.T) { play(t, path, blocks, mode{noShortcuts: true}) })
 		})
 	}
 }
 
+// mode is how a script is played. No mode may change an answer.
+type mode struct{ extended, noShortcuts bool }
+
+// seesShortcuts matches SQL whose output tells whether summaries and pruning are on.
+var seesShortcuts = regexp.MustCompile(`(?i)weft_last_query|weft_queries|\bEXPLAIN\b|weft\.summaries|weft\.pruning|SHOW ALL`)
+
 // player runs one script against a server of its own.
 type player struct {
+	mode
 	t       *testing.T
 	dir     string
 	server  *server
@@ -41,11 +50,11 @@ type player struct {
 	clients map[string]*client
 }
 
-func play(t *testing.T, path string, blocks []*block, extended bool) {
-	p := &player{t: t, dir: newFolder(t), session: "main"}
+func play(t *testing.T, path string, blocks []*block, m mode) {
+	p := &player{mode: m, t: t, dir: newFolder(t), session: "main"}
 	p.start()
 	for _, b := range blocks {
-		r := request{sql: p.expand(b.sql), extended: extended}
+		r := request{sql: p.expand(b.sql), extended: m.extended, seesShortcuts: seesShortcuts.MatchString(b.sql)}
 		for _, directive := range b.directives {
 			p.obey(p.expand(directive), &r)
 		}
@@ -53,6 +62,9 @@ func play(t *testing.T, path string, blocks []*block, extended bool) {
 			continue
 		}
 		got, failed := p.send(r)
+		if m.noShortcuts && r.seesShortcuts {
+			continue
+		}
 		for deadline := time.Now().Add(30 * time.Second); r.await && !t.Failed() && got != b.want && time.Now().Before(deadline); {
 			time.Sleep(10 * time.Millisecond)
 			got, failed = p.send(r)
@@ -61,7 +73,7 @@ func play(t *testing.T, path string, blocks []*block, extended bool) {
 		case !b.checked && failed:
 			t.Errorf("%s:%d:\n%s\n%s", path, b.line, b.sql, got)
 		case !b.checked:
-		case *rewrite && !extended && !r.await:
+		case *rewrite && m == (mode{}) && !r.await:
 			b.want = got
 		case got != b.want:
 			t.Errorf("%s:%d:\n%s\n---- got\n%s\n---- want\n%s", path, b.line, b.sql, got, b.want)
@@ -79,7 +91,11 @@ func (p *player) send(r request) (output string, failed bool) {
 	c := p.clients[p.session]
 	if c == nil {
 		c = &client{}
-		c.conn = must(p.server.connect(p.t, "", c.addNotice))(p.t)
+		options := ""
+		if p.noShortcuts {
+			options = "&weft.summaries=off&weft.pruning=off"
+		}
+		c.conn = must(p.server.connect(p.t, options, c.addNotice))(p.t)
 		p.clients[p.session] = c
 	}
 	output, failed = c.send(p.t, r)
@@ -94,6 +110,8 @@ func (p *player) obey(directive string, r *request) {
 		r.showTypes = true
 	case "await":
 		r.await = true
+	case "shortcuts":
+		r.seesShortcuts = true
 	case "bind":
 		r.params, r.extended = strings.Split(arguments, " | "), true
 	case "session":
