@@ -28,7 +28,8 @@ type gatherer struct {
 	*attempt
 	*keyed
 	layouts []manifest.Layout
-	parquet *parquet.Schema
+	// schemas has one for each layout, since an encoder remembers by schema what compressed best.
+	schemas []*parquet.Schema
 	workers []*worker
 	files   atomic.Int64
 
@@ -44,8 +45,14 @@ func (a *attempt) newGatherer() (g *gatherer, err error) {
 		return nil, err
 	}
 	g.root = a.newRootSlices()
-	g.parquet, err = parquet.NewSchema(a.Draft.Columns)
-	return g, err
+	for range g.layouts {
+		schema, err := parquet.NewSchema(a.Draft.Columns)
+		if err != nil {
+			return nil, err
+		}
+		g.schemas = append(g.schemas, schema)
+	}
+	return g, nil
 }
 
 func (g *gatherer) layoutsOf(first int) []int {
@@ -110,7 +117,7 @@ func (g *gatherer) cutPartitions(ctx context.Context, batches []*rows.Batch, fir
 	}
 	var joined []rows.Runs
 	for _, bin := range slices.Sorted(maps.Keys(byBin)) {
-		if last := len(joined) - 1; last >= 0 && float64(min(joined[last].Len(), byBin[bin].Len())) < undersize*g.Sizes.PartitionRows {
+		if last := len(joined) - 1; last >= 0 && g.belongTogether(joined[last], byBin[bin]) {
 			joined[last] = append(joined[last], byBin[bin]...)
 		} else {
 			joined = append(joined, byBin[bin])
@@ -124,8 +131,18 @@ func (g *gatherer) cutPartitions(ctx context.Context, batches []*rows.Batch, fir
 	return slices.Concat(split...), err
 }
 
+// belongTogether is true if either is tiny, or if their rows are so narrow that both make one partition.
+func (g *gatherer) belongTogether(a, b rows.Runs) bool {
+	narrow := g.Sizes.SizeBound && float64(a.Bytes()+b.Bytes()) <= 1.2*g.Sizes.PartitionRows*g.Sizes.Row.InMemory
+	return narrow || float64(min(a.Len(), b.Len())) < undersize*g.Sizes.PartitionRows
+}
+
 func (g *gatherer) splitLarge(w *worker, runs rows.Runs, first int) (partitions []rows.Runs) {
-	excess := max(float64(runs.Len())/g.Sizes.PartitionRows, oversize*float64(runs.Bytes())/float64(g.Sizes.PartitionMemory))
+	excess := float64(runs.Len()) / g.Sizes.PartitionRows
+	if g.Sizes.SizeBound {
+		excess = min(excess, float64(runs.Bytes())/g.Sizes.Row.InMemory/g.Sizes.PartitionRows)
+	}
+	excess = max(excess, oversize*float64(runs.Bytes())/float64(g.Sizes.PartitionMemory))
 	if excess <= oversize || runs.Len() == 1 {
 		return []rows.Runs{runs}
 	}

@@ -46,14 +46,11 @@ const (
 func Structure(ctx context.Context, job Job) (*manifest.Manifest, error) {
 	w := &workflow{Job: job, plan: &plan{Draft: job.Draft}, indexes: make([][]store.Ref, len(planner.Layouts(job.Draft.Structure)))}
 	err := w.build(ctx)
+	settled := context.WithoutCancel(ctx)
 	if err == nil {
-		err = context.Cause(ctx)
-	}
-	// From here on a cancel is too late: the outcome must be known before any file is removed.
-	ctx = context.WithoutCancel(ctx)
-	if err == nil {
+		// A commit may fail or be cancelled and yet take effect, so the store has the last word.
 		if _, err = w.run(ctx, task{Kind: commit}, 0); err != nil {
-			committed, unknown := catalog.Committed(ctx, job.Store, job.Draft)
+			committed, unknown := catalog.Committed(settled, job.Store, job.Draft)
 			if unknown != nil {
 				return nil, errors.Join(err, unknown)
 			}
@@ -66,7 +63,7 @@ func Structure(ctx context.Context, job Job) (*manifest.Manifest, error) {
 	if err != nil {
 		folder = catalog.JobFolder(job.Draft)
 	}
-	if left := job.Store.DeleteFolder(ctx, folder); left != nil {
+	if left := job.Store.DeleteFolder(settled, folder); left != nil {
 		job.Notice(fmt.Sprintf("the job's temporary files were not all removed: %v", left))
 	}
 	if err != nil {

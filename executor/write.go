@@ -37,7 +37,7 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 		for _, s := range slices.Concat(own, forRoot) {
 			s.Stats[field] = w.grouper.Stats(g.fields[field].Type, &w.column, s.sliceOf, s.sizes)
 		}
-		fields[field], err = g.encodeField(w, cells, field, g.needsBloom(layout, field))
+		fields[field], err = g.encodeField(w, cells, layout, field)
 		return err
 	})
 	if err != nil {
@@ -71,8 +71,8 @@ func (g *gatherer) needsBloom(layout, field int) bool {
 }
 
 // encodeField encodes and summarizes each cell of the worker's column while its values are in the processor's cache.
-func (g *gatherer) encodeField(w *worker, cells [][]int32, field int, withBloom bool) (encodedField, error) {
-	t := g.fields[field].Type
+func (g *gatherer) encodeField(w *worker, cells [][]int32, layout, field int) (encodedField, error) {
+	t, withBloom := g.fields[field].Type, g.needsBloom(layout, field)
 	f := encodedField{blooms: make([]summary.Bloom, len(cells))}
 	for c, cell := range cells {
 		w.takeCell(cell)
@@ -84,7 +84,7 @@ func (g *gatherer) encodeField(w *worker, cells [][]int32, field int, withBloom 
 		if field >= len(g.Draft.Columns) {
 			continue
 		}
-		chunks, err := w.encoder.Encode(g.parquet, field, &w.values, &w.tally, w.present)
+		chunks, err := w.encoder.Encode(g.schemas[layout], field, &w.values, &w.tally, w.present)
 		if err != nil {
 			return f, err
 		}
@@ -109,7 +109,7 @@ func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int3
 	}
 
 	node.Partition.Data, err = g.create(ctx, layoutFolder(g.Draft, layout)+"/"+name+".parquet", func(out store.Writer) (store.Ref, error) {
-		file := parquet.NewWriter(out, g.parquet)
+		file := parquet.NewWriter(out, g.schemas[layout])
 		for c, cell := range cells {
 			var chunks []parquet.Chunk
 			for _, f := range fields[:len(g.Draft.Columns)] {

@@ -50,7 +50,7 @@ func (c *call) bindArguments(ctx context.Context, f function, args []*pg.Node) e
 		case i > 0 && args[i-1].GetNamedArgExpr() != nil:
 			return errs.New(errs.Syntax, "positional argument cannot follow named argument").WithHint("%s", c.usage(f))
 		case i >= len(f.params):
-			return errs.New(errs.UndefinedFunction, "%s takes at most %d arguments", c.name, len(f.params)).WithHint("%s", c.usage(f))
+			return errs.New(errs.UndefinedFunction, "%s is given %d arguments, and takes at most %d", c.name, len(args), len(f.params)).WithHint("%s", c.usage(f))
 		default:
 			name = f.params[i]
 		}
@@ -209,6 +209,10 @@ func (c *call) prepare(ctx context.Context, name string, expr *pg.Node) (t types
 	}
 	// WHERE refuses aggregates and window functions, which a select list would take.
 	described, err := c.Conn.Describe(ctx, fmt.Sprintf("SELECT %s FROM (%s) AS %s WHERE (%[1]s) IS NULL", text, planner.ShapeSQL(m.Columns), types.QuoteName(m.Name.Name)))
+	if errs.Has(err, errs.Grouping) {
+		return t, errs.New(errs.Grouping, "an aggregate is not allowed here").
+			WithHint("Name columns or expressions of one row; dataset_rollup gives the count, sum, min, max, avg and stddev of each measure.")
+	}
 	if err != nil {
 		return t, err
 	}

@@ -43,6 +43,8 @@ type Query struct {
 	Dataset func(name string) (*manifest.Manifest, error)
 	// Resolve resolves the relations in an expression that came in a string.
 	Resolve func(*pg.Node) error
+	// Snapshot makes the statement's later queries on Conn all see the same tables, or reports that it cannot.
+	Snapshot func() (bool, error)
 
 	planner *planner.Env
 	depth   int
@@ -79,7 +81,7 @@ func Has(name string) bool {
 
 func (q *Query) env() *planner.Env {
 	if q.planner == nil {
-		q.planner = &planner.Env{Conn: q.Conn, Cache: q.Cache, Zone: q.Zone, NoSummaries: q.NoSummaries, NoPruning: q.NoPruning}
+		q.planner = &planner.Env{Conn: q.Conn, Cache: q.Cache, Zone: q.Zone, NoSummaries: q.NoSummaries, NoPruning: q.NoPruning, Snapshot: q.Snapshot}
 	}
 	return q.planner
 }

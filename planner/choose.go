@@ -17,6 +17,8 @@ type request struct {
 	filter Filter
 	// columns are those that a scan would read.
 	columns []int
+	// counting is set if a node's exact number of matches may be enough.
+	counting bool
 	// summarize, if set, is offered nodes that may hold a match. It says how each is answered with no
 	// scan, or gives nil for it.
 	summarize func(ctx context.Context, nodes []node, l *level, verdicts []verdict) ([]*answer, error)
@@ -25,7 +27,9 @@ type request struct {
 // answer is a node that is not scanned.
 type answer struct {
 	node node
-	// sliced is set if the node is answered by its slices rather than as a whole.
+	// For a rollup, rows counts the matches and keys has each field that groups, unless sliced is set and splits by it.
+	rows   int64
+	keys   []keyValue
 	sliced *slicedAnswer
 }
 
@@ -45,6 +49,7 @@ type choice struct {
 // sift answers or sets aside each node that may hold a match, and returns those that are left to scan or refine.
 func (d *Dataset) sift(ctx context.Context, r *request, c *choice, nodes []node) (left []node, inside []bool, bytes []int64, err error) {
 	l := d.levelOf(nodes)
+	l.counting = r.counting
 	verdicts, err := judgeAll(ctx, r.filter.test(), l)
 	if err != nil {
 		return nil, nil, nil, err

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -8,6 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
 )
 
 // mostProbedConstants bounds an IN list that is compared with an expression rather than a column.
@@ -113,12 +115,18 @@ func (d *Dataset) chooseTest(c *comparison, k *constantList) (err error) {
 			return nil
 		}
 	}
-	if k == nil || c.array != nil || !d.orderly(k) || len(c.constants) > mostProbedConstants {
+	if k == nil || !d.orderly(k) || k.untyped && len(c.constants) > mostProbedConstants {
 		c.test, err = d.probeOf(c.whole)
 		return err
 	}
 	// Which side of each constant the subject lies on is monotonic too, and decides the comparison.
 	var witnesses []*pg.Node
+	if c.array != nil || len(c.constants) > mostProbedConstants {
+		if witnesses, err = c.rankWitnesses(); err != nil {
+			return err
+		}
+		c.constants = nil
+	}
 	for i, constant := range c.constants {
 		switch c.op {
 		case "in":
@@ -131,6 +139,27 @@ func (d *Dataset) chooseTest(c *comparison, k *constantList) (err error) {
 	}
 	c.test, err = d.newProbe(c.whole.fields[0], c.whole.expr, witnesses)
 	return err
+}
+
+// list is the constants as an array.
+func (c *comparison) list() *pg.Node {
+	if c.array != nil {
+		return c.array
+	}
+	return &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: &pg.A_ArrayExpr{Elements: c.constants}}}
+}
+
+// rankWitnesses count the constants below the subject, and those not above it.
+func (c *comparison) rankWitnesses() (witnesses []*pg.Node, err error) {
+	subject, err := sql.ToDuck(c.subject)
+	if err != nil {
+		return nil, err
+	}
+	list, err := sql.ToDuck(c.list())
+	for _, op := range []string{"<", "<="} {
+		witnesses = append(witnesses, pgtree.RawExpr(fmt.Sprintf(`len(list_filter(%s, lambda "weft constant": "weft constant" %s (%s)))`, list, op, subject)))
+	}
+	return witnesses, err
 }
 
 // spans returns nil if a constant falls between two of the field's values, which is left to a probe.

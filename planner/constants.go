@@ -78,16 +78,13 @@ func (c *compiler) constantColumns(each *comparison) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, kinds := each.array, []*pg.Node{}
-	if list == nil {
-		list = &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: &pg.A_ArrayExpr{Elements: each.constants}}}
+	var kinds []*pg.Node
+	if len(each.constants) > 1 && !each.untyped() {
 		for _, constant := range each.constants {
-			if len(each.constants) > 1 && !each.untyped() {
-				kinds = append(kinds, pgtree.Call("typeof", constant))
-			}
+			kinds = append(kinds, pgtree.Call("typeof", constant))
 		}
 	}
-	constants, err := sql.ToDuck(list)
+	constants, err := sql.ToDuck(each.list())
 	if err != nil {
 		return nil, err
 	}

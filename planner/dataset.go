@@ -25,6 +25,9 @@ type Env struct {
 	// NoSummaries and NoPruning switch the shortcuts off. Neither changes an answer.
 	NoSummaries, NoPruning bool
 
+	// Snapshot makes the statement's later queries on Conn all see the same tables, or reports that it cannot.
+	Snapshot func() (bool, error)
+
 	// Reads accounts for all that was planned.
 	Reads []Read
 

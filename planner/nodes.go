@@ -19,11 +19,15 @@ type node struct {
 	cell      int
 	// cells counts the cells that the node covers; a root's depend on the layout.
 	cells int64
+	// sets are the slices that the node has, in sliceFile.
+	sets      *[]manifest.SliceSet
+	sliceFile *store.Ref
 }
 
 // eachGroup calls use with every run of nodes that share a group, and with where it starts.
 func eachGroup(nodes []node, use func(start int, run []node) error) error {
-	for start, end := 0, 0; start < len(nodes); start = end {
+	var end int
+	for start := 0; start < len(nodes); start = end {
 		for end = start + 1; end < len(nodes) && nodes[end].group == nodes[start].group; {
 			end++
 		}
@@ -39,7 +43,7 @@ func (d *Dataset) root(ctx context.Context, segment *manifest.Segment) (node, er
 	if err != nil {
 		return node{}, err
 	}
-	return node{group: groups[0], rows: segment.Rows(), cell: -1}, nil
+	return node{group: groups[0], rows: segment.Rows(), cell: -1, sets: &segment.SliceSets, sliceFile: &segment.Slices}, nil
 }
 
 func (d *Dataset) partitions(ctx context.Context, layout *manifest.Layout) ([]node, error) {
@@ -55,7 +59,7 @@ func (d *Dataset) partitions(ctx context.Context, layout *manifest.Layout) ([]no
 		}
 		for i := range partitions {
 			p := &partitions[i]
-			nodes = append(nodes, node{group: group, index: i, rows: p.Rows, partition: p, cell: -1, cells: int64(p.Cells)})
+			nodes = append(nodes, node{group: group, index: i, rows: p.Rows, partition: p, cell: -1, cells: int64(p.Cells), sets: &layout.SliceSets, sliceFile: &p.Slices})
 		}
 	}
 	return nodes, nil
@@ -136,6 +140,7 @@ func (d *Dataset) bloomOf(ctx context.Context, file store.Ref, cell, field int) 
 
 // withSamples lets a level guess how much of a node matches, from its quantiles.
 func (d *Dataset) withSamples(l *level, nodes []node) *level {
+	l.counting = true
 	l.sample = func(ctx context.Context, i, field int) (*summary.Counted, error) {
 		s, err := nodes[i].group.Summaries(ctx, field, d.fields[field].Type, summary.PartValues|summary.PartQuantiles, []int{nodes[i].index})
 		if err != nil || s[0].Quantiles.Len() == 0 {

@@ -88,9 +88,9 @@ func (t spanTest) judgeValues(ctx context.Context, l *level, node int, s *summar
 	if !spans[0].startsAfter(low) && !spans[0].endsBefore(high) {
 		return verdict{yes: exactly(s.Count())}, nil
 	}
-	// A span that holds one bound and not the other splits the node: only an estimate needs more.
+	// A span that holds one bound and not the other splits the node: only a count needs more.
 	splits := !spans[0].startsAfter(low) || !spans[len(spans)-1].endsBefore(high)
-	if l.values != nil && (!splits || len(spans) > 1 || l.sample != nil) {
+	if l.values != nil && (!splits || len(spans) > 1 || l.counting) {
 		values, err := l.values(ctx, node, t.field)
 		if err != nil || values != nil {
 			matched := t.rowsIn(spans, values)

@@ -61,8 +61,8 @@ type Sizes struct {
 	PartitionRows, CellRows float64
 	// PartitionBytes is of the file; PartitionMemory and CellMemory are caps on the rows in memory.
 	PartitionBytes, PartitionMemory, CellMemory int64
-	// MemoryBound is set when memory keeps partitions well under their size.
-	MemoryBound bool
+	// SizeBound is set when partitions aim at PartitionBytes, and MemoryBound when memory keeps them well under it.
+	SizeBound, MemoryBound bool
 }
 
 // ChooseSizes sets the targets for a dataset that has rows, or refuses options that cannot be met.
@@ -96,6 +96,7 @@ func ChooseSizes(m *manifest.Manifest, row RowSize, limits Limits) (Sizes, error
 		s.PartitionRows = bySize
 	}
 	byMemory := float64(s.PartitionMemory) / 1.5 / row.InMemory
+	s.SizeBound = bySize <= min(s.PartitionRows, byMemory)
 	s.MemoryBound = bySize <= s.PartitionRows && byMemory < bySize/1.5
 	s.PartitionRows = max(1, min(s.PartitionRows, byMemory, mostCellsInPartition*s.CellRows, 1<<30))
 	if asked.CellRows == 0 {

@@ -119,7 +119,7 @@ func Macros(binBytes []float64, limits Limits) []int32 {
 		if bin > 0 {
 			macros[bin] = macros[bin-1]
 		}
-		if filled > 0 && filled+bytes > room {
+		if bin > 0 && (filled > 0 || bytes > room) && filled+bytes > room {
 			macros[bin], filled = macros[bin]+1, 0
 		}
 		filled += bytes

@@ -17,6 +17,8 @@ type level struct {
 	values func(ctx context.Context, node, field int) (*summary.Counted, error)
 	sample func(ctx context.Context, node, field int) (*summary.Counted, error)
 	bloom  func(ctx context.Context, node, field int) (summary.Bloom, error)
+	// counting asks for exact counts where value sets give them, even if they cannot settle a whole node.
+	counting bool
 }
 
 // count bounds a number of rows, and guesses it.

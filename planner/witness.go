@@ -29,6 +29,10 @@ var formatSpecifier = regexp.MustCompile(`%-?(.?)`)
 func (d *Dataset) witnesses(expr *pg.Node) (byField map[int][]*pg.Node) {
 	byField = map[int][]*pg.Node{}
 	pgtree.Walk(expr, func(n *pg.Node) bool {
+		if sides, m := d.comparisonWitnesses(n.GetAExpr()); m != nil {
+			byField[m.field] = append(byField[m.field], sides...)
+			return false
+		}
 		witness, m := n, d.monotonic(n)
 		if m == nil {
 			witness, m = d.cycleWitness(n.GetFuncCall())
@@ -43,6 +47,31 @@ func (d *Dataset) witnesses(expr *pg.Node) (byField map[int][]*pg.Node) {
 		return m == nil
 	})
 	return byField
+}
+
+// comparisonWitnesses says which side of a constant a number or time lies on.
+func (d *Dataset) comparisonWitnesses(e *pg.A_Expr) (witnesses []*pg.Node, m *monotone) {
+	if m = d.monotonic(e.GetLexpr()); m == nil || contains[*pg.Node_ColumnRef](e.Rexpr) {
+		return nil, nil
+	}
+	ops, constants := []string{pgtree.LastName(e.Name)}, []*pg.Node{e.Rexpr}
+	switch {
+	case e.Kind == pg.A_Expr_Kind_AEXPR_BETWEEN && m.family.isCalendar():
+		ops, constants = []string{">=", "<="}, e.Rexpr.GetList().Items
+		if isBareString(constants[0]) != isBareString(constants[1]) {
+			return nil, nil
+		}
+	case e.Kind != pg.A_Expr_Kind_AEXPR_OP || mirrored[ops[0]] == "" || mirrored[ops[0]] == ops[0]:
+		return nil, nil
+	}
+	for i, constant := range constants {
+		// The constant may be an instant, to which the subject would be cast.
+		if m.family != numberFamily && !d.castKeepsOrder(m.family, instantFamily) && (!m.family.isCalendar() || !isBareString(constant)) {
+			return nil, nil
+		}
+		witnesses = append(witnesses, pgtree.Op(ops[i], e.Lexpr, constant))
+	}
+	return witnesses, m
 }
 
 // cycleWitness turns the month of the year into the month, and so on.

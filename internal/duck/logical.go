@@ -42,6 +42,8 @@ func takeType(logical capi.LogicalType) types.Type {
 		if capi.LogicalTypeGetAlias(logical) == string(types.JSON) {
 			t.ID = types.JSON
 		}
+	case types.Geometry:
+		t.CRS = capi.GeometryTypeGetCRS(logical)
 	case types.Decimal:
 		t.Precision, t.Scale = int(capi.DecimalWidth(logical)), int(capi.DecimalScale(logical))
 	case types.Enum:

@@ -17,7 +17,7 @@ func (x *execution) startExpander() {
 	x.expander = &functions.Query{
 		Conn: x.conn, Cache: x.engine.cache, Zone: x.settings.zone, ShapeOnly: x.shapeOnly,
 		NoSummaries: x.settings.get("weft.summaries") == "off", NoPruning: x.settings.get("weft.pruning") == "off",
-		Notice: x.notice, Dataset: x.datasetInString, Resolve: x.resolveInString,
+		Notice: x.notice, Dataset: x.datasetInString, Resolve: x.resolveInString, Snapshot: x.snapshot,
 	}
 	x.onClose(func() {
 		if !x.shapeOnly && !x.planOnly {
@@ -25,6 +25,22 @@ func (x *execution) startExpander() {
 		}
 		x.expander.Close()
 	})
+}
+
+// snapshot puts the statement in a transaction, if it is in none. A write that stands alone must commit by itself.
+func (x *execution) snapshot() (bool, error) {
+	switch {
+	case x.txn.begun || x.txn.open():
+		return true, x.begin()
+	case x.writes:
+		return false, nil
+	}
+	x.onClose(func() {
+		if err := x.finish(false); err != nil {
+			x.engine.config.Logger.Error("cannot end a statement's snapshot", "error", err)
+		}
+	})
+	return true, x.begin()
 }
 
 func (x *execution) bindDataset(n *pg.Node, m *manifest.Manifest) {

@@ -155,7 +155,7 @@ func describeLeaf(e *schemaElement, t types.Type) bool {
 	case types.Blob:
 		set(physicalBytes, nil, nil)
 	case types.Geometry:
-		set(physicalBytes, nil, &logicalType{Geometry: &marker{}})
+		set(physicalBytes, nil, &logicalType{Geometry: &geometryType{t.CRS}})
 	default:
 		return false
 	}

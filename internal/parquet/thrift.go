@@ -69,7 +69,11 @@ type logicalType struct {
 	Null      *marker      `thrift:"11,optional"`
 	JSON      *marker      `thrift:"12,optional"`
 	UUID      *marker      `thrift:"14,optional"`
-	Geometry  *marker      `thrift:"17,optional"`
+	Geometry  *geometryType      `thrift:"17,optional"`
+}
+
+type geometryType struct {
+	CRS string `thrift:"1,optional"`
 }
 
 type decimalType struct {

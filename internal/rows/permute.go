@@ -65,7 +65,8 @@ func (s *Sorter) sortTexts(keys []uint64, order []int32, by *Vector, depth int) 
 		keys[i] = binary.BigEndian.Uint64(key[:])
 	}
 	s.radix.Sort(keys, order)
-	for start, end := 0, 0; start < len(keys); start = end {
+	var end int
+	for start := 0; start < len(keys); start = end {
 		for end = start + 1; end < len(keys) && keys[end] == keys[start]; {
 			end++
 		}
@@ -89,7 +90,8 @@ func (s *Sorter) Group(r Run, ids []int32, found func(id int, group Run)) {
 			s.permute(&r.Batch.Columns[i], r.Start, r.End)
 		}
 	}
-	for start, end := 0, 0; start < len(ids); start = end {
+	var end int
+	for start := 0; start < len(ids); start = end {
 		for end = start + 1; end < len(ids) && s.keys[end] == s.keys[start]; {
 			end++
 		}

@@ -87,6 +87,8 @@ type Type struct {
 	Length int `json:"length,omitempty"`
 	// Labels are an enum's.
 	Labels []string `json:"labels,omitempty"`
+	// CRS is a geometry's coordinate reference system, if it has one.
+	CRS string `json:"crs,omitempty"`
 }
 
 // Column is a name with a type.
@@ -134,6 +136,10 @@ func (t Type) String() string {
 			members[i] = QuoteName(f.Name) + " " + f.Type.String()
 		}
 		return fmt.Sprintf("%s(%s)", t.ID, strings.Join(members, ", "))
+	case Geometry:
+		if t.CRS != "" {
+			return "GEOMETRY(" + QuoteText(t.CRS) + ")"
+		}
 	case Enum:
 		labels := make([]string, len(t.Labels))
 		for i, label := range t.Labels {

@@ -1,0 +1,159 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// fromItem is a table or subquery of a FROM clause, and what the joins above it mean for it.
+type fromItem struct {
+	node  *pg.Node
+	alias string
+	// conditions are conjuncts of the query. A row of the item that fails one can be left out with no effect.
+	conditions []*pg.Node
+	// padded is set if an outer join may put NULLs in the item's place.
+	padded bool
+	// tangled is set under a NATURAL join or a join with an alias, which rename or merge its columns.
+	tangled bool
+	// using are its columns that USING names. Unqualified, those of them in foreign are another item's.
+	using, foreign []string
+	// partners has, by column, the item that USING requires a match in.
+	partners map[string]*pg.Node
+	// others are the aliases of all the other items.
+	others []string
+}
+
+func aliasOf(item *pg.Node) *pg.Alias {
+	switch x := item.Node.(type) {
+	case *pg.Node_RangeVar:
+		if x.RangeVar.Alias == nil {
+			return &pg.Alias{Aliasname: x.RangeVar.Relname}
+		}
+		return x.RangeVar.Alias
+	case *pg.Node_RangeSubselect:
+		return x.RangeSubselect.Alias
+	}
+	return item.GetRangeFunction().GetAlias()
+}
+
+// itemsOf lists what a SELECT reads. Conditions are its WHERE, and any that its result is known to be filtered by.
+func itemsOf(s *pg.SelectStmt, conditions []*pg.Node) (items []*fromItem) {
+	for _, entry := range s.FromClause {
+		items = appendItems(items, fromItem{node: entry, conditions: conditions})
+	}
+	for _, item := range items {
+		for _, other := range items {
+			if other != item {
+				item.others = append(item.others, types.FoldName(other.alias))
+			}
+		}
+	}
+	return items
+}
+
+// appendItems hands conditions down a join. ON filters a side unless the join keeps all its rows.
+// What is above the join filters a side unless the join pads it: leaving out such a row would
+// turn its partner into a padded row, which a condition such as IS NULL might then let through.
+func appendItems(items []*fromItem, above fromItem) []*fromItem {
+	join := above.node.GetJoinExpr()
+	if join == nil {
+		if above.alias = aliasOf(above.node).GetAliasname(); above.tangled {
+			above.conditions, above.partners = nil, nil
+		}
+		return append(items, &above)
+	}
+	keepsLeft := join.Jointype == pg.JoinType_JOIN_LEFT || join.Jointype == pg.JoinType_JOIN_FULL
+	keepsRight := join.Jointype == pg.JoinType_JOIN_RIGHT || join.Jointype == pg.JoinType_JOIN_FULL
+	using := pgtree.Strings(join.UsingClause)
+	for _, side := range []struct {
+		node, partner      *pg.Node
+		kept, padded, owns bool
+	}{{join.Larg, join.Rarg, keepsLeft, keepsRight, !keepsRight}, {join.Rarg, join.Larg, keepsRight, keepsLeft, false}} {
+		item := above
+		item.node, item.padded, item.partners = side.node, above.padded || side.padded, nil
+		item.tangled = above.tangled || join.IsNatural || join.Alias != nil || join.JoinUsingAlias != nil
+		if item.using = slices.Concat(above.using, using); !side.owns {
+			item.foreign = slices.Concat(above.foreign, using)
+		}
+		if side.padded {
+			item.conditions = nil
+		}
+		if !side.kept {
+			item.conditions = slices.Concat(item.conditions, conjunctsOf(join.Quals))
+			if side.node.GetJoinExpr() == nil && len(using) > 0 {
+				item.partners = map[string]*pg.Node{}
+				for _, name := range using {
+					item.partners[name] = side.partner
+				}
+			}
+		}
+		items = appendItems(items, item)
+	}
+	return items
+}
+
+func hasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return types.FoldName(other) == types.FoldName(name) })
+}
+
+// ownName returns what a reference names within the item, if it is the item's: a column and any
+// fields of it. A name that the item has is its own unless USING says otherwise, or it would be ambiguous.
+func (item *fromItem) ownName(ref *pg.ColumnRef, has func(column string) bool) []string {
+	parts := pgtree.Strings(ref.Fields)
+	switch {
+	case pgtree.LastName(ref.Fields) == "":
+		return nil
+	case len(parts) > 1 && types.FoldName(parts[0]) == types.FoldName(item.alias) && has(parts[1]):
+		return parts[1:]
+	case len(parts) > 1 && hasName(item.others, parts[0]), hasName(item.foreign, parts[0]), !has(parts[0]):
+		return nil
+	}
+	return parts
+}
+
+// substitute copies an expression with the item's columns replaced. It returns nil unless the
+// expression has some reference, no subquery, and column gives a replacement for each.
+func (item *fromItem) substitute(expr *pg.Node, has func(string) bool, column func(parts []string) *pg.Node) *pg.Node {
+	var replacements []*pg.Node
+	complete := true
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		if ref := n.GetColumnRef(); ref != nil && complete {
+			var replacement *pg.Node
+			if parts := item.ownName(ref, has); parts != nil {
+				replacement = column(parts)
+			}
+			replacements, complete = append(replacements, replacement), replacement != nil
+		}
+		complete = complete && n.GetSubLink() == nil
+		return complete && n.GetColumnRef() == nil
+	})
+	if !complete || len(replacements) == 0 {
+		return nil
+	}
+	expr = pgtree.Clone(expr)
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		if n.GetColumnRef() == nil {
+			return true
+		}
+		n.Node, replacements = pgtree.Clone(replacements[0]).Node, replacements[1:]
+		return false
+	})
+	return expr
+}
+
+// targetName is the name of an entry of a select list, or "" for a star.
+func targetName(target *pg.ResTarget) string {
+	if target.Name != "" {
+		return target.Name
+	}
+	return pgtree.LastName(target.Val.GetColumnRef().GetFields())
+}
+
+func isStar(expr *pg.Node) bool {
+	fields := expr.GetColumnRef().GetFields()
+	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
+}

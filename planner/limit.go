@@ -1,0 +1,212 @@
+package planner
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/source"
+)
+
+// wholeNumber reads a constant of LIMIT or OFFSET, as written or as a parameter gives it.
+func wholeNumber(n *pg.Node) (int64, bool) {
+	if n == nil {
+		return 0, true
+	}
+	if text := textLiteral(n); text != "" {
+		number, err := strconv.ParseInt(text, 10, 32)
+		return number, err == nil && number >= 0
+	}
+	number, ok := numberLiteral(n)
+	return int64(math.Ceil(number)), ok && number >= 0 && number < 1<<40
+}
+
+// rewriteLimited scans only the cells that LIMIT needs, and reports whether it did.
+func (in *input) rewriteLimited(ctx context.Context, s *pg.SelectStmt, n narrowed) (bool, error) {
+	limit, known := wholeNumber(s.LimitCount)
+	offset, offsetKnown := wholeNumber(s.LimitOffset)
+	// Each row that the filter takes must be one row of the result.
+	if s.LimitCount == nil || !known || !offsetKnown || len(n.taken) < len(in.conditions) || in.Manifest.Structure == nil ||
+		s.HavingClause != nil || len(s.GroupClause)+len(s.DistinctClause) > 0 {
+		return false, nil
+	}
+	for _, entry := range slices.Concat(s.TargetList, s.SortClause) {
+		if level, _, err := stabilityOf(ctx, in.Conn, entry); !isStar(entry.GetResTarget().GetVal()) && level > stable || err != nil {
+			return false, err
+		}
+	}
+	if len(s.SortClause) == 0 {
+		return in.scanAny(ctx, s, n.Filter, limit+offset)
+	}
+
+	by := s.SortClause[0].GetSortBy()
+	key := by.Node
+	if output := outputOf(s, key); output != nil {
+		key = output
+	}
+	// A star shifts the positions after it, and may hide a name.
+	hasStar := slices.ContainsFunc(s.TargetList, func(n *pg.Node) bool { return isStar(n.GetResTarget().Val) })
+	key, err := in.translate(ctx, key)
+	if key == nil || by.SortbyDir == pg.SortByDir_SORTBY_USING || hasStar && outputOf(s, by.Node) != nil {
+		return false, err
+	}
+	t, err := in.analyze(ctx, key)
+	if t == nil || in.fieldOf(t.expr) < 0 || !ordinal.Ordered(in.fields[t.fields[0]].Type) {
+		return false, err
+	}
+	top := &topRows{Dataset: in.Dataset, filter: n.Filter, field: t.fields[0], rows: limit + offset, sign: 1}
+	if by.SortbyDir == pg.SortByDir_SORTBY_DESC {
+		top.sign = -1
+	}
+	if err := top.find(ctx); err != nil || top.last == nil {
+		return false, err
+	}
+	bound := span{high: end{*top.last, true, false}}
+	if top.sign < 0 {
+		bound.low, bound.high = bound.high, bound.low
+	}
+	tests := []test{spanTest{field: top.field, typ: in.fields[top.field].Type, spans: []span{bound}}}
+	if by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || top.sign < 0 && by.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST {
+		tests = append(tests, isNullTest{top.field})
+	}
+	return true, in.scanAs(ctx, in.leaf, n.and(conjunct{test: anyOf(tests)}), in.columnsFor(s), string(errNotAggregate))
+}
+
+// topRows looks for a value by which some number of matching rows are sure to have come, in one order of a field.
+type topRows struct {
+	*Dataset
+	filter Filter
+	field  int
+	rows   int64
+	// sign is 1 for ascending and -1 for descending.
+	sign int
+	last *ordinal.Value
+}
+
+func (t *topRows) find(ctx context.Context) error {
+	for _, segment := range t.Manifest.Segments {
+		for i := range segment.Layouts {
+			nodes, err := t.partitions(ctx, &segment.Layouts[i])
+			if err == nil {
+				nodes, err = t.tighten(ctx, nodes)
+			}
+			if err == nil && len(nodes) <= alwaysRefined {
+				if nodes, err = t.cells(ctx, nodes); err == nil {
+					_, err = t.tighten(ctx, nodes)
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// tighten brings last forward by what some nodes prove, and returns those that start before it.
+func (t *topRows) tighten(ctx context.Context, nodes []node) (early []node, err error) {
+	l := t.levelOf(nodes)
+	l.counting = true
+	verdicts, err := judgeAll(ctx, t.filter.test(), l)
+	if err != nil {
+		return nil, err
+	}
+	stats, err := l.stats(ctx, t.field)
+	if err != nil {
+		return nil, err
+	}
+	type extent struct {
+		node        node
+		first, last ordinal.Value
+		sure        int64
+	}
+	var extents []extent
+	typ := t.fields[t.field].Type
+	for i, s := range stats {
+		e := extent{nodes[i], ordinal.Canonical(typ, s.Min), ordinal.Canonical(typ, s.Max), max(0, verdicts[i].yes.least-s.Nulls)}
+		if t.sign < 0 {
+			e.first, e.last = e.last, e.first
+		}
+		if s.Count() > 0 && !verdicts[i].outside() {
+			extents = append(extents, e)
+		}
+	}
+	compare := func(a, b ordinal.Value) int { return t.sign * ordinal.Compare(a, b) }
+	slices.SortFunc(extents, func(a, b extent) int { return compare(a.last, b.last) })
+	var sure int64
+	for _, e := range extents {
+		if sure += e.sure; sure >= t.rows && (t.last == nil || compare(e.last, *t.last) < 0) {
+			t.last = &e.last
+		}
+	}
+	for _, e := range extents {
+		if t.last == nil || compare(e.first, *t.last) <= 0 {
+			early = append(early, e.node)
+		}
+	}
+	return early, nil
+}
+
+// scanAny scans the first cells that are sure to hold enough matches, if any are.
+func (in *input) scanAny(ctx context.Context, s *pg.SelectStmt, filter Filter, rows int64) (bool, error) {
+	p := in.newPlan(filter)
+	for _, segment := range in.Manifest.Segments {
+		p.CellsTotal += segment.Layouts[0].Cells
+	}
+	for i := range in.Manifest.Segments[0].Layouts {
+		layout := &in.Manifest.Segments[0].Layouts[i]
+		c, err := in.firstMatches(ctx, layout, filter, rows)
+		if err != nil {
+			return false, err
+		}
+		if c == nil {
+			continue
+		}
+		bytes, err := bytesOf(ctx, in.levelOf(c.scanned), in.columnsFor(s))
+		for _, b := range bytes {
+			c.bytes += b
+		}
+		p.CellsTotal += layout.Cells - in.Manifest.Segments[0].Layouts[0].Cells
+		p.add(c)
+		in.useScan(in.leaf, p, []string{string(errNotAggregate)})
+		return true, err
+	}
+	return false, nil
+}
+
+func (d *Dataset) firstMatches(ctx context.Context, layout *manifest.Layout, filter Filter, rows int64) (*choice, error) {
+	enough := func(nodes []node) (taken []node, err error) {
+		l := d.levelOf(nodes)
+		l.counting = true
+		verdicts, err := judgeAll(ctx, filter.test(), l)
+		var sure int64
+		for i, v := range verdicts {
+			if v.yes.least > 0 {
+				if taken, sure = append(taken, nodes[i]), sure+v.yes.least; sure >= rows {
+					return taken, nil
+				}
+			}
+		}
+		return nil, err
+	}
+	nodes, err := d.partitions(ctx, layout)
+	if err == nil {
+		nodes, err = enough(nodes)
+	}
+	if err != nil || nodes == nil {
+		return nil, err
+	}
+	cells, err := d.cells(ctx, nodes)
+	if err == nil {
+		cells, err = enough(cells)
+	}
+	if cells != nil && source.Splittable(d.Manifest.Columns) {
+		nodes = cells
+	}
+	return &choice{layout: layout, scanned: nodes}, err
+}
