@@ -1,0 +1,155 @@
+package executor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/planner"
+	"github.com/weftdb/weft/sql"
+)
+
+// trial runs a job's tasks in this process, and notes the paths that they take.
+type trial struct {
+	*testing.T
+	conn     *duck.Conn
+	executor *executor
+	source   string
+	draft    *manifest.Manifest
+
+	attempts   int
+	kinds      []kind
+	overflowed bool
+	spilled    atomic.Bool
+}
+
+func newTrial(t *testing.T, selected, keys string, gatherBytes int64) *trial {
+	dir := t.TempDir()
+	r := &trial{T: t, source: filepath.Join(dir, "source.parquet"), attempts: 1}
+	db, err := duck.Open("", nil)
+	r.check(err)
+	t.Cleanup(db.Close)
+	r.conn, err = db.Connect()
+	r.check(err)
+	t.Cleanup(r.conn.Close)
+	r.query("COPY (SELECT %s FROM range(30000) t(i)) TO '%s' (ROW_GROUP_SIZE 2048)", selected, r.source)
+
+	limits := Limits{Threads: 2, MemoryBytes: 1e9, GatherBytes: gatherBytes}
+	r.executor, err = newExecutor(Setup{Store: filepath.Join(dir, "store"), TempDir: filepath.Join(dir, "tmp"), Limits: limits})
+	r.check(err)
+	datasets, err := catalog.Open(t.Context(), r.executor.store)
+	r.check(err)
+	r.draft, err = datasets.Draft(manifest.Name{Schema: "public", Name: "d"})
+	r.check(err)
+	r.draft.Segments = make([]manifest.Segment, 1)
+	r.draft.Source, r.draft.Columns, r.draft.Segments[0].Files, err = source.Discover(t.Context(), r.conn, r.source, nil)
+	r.check(err)
+	statements, err := sql.Parse("STRUCTURE DATASET d PARTITION BY " + keys)
+	r.check(err)
+	r.draft.Structure, err = planner.Define(t.Context(), r.conn, r.draft.Columns, statements[0].Command.(*sql.StructureDataset).PartitionBy, time.UTC)
+	r.check(err)
+	r.draft.Structure.CellRows = 150
+	return r
+}
+
+func (r *trial) check(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *trial) query(format string, args ...any) [][]any {
+	r.Helper()
+	rows, err := r.conn.All(r.Context(), fmt.Sprintf(format, args...))
+	r.check(err)
+	return rows
+}
+
+func (r *trial) spillFolders() []string {
+	folders, _ := filepath.Glob(filepath.Join(r.executor.TempDir, "spill-*"))
+	return folders
+}
+
+func (r *trial) runTask(ctx context.Context, encoded []byte, progress func(float64)) (answer []byte, err error) {
+	var t task
+	r.check(json.Unmarshal(encoded, &t))
+	r.kinds = append(r.kinds, t.Kind)
+	for range r.attempts {
+		answer, err = r.executor.handle(ctx, encoded, func(fraction float64) {
+			r.spilled.CompareAndSwap(false, len(r.spillFolders()) > 0)
+			progress(fraction)
+		})
+		r.check(err)
+	}
+	var outcome result
+	r.check(json.Unmarshal(answer, &outcome))
+	r.overflowed = r.overflowed || outcome.Overflow
+	return answer, nil
+}
+
+// structure runs the job, and checks that each layout's folder has the source's rows.
+func (r *trial) structure() {
+	r.Helper()
+	m, err := Structure(r.Context(), Job{
+		Draft: r.draft, Store: r.executor.store, Limits: r.executor.Limits, Run: r.runTask, Notice: func(string) {}, Report: func(Progress) {},
+	})
+	r.check(err)
+	for l := range planner.Layouts(m.Structure) {
+		differing := r.query(`SELECT count(*) FROM ((FROM '%s' EXCEPT ALL FROM '%s') UNION ALL (FROM '%[2]s' EXCEPT ALL FROM '%[1]s'))`, r.source, r.files(l))
+		if differing[0][0] != int64(0) {
+			r.Errorf("layout %d differs from the source in %d rows", l, differing[0][0])
+		}
+	}
+	left, err := r.executor.store.List(r.Context(), scratchFolder(m))
+	if err != nil || len(left)+len(r.spillFolders()) > 0 || !Intact(r.Context(), r.executor.store, m) {
+		r.Errorf("the job left %v and %v behind, or its own files are not intact (%v)", left, r.spillFolders(), err)
+	}
+}
+
+func (r *trial) files(layout int) string {
+	return r.executor.store.Locate(layoutFolder(r.draft, layout)) + "/*.parquet"
+}
+
+// The sample takes all rows to be equally wide, so the macro-partition of the wide ones comes out too large.
+func TestAMacroPartitionThatDoesNotFitSpills(t *testing.T) {
+	const columns = "(hash(i) % 30000)::INT AS k, nullif(i % 500, 7) AS a, md5(i::VARCHAR) AS b, repeat('wide', CASE WHEN k < 6000 THEN 60 END) AS payload"
+	for _, keys := range []string{"k", "k, (a, b)", "k, a, b"} {
+		r := newTrial(t, columns, keys, 1_000_000)
+		r.structure()
+		overlaps := r.query(`SELECT file FROM (SELECT file_index AS file, min(k) AS low, max(k) AS high FROM read_parquet('%s') GROUP BY 1)
+			QUALIFY low < lag(high) OVER (ORDER BY low, high)`, r.files(0))
+		if !r.spilled.Load() || len(overlaps) > 0 {
+			t.Errorf("by %s: spilled is %t, and the partitions %v overlap", keys, r.spilled.Load(), overlaps)
+		}
+	}
+}
+
+// Rows are measured at a few places, and the one wide row group is at none of them.
+func TestASourceLargerThanItsSampleIsScatteredAfterAll(t *testing.T) {
+	r := newTrial(t, "i, hash(i) AS k, repeat('wide', CASE WHEN i < 2000 THEN 500 END) AS payload", "k", 3_000_000)
+	r.structure()
+	if !r.overflowed || !slices.Contains(r.kinds, scatter) {
+		t.Errorf("overflowed is %t, and the tasks were %v", r.overflowed, r.kinds)
+	}
+}
+
+func TestEveryTaskCanRunTwice(t *testing.T) {
+	for _, gatherBytes := range []int64{0, 500_000} {
+		r := newTrial(t, "i, hash(i) AS k", "i, k", gatherBytes)
+		r.attempts = 2
+		r.structure()
+		if slices.Contains(r.kinds, scatter) != (gatherBytes > 0) {
+			t.Errorf("with gatherBytes %d, the tasks were %v", gatherBytes, r.kinds)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+// Package acceptance tests structuring and the table functions end to end, with DuckDB on the source as the judge.
+package acceptance
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/weftdb/weft/executor"
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/pgwire"
+)
+
+func TestMain(m *testing.M) {
+	executor.ServeIfChild()
+	os.Exit(m.Run())
+}
+
+// A lab is an engine in this process, and a DuckDB beside it that shares nothing with it but files.
+type lab struct {
+	*testing.T
+	dir     string
+	session pgwire.Session
+	judge   *duck.Conn
+}
+
+// inMemory is the gatherBytes that forces no scatter.
+const inMemory = 0
+
+func newLab(t *testing.T, gatherBytes int64) *lab {
+	l := &lab{T: t, dir: t.TempDir()}
+	e, err := engine.Open(engine.Config{Data: l.path("data"), AllowAll: true, Threads: 2, MemoryBytes: 2e9, GatherBytes: gatherBytes})
+	l.check(err)
+	t.Cleanup(func() { l.check(e.Close()) })
+	l.session, err = e.Connect(t.Context(), pgwire.Client{Parameters: map[string]string{"timezone": "UTC"}})
+	l.check(err)
+	t.Cleanup(func() { l.check(l.session.Close()) })
+
+	db, err := duck.Open("", map[string]string{"threads": "1"})
+	l.check(err)
+	t.Cleanup(db.Close)
+	l.judge, err = db.Connect()
+	l.check(err)
+	t.Cleanup(l.judge.Close)
+	l.duck("SET TimeZone = 'UTC'")
+	return l
+}
+
+// run is a subtest in the same lab.
+func (l *lab) run(name string, test func(*lab)) {
+	l.Run(name, func(t *testing.T) { test(&lab{t, l.dir, l.session, l.judge}) })
+}
+
+func (l *lab) check(err error) {
+	l.Helper()
+	if err != nil {
+		l.Fatal(err)
+	}
+}
+
+func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
+
+// try runs one statement in Weft.
+func (l *lab) try(text string) (all [][]any, err error) {
+	defer func() {
+		if err != nil {
+			l.session.Fail()
+		}
+	}()
+	statements, err := l.session.Parse(l.Context(), text)
+	if err != nil {
+		return nil, err
+	}
+	result, err := l.session.Execute(l.Context(), statements[0], nil)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		rows, err := result.Next()
+		if errors.Is(err, io.EOF) {
+			return all, result.Close()
+		} else if err != nil {
+			return nil, errors.Join(err, result.Close())
+		}
+		all = append(all, rows...)
+	}
+}
+
+// weft runs a statement that must succeed.
+func (l *lab) weft(format string, args ...any) [][]any {
+	l.Helper()
+	text := fmt.Sprintf(format, args...)
+	rows, err := l.try(text)
+	if err != nil {
+		l.Fatalf("%s\n%v", text, err)
+	}
+	return rows
+}
+
+// duck runs a statement in the judge.
+func (l *lab) duck(format string, args ...any) [][]any {
+	l.Helper()
+	text := fmt.Sprintf(format, args...)
+	rows, err := l.judge.All(l.Context(), text)
+	if err != nil {
+		l.Fatalf("%s\n%v", text, err)
+	}
+	return rows
+}
+
+// write makes a source file with small row groups from a select list over i, and returns its path.
+func (l *lab) write(name string, rows int, selected string) string {
+	l.Helper()
+	path := l.path(name + ".parquet")
+	l.duck("COPY (SELECT %s FROM range(%d) t(i)) TO '%s' (ROW_GROUP_SIZE 4096, GEOPARQUET_VERSION 'NONE')", selected, rows, path)
+	return path
+}
+
+// read is the row of weft_last_query.
+type read struct {
+	layout                                  any
+	total, summarized, scanned, rowsScanned int64
+}
+
+func (l *lab) lastRead() read {
+	l.Helper()
+	row := l.weft("SELECT layout, cells_total, cells_summarized, cells_scanned, rows_scanned FROM weft_last_query")[0]
+	return read{row[0], row[1].(int64), row[2].(int64), row[3].(int64), row[4].(int64)}
+}
