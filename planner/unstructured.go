@@ -1,22 +1,100 @@
 package planner
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
 )
 
-// addSource plans a segment that has no layouts. Its row groups count as cells.
-func (p *Plan) addSource(_ context.Context, segment *manifest.Segment, _ *request) error {
-	if err := source.Check(segment.Files); err != nil {
-		return err
+// mostSourceParts bounds the files that get a reader of their own to skip row groups. Each costs
+// planning time, and DuckDB skips by simple filters in the rest.
+const mostSourceParts = 12
+
+// sourcePart is a file of the source and its row groups that may hold a match.
+type sourcePart struct {
+	file   manifest.SourceFile
+	groups []int
+	rows   int64
+}
+
+func wholeFile(file manifest.SourceFile) sourcePart {
+	part := sourcePart{file: file, groups: make([]int, len(file.RowGroups)), rows: file.Rows()}
+	for i := range part.groups {
+		part.groups[i] = i
 	}
+	return part
+}
+
+func (s sourcePart) skippedRows() int64 { return s.file.Rows() - s.rows }
+
+// addSource plans a segment that has no layouts. Its row groups count as cells.
+func (p *Plan) addSource(ctx context.Context, segment *manifest.Segment, r *request) error {
 	for _, file := range segment.Files {
 		p.CellsTotal += int64(len(file.RowGroups))
-		p.CellsScanned += int64(len(file.RowGroups))
-		p.RowsScanned, p.BytesRead, p.Requests = p.RowsScanned+file.Rows(), p.BytesRead+file.Size, p.Requests+1
 	}
-	p.scans = append(p.scans, source.ScanSQL(p.d.Manifest, segment.Files))
-	return nil
+	parts, err := p.d.pruneSource(ctx, segment.Files, r.filter)
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(parts, func(a, b sourcePart) int { return cmp.Compare(b.skippedRows(), a.skippedRows()) })
+	var whole, read []manifest.SourceFile
+	for i, part := range parts {
+		if i < mostSourceParts && part.skippedRows() > 0 && source.Splittable(p.d.Manifest.Columns) {
+			p.scans = append(p.scans, source.PartSQL(p.d.Manifest, part.file, part.groups))
+		} else {
+			part, whole = wholeFile(part.file), append(whole, part.file)
+		}
+		read = append(read, part.file)
+		p.CellsScanned, p.RowsScanned, p.Requests = p.CellsScanned+int64(len(part.groups)), p.RowsScanned+part.rows, p.Requests+1
+		// Only a footer knows the columns' sizes, so the bytes are the rows' share of the file.
+		p.BytesRead += int64(float64(part.file.Size) * (float64(part.rows) / float64(part.file.Rows())))
+	}
+	if len(whole) > 0 {
+		p.scans = append(p.scans, source.ScanSQL(p.d.Manifest, whole))
+	}
+	// A file that is skipped held no match when it was listed, whatever has become of it since.
+	return source.Check(read)
+}
+
+// pruneSource drops what is proved to hold no match: files by their paths, and then row groups by their footers.
+func (d *Dataset) pruneSource(ctx context.Context, files []manifest.SourceFile, filter Filter) (parts []sourcePart, err error) {
+	if d.NoPruning {
+		filter = Filter{}
+	}
+	files = slices.DeleteFunc(slices.Clone(files), func(f manifest.SourceFile) bool { return f.Rows() == 0 })
+	byFile := d.fileLevel(files)
+	verdicts, err := judgeAll(ctx, filter.test(), byFile)
+	if err != nil {
+		return nil, err
+	}
+	var boundary []manifest.SourceFile
+	for i, v := range verdicts {
+		if v.inside(byFile.rows[i]) {
+			parts = append(parts, wholeFile(files[i]))
+		} else if !v.outside() {
+			boundary = append(boundary, files[i])
+		}
+	}
+	if len(boundary) == 0 {
+		return parts, nil
+	}
+
+	if verdicts, err = judgeAll(ctx, filter.test(), d.rowGroupLevel(boundary)); err != nil {
+		return nil, err
+	}
+	for _, file := range boundary {
+		part := sourcePart{file: file}
+		for group, rows := range file.RowGroups {
+			if !verdicts[group].outside() {
+				part.groups, part.rows = append(part.groups, group), part.rows+rows
+			}
+		}
+		if verdicts = verdicts[len(file.RowGroups):]; part.rows > 0 {
+			parts = append(parts, part)
+		}
+	}
+	return parts, nil
 }

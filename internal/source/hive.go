@@ -1,6 +1,7 @@
 package source
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -8,15 +9,22 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 )
 
-// hiveKeys finds the folders named key=value by DuckDB's rules, so those above the location count too.
-func hiveKeys(path string) []string {
-	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
-	var keys []string
-	for _, name := range names[:len(names)-1] {
-		key, value, found := strings.Cut(name, "=")
-		if found && key != "" && !strings.Contains(value, "=") && !strings.ContainsAny(name, "?\n") {
-			keys = append(keys, key)
+// hiveFolders finds the folders named key=value by DuckDB's rules, so those above the location count too.
+func hiveFolders(path string) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+		for _, name := range names[:len(names)-1] {
+			key, value, found := strings.Cut(name, "=")
+			if found && key != "" && !strings.Contains(value, "=") && !strings.ContainsAny(name, "?\n") && !yield(key, value) {
+				return
+			}
 		}
+	}
+}
+
+func hiveKeys(path string) (keys []string) {
+	for key := range hiveFolders(path) {
+		keys = append(keys, key)
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)

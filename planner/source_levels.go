@@ -1,0 +1,88 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/summary"
+)
+
+// fileLevel has a node for each file of a source. It knows only the Hive keys.
+func (d *Dataset) fileLevel(files []manifest.SourceFile) *level {
+	l := &level{rows: make([]int64, len(files))}
+	for i, file := range files {
+		l.rows[i] = file.Rows()
+	}
+	l.stats = oncePerField(func(ctx context.Context, field int) ([]*summary.Stats, error) {
+		if !d.isHiveKey(field) {
+			return make([]*summary.Stats, len(files)), nil
+		}
+		conn, err := d.Conn.Aside(ctx, d.Zone.String())
+		if err != nil {
+			return nil, err
+		}
+		return source.HiveStats(ctx, conn, d.Manifest, files, d.fields[field])
+	})
+	return l
+}
+
+// rowGroupLevel has a node for each row group of some files. Its bounds are good only for ruling rows out.
+func (d *Dataset) rowGroupLevel(files []manifest.SourceFile) *level {
+	l := &level{}
+	for _, file := range files {
+		l.rows = append(l.rows, file.RowGroups...)
+	}
+	l.stats = oncePerField(func(ctx context.Context, field int) ([]*summary.Stats, error) {
+		if field >= len(d.Manifest.Columns) {
+			return make([]*summary.Stats, len(l.rows)), nil
+		}
+		if d.isHiveKey(field) {
+			byFile, err := d.fileLevel(files).stats(ctx, field)
+			return spreadOverRowGroups(files, byFile), err
+		}
+		conn, err := d.Conn.Aside(ctx, "UTC")
+		if err != nil {
+			return nil, err
+		}
+		byFile, err := source.FooterStats(ctx, conn, d.Manifest, files, d.fields[field])
+		return slices.Concat(byFile...), err
+	})
+	return l
+}
+
+func (d *Dataset) isHiveKey(field int) bool {
+	return field < len(d.Manifest.Columns) && source.IsHiveKey(d.Manifest, d.fields[field])
+}
+
+// spreadOverRowGroups takes the statistics of a field that is constant in each file.
+func spreadOverRowGroups(files []manifest.SourceFile, byFile []*summary.Stats) (stats []*summary.Stats) {
+	for i, s := range byFile {
+		for _, rows := range files[i].RowGroups {
+			if s == nil {
+				stats = append(stats, nil)
+			} else {
+				stats = append(stats, &summary.Stats{Rows: rows, Nulls: min(s.Nulls, rows), Min: s.Min, Max: s.Max})
+			}
+		}
+	}
+	return stats
+}
+
+type statsLoader = func(ctx context.Context, field int) ([]*summary.Stats, error)
+
+// oncePerField serves a filter that asks about a field many times.
+func oncePerField(load statsLoader) statsLoader {
+	loaded := map[int][]*summary.Stats{}
+	return func(ctx context.Context, field int) ([]*summary.Stats, error) {
+		if stats, found := loaded[field]; found {
+			return stats, nil
+		}
+		stats, err := load(ctx, field)
+		if err == nil {
+			loaded[field] = stats
+		}
+		return stats, err
+	}
+}
