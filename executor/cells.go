@@ -40,6 +40,24 @@ func (g *gatherer) cutCells(w *worker, runs rows.Runs, by *key) (cells [][]int32
 	return cells
 }
 
+// orderCells puts the rows of each cell in the order of a key. That beats the order of a curve for
+// compression, as it keeps the differences of that key, and of all that goes with it, small.
+func (w *worker) orderCells(runs rows.Runs, cells [][]int32, by *key) {
+	w.ids = rows.Sized(w.ids, runs.Len())
+	for c, cell := range cells {
+		for _, row := range cell {
+			w.ids[row] = int32(c)
+		}
+		cells[c] = cell[:0]
+	}
+	w.column.Load(runs, by.column)
+	w.kept = rows.Identity(w.kept, runs.Len())
+	w.sorter.Sort(w.kept, &w.column)
+	for _, row := range w.kept {
+		cells[w.ids[row]] = append(cells[w.ids[row]], row)
+	}
+}
+
 // appendCapped adds a cell, in pieces if its rows are too large.
 func appendCapped(cells [][]int32, cell []int32, rowBytes []int64, limit int64) [][]int32 {
 	start, bytes := 0, int64(0)

@@ -42,6 +42,8 @@ func ServeIfChild() {
 		runtime.GOMAXPROCS(setup.Limits.Threads)
 		// The rest is for DuckDB, whose memory Go does not see.
 		debug.SetMemoryLimit(max(setup.Limits.MemoryBytes*85/100, 64<<20))
+		// The heap is a few large arrays with no pointers, so collecting is cheap and fresh pages are not.
+		debug.SetGCPercent(25)
 		e, err := newExecutor(setup)
 		if err != nil {
 			return nil, err

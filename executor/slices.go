@@ -20,25 +20,11 @@ import (
 	"github.com/weftdb/weft/planner"
 )
 
-// openSet is a set of a partition's slices whose statistics are being filled in.
-type openSet struct {
-	*slicing.Set
-	sliceOf slicing.Coded
-	sizes   []int64
-}
-
-func setsOf(open []openSet) (sets []*slicing.Set) {
-	for _, s := range open {
-		sets = append(sets, s.Set)
-	}
-	return sets
-}
-
-// startSlices finds each row's slice in the sets that a partition stores, and in those that it adds to the root.
-func (g *gatherer) startSlices(w *worker, runs rows.Runs, layout int) (own, forRoot []openSet) {
+// startSlices makes the sets that a partition stores and those that it adds to the root, and the passes that will fill them in.
+func (g *gatherer) startSlices(w *worker, runs rows.Runs, layout int) (own, forRoot []*slicing.Set, passes []*slicing.Pass) {
 	structure := g.Draft.Structure
 	units, unitOf := map[string][]slicing.Unit{}, map[string]slicing.Coded{}
-	start := func(spec manifest.SliceSet) openSet {
+	start := func(spec manifest.SliceSet) *slicing.Set {
 		if units[spec.Grain] == nil {
 			column := 0
 			if structure.TimeField != nil {
@@ -48,7 +34,9 @@ func (g *gatherer) startSlices(w *worker, runs rows.Runs, layout int) (own, forR
 		}
 		values, valueOf := w.slicer.Values(runs, planner.EntryFields(g.Draft, spec))
 		keys, sliceOf := w.slicer.Cross(units[spec.Grain], unitOf[spec.Grain], values, valueOf)
-		return openSet{&slicing.Set{Keys: keys, Stats: make([][]summary.Stats, len(g.fields))}, sliceOf, keys.Sizes()}
+		set := &slicing.Set{Keys: keys, Stats: make([][]summary.Stats, len(g.fields))}
+		passes = w.slicer.Plan(passes, set, sliceOf)
+		return set
 	}
 	for _, spec := range g.Slicing.Partitions[layout] {
 		own = append(own, start(spec))
@@ -58,7 +46,7 @@ func (g *gatherer) startSlices(w *worker, runs rows.Runs, layout int) (own, forR
 			forRoot = append(forRoot, start(spec))
 		}
 	}
-	return own, forRoot
+	return own, forRoot, passes
 }
 
 // rootSlices merges sets into those of the root, coarsening any that outgrows its limit.

@@ -28,14 +28,18 @@ type encodedField struct {
 
 // writePartition writes rows as one partition of a layout, or as several if they come out too large.
 func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows.Runs, layout int) (nodes []tree.Node, err error) {
-	cells := g.cutCells(crew[0], runs, &g.keys[g.layouts[layout].Second])
+	first, second := &g.keys[g.layouts[layout].First], &g.keys[g.layouts[layout].Second]
+	cells := g.cutCells(crew[0], runs, second)
+	if len(second.axes) > 0 && len(first.axes) == 0 {
+		crew[0].orderCells(runs, cells, first)
+	}
 	fields := make([]encodedField, len(g.fields))
-	own, forRoot := g.startSlices(crew[0], runs, layout)
+	own, forRoot, passes := g.startSlices(crew[0], runs, layout)
 	err = inParallel(ctx, len(crew), len(fields), func(_ context.Context, lane, field int) (err error) {
 		w := crew[lane]
 		w.column.Load(runs, field)
-		for _, s := range slices.Concat(own, forRoot) {
-			s.Stats[field] = w.grouper.Stats(g.fields[field].Type, &w.column, s.sliceOf, s.sizes)
+		for _, pass := range passes {
+			pass.Fill(&w.grouper, field, g.fields[field].Type, &w.column)
 		}
 		fields[field], err = g.encodeField(w, cells, layout, field)
 		return err
@@ -57,10 +61,10 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 		}
 		return nodes, nil
 	}
-	if err := g.root.add(setsOf(forRoot)); err != nil {
+	if err := g.root.add(forRoot); err != nil {
 		return nil, err
 	}
-	node, err := g.storePartition(ctx, crew[0], cells, fields, setsOf(own), layout)
+	node, err := g.storePartition(ctx, crew[0], cells, fields, own, layout)
 	return []tree.Node{node}, err
 }
 

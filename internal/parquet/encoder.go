@@ -16,7 +16,9 @@ import (
 )
 
 const (
-	zstdLevel = 1
+	// The thorough level finds the short repeats in decimal doubles, at nearly twice the cost.
+	uncompressed, quickLevel, thoroughLevel = 0, 1, 3
+	worthThorough                           = 0.15
 	// An encoding, or compression, must save this share to be worth its slower reading.
 	worthwhile = 0.05
 	// A choice is measured again after this many chunks.
@@ -55,9 +57,10 @@ type Encoder struct {
 	offsets                                        []uint32
 }
 
-// choice is the encoding and codec that came out smallest when a leaf was last measured.
+// choice is the encoding and level of zstd that came out smallest when a leaf was last measured.
 type choice struct {
-	encoding, codec int32
+	encoding int32
+	level    int
 	// variety is the share of values that were distinct then.
 	variety float64
 	uses    int
@@ -84,11 +87,11 @@ func (e *Encoder) Encode(s *Schema, column int, values *rows.Vector, tally *rows
 func (e *Encoder) EncodeBlobs(s *Schema, column int, values *rows.Vector) (Chunk, error) {
 	const tooShortToCompress = 128
 	e.levels = e.levels[:0]
-	codec := codecZstd
+	level := quickLevel
 	if values.TextBytes() < tooShortToCompress {
-		codec = codecNone
+		level = uncompressed
 	}
-	return e.encodeAs(s.columns[column], encodingPlain, codec, values, nil, values.Len)
+	return e.encodeAs(s.columns[column], encodingPlain, level, values, nil, values.Len)
 }
 
 func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally, definitions, repetitions []byte) (Chunk, error) {
@@ -100,18 +103,18 @@ func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally,
 		return Chunk{}, err
 	}
 	if values.Len == 0 {
-		return e.encodeAs(leaf, encodingPlain, codecZstd, values, tally, len(definitions))
+		return e.encodeAs(leaf, encodingPlain, quickLevel, values, tally, len(definitions))
 	}
 	variety := float64(tally.Values.Len()) / float64(values.Len)
 	if c := e.choices[leaf]; c != nil && c.uses < chunksPerTrial && math.Abs(variety-c.variety) < 0.2 {
 		c.uses++
-		return e.encodeAs(leaf, c.encoding, c.codec, values, tally, len(definitions))
+		return e.encodeAs(leaf, c.encoding, c.level, values, tally, len(definitions))
 	}
 
 	var best Chunk
-	chosen := &choice{variety: variety, codec: codecZstd}
+	chosen := &choice{variety: variety, level: quickLevel}
 	for _, encoding := range candidates(leaf, variety) {
-		chunk, err := e.encodeAs(leaf, encoding, codecZstd, values, tally, len(definitions))
+		chunk, err := e.encodeAs(leaf, encoding, quickLevel, values, tally, len(definitions))
 		if err != nil {
 			return Chunk{}, err
 		}
@@ -120,7 +123,15 @@ func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally,
 		}
 	}
 	if float64(best.Size()) > (1-worthwhile)*float64(best.metadata.Uncompressed) {
-		chosen.codec = codecNone
+		chosen.level = uncompressed
+	} else if chosen.encoding != encodingDictionary {
+		chunk, err := e.encodeAs(leaf, chosen.encoding, thoroughLevel, values, tally, len(definitions))
+		if err != nil {
+			return Chunk{}, err
+		}
+		if float64(chunk.Size()) < (1-worthThorough)*float64(best.Size()) {
+			best, chosen.level = chunk, thoroughLevel
+		}
 	}
 	e.choices[leaf] = chosen
 	return best, nil
@@ -157,8 +168,11 @@ func (e *Encoder) appendLevels(levels []byte, highest byte) (err error) {
 }
 
 // encodeAs writes one data page, after the levels that are in e.levels.
-func (e *Encoder) encodeAs(leaf *node, encoding, codec int32, values *rows.Vector, tally *rows.Tally, entries int) (Chunk, error) {
-	m := columnMetadata{Physical: leaf.physical, Encodings: []int32{encodingRLE, encoding}, Path: leaf.path, Codec: codec, Values: int64(entries)}
+func (e *Encoder) encodeAs(leaf *node, encoding int32, level int, values *rows.Vector, tally *rows.Tally, entries int) (Chunk, error) {
+	m := columnMetadata{Physical: leaf.physical, Encodings: []int32{encodingRLE, encoding}, Path: leaf.path, Codec: codecZstd, Values: int64(entries)}
+	if level == uncompressed {
+		m.Codec = codecNone
+	}
 	e.chunk = e.chunk[:0]
 	var err error
 	if encoding == encodingDictionary {
@@ -169,7 +183,7 @@ func (e *Encoder) encodeAs(leaf *node, encoding, codec int32, values *rows.Vecto
 		for _, text := range tally.Values.Texts {
 			e.page = appendText(e.page, leaf, text)
 		}
-		if err := e.appendPage(&m, pageHeader{Type: pageDictionary, Dictionary: &dictionaryHeader{int32(tally.Values.Len()), encodingPlain}}); err != nil {
+		if err := e.appendPage(&m, level, pageHeader{Type: pageDictionary, Dictionary: &dictionaryHeader{int32(tally.Values.Len()), encodingPlain}}); err != nil {
 			return Chunk{}, err
 		}
 		m.Encodings, m.DictionaryOffset, m.DataOffset = append(m.Encodings, encodingPlain), new(int64), int64(len(e.chunk))
@@ -180,21 +194,21 @@ func (e *Encoder) encodeAs(leaf *node, encoding, codec int32, values *rows.Vecto
 		e.page, err = e.appendValues(append(e.page[:0], e.levels...), leaf, encoding, values)
 	}
 	if err == nil {
-		err = e.appendPage(&m, pageHeader{Type: pageData, Data: &dataHeader{int32(entries), encoding, encodingRLE, encodingRLE}})
+		err = e.appendPage(&m, level, pageHeader{Type: pageData, Data: &dataHeader{int32(entries), encoding, encodingRLE, encodingRLE}})
 	}
 	m.Compressed = int64(len(e.chunk))
 	return Chunk{data: slices.Clone(e.chunk), metadata: m}, err
 }
 
 // appendPage adds e.page to e.chunk.
-func (e *Encoder) appendPage(m *columnMetadata, header pageHeader) (err error) {
+func (e *Encoder) appendPage(m *columnMetadata, level int, header pageHeader) (err error) {
 	body := e.page
 	if zstd.CompressBound(len(body)) > math.MaxInt32 {
 		return errs.New(errs.LimitExceeded, "column %q holds over 2 GB in one cell", m.Path[0])
 	}
 	if m.Codec == codecZstd {
 		e.compressed = rows.Sized(e.compressed, zstd.CompressBound(len(body)))
-		if body, err = e.zstd.CompressLevel(e.compressed, body, zstdLevel); err != nil {
+		if body, err = e.zstd.CompressLevel(e.compressed, body, level); err != nil {
 			return err
 		}
 	}
