@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -16,13 +17,17 @@ import (
 func main() {
 	var options bench.Options
 	pflag.Int64Var(&options.Rows, "rows", 10_000_000, "number of trips")
+	pflag.Int64Var(&options.LargerRows, "larger-rows", 0, "a second number of trips at which to time the rollup class (default: none)")
+	pflag.StringSliceVar(&options.Only, "only", nil, "sections to run: "+strings.Join(bench.Sections(), ", ")+" (default: all)")
 	pflag.StringVar(&options.Dir, "dir", "weft-bench", "folder that keeps the trips between runs")
 	pflag.IntVar(&options.Runs, "runs", 1, "times to run each long job; the median is reported")
 	pflag.StringSliceVar(&options.Peers, "peers", []string{"copy", "duckdb"}, "jobs to compare STRUCTURE with: copy, duckdb, spark")
 	pflag.StringVar(&options.Python, "python", "python3", "Python that can import duckdb, and pyspark for that peer")
 	pflag.StringVar(&options.Weft, "weft", "", "weft program to measure (default: build it)")
 	pflag.IntVar(&options.Selections, "selections", 100, "random selections that judge the sketches")
-	pflag.Uint64Var(&options.Seed, "seed", 1, "seed of the selections")
+	pflag.IntVar(&options.Variations, "variations", 1, "sets of other constants to time the queries with")
+	pflag.IntVar(&options.Partitions, "partitions", 100_000, "partitions of the generated store that planning is timed on")
+	pflag.Uint64Var(&options.Seed, "seed", 1, "seed of the selections and the other constants")
 	pflag.Parse()
 	if pflag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "weft-bench: unexpected argument %q; see --help\n", pflag.Arg(0))

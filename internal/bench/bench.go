@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,10 @@ var scripts embed.FS
 // Options are the command's flags.
 type Options struct {
 	Rows int64
+	// LargerRows, unless 0, is a second size at which the rollup class is timed.
+	LargerRows int64
+	// Only names the sections to run; none means all.
+	Only []string
 	// Dir keeps the data between runs. All else that is written there is removed.
 	Dir string
 	// Runs is how often each long job is timed; the median is reported.
@@ -30,9 +35,12 @@ type Options struct {
 	Python string
 	// Weft is the program to measure. If empty, it is built from the module in the working directory.
 	Weft string
-	// Selections is how many random selections judge the sketches, and Seed picks them.
-	Selections int
-	Seed       uint64
+	// Selections is how many random selections judge the sketches, and Variations how many sets of
+	// other constants the queries are timed with. Seed picks both.
+	Selections, Variations int
+	Seed                   uint64
+	// Partitions is the size of the store that planning is timed on.
+	Partitions int
 }
 
 // bench is one run.
@@ -41,17 +49,36 @@ type bench struct {
 	report *report
 	// trips is the source's folder, and scratch one that is removed at the end.
 	trips, scratch string
-	// server holds the structured dataset once measureStructure has run.
-	server *server
+	// server, if there is one, holds the trips as these clauses of STRUCTURE made them.
+	server  *server
+	clauses string
 }
 
-// measures run in order, and each adds lines to the report.
-var measures = []func(*bench, context.Context) error{
-	(*bench).measureStructure,
-	(*bench).measureSizes,
-	(*bench).measureSummary,
-	(*bench).measureFunctions,
-	(*bench).measureSketches,
+// section is a part of the benchmark that can run by itself. Each measure adds lines to the report.
+type section struct {
+	name     string
+	measures []measure
+}
+
+type measure = func(*bench, context.Context) error
+
+// sections are in an order in which each can often use the server of the one before.
+var sections = []section{
+	{"structure", []measure{(*bench).measureStructure, (*bench).measureSizes}},
+	{"functions", []measure{(*bench).needPlainStructure, (*bench).measureSummary, (*bench).measureFunctions}},
+	{"sketches", []measure{(*bench).needPlainStructure, (*bench).measureSketches}},
+	{"slices", []measure{(*bench).measureSlices}},
+	{"queries", []measure{(*bench).measureQueries}},
+	{"larger", []measure{(*bench).measureLarger}},
+	{"planning", []measure{(*bench).measurePlanning}},
+}
+
+// Sections names what Options.Only can choose.
+func Sections() (names []string) {
+	for _, s := range sections {
+		names = append(names, s.name)
+	}
+	return names
 }
 
 // Run measures everything and writes the report to out, and what it is doing to log.
@@ -71,27 +98,42 @@ func Run(ctx context.Context, options Options, out, log io.Writer) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	defer func() { b.server.stop() }()
+	defer b.stopServer()
 
-	for _, step := range []func(context.Context) error{b.unpackScripts, b.buildWeft, b.makeTrips} {
+	steps := []func(context.Context) error{b.unpackScripts, b.buildWeft}
+	if !slices.Equal(b.Only, []string{"planning"}) {
+		steps = append(steps, b.makeTrips)
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	for _, measure := range measures {
-		if err = measure(b, ctx); err != nil {
-			break
+	for _, s := range sections {
+		for _, measure := range s.measures {
+			if err == nil && (len(b.Only) == 0 || slices.Contains(b.Only, s.name)) {
+				err = measure(b, ctx)
+			}
 		}
 	}
 	// What was measured before a failure is still worth having.
-	title := fmt.Sprintf("%d trips, %d cores, %s/%s, median of %d", b.Rows, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.Runs)
+	title := fmt.Sprintf("%d trips, %d cores, %s/%s; jobs are the median of %d, and queries of %d",
+		b.Rows, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.Runs, warmRuns)
 	return errors.Join(err, b.report.write(out, title))
 }
 
 // check finds in a second what would otherwise fail after minutes.
 func (b *bench) check(ctx context.Context) error {
-	if b.Rows < 1 || b.Runs < 1 || b.Selections < 0 {
-		return errors.New("--rows and --runs must be at least 1, and --selections at least 0")
+	if b.Rows < 1 || b.Runs < 1 || b.Selections < 0 || b.Variations < 0 || b.Partitions < 2 {
+		return errors.New("--rows and --runs must be at least 1, --selections and --variations at least 0, and --partitions at least 2")
+	}
+	if b.LargerRows <= b.Rows && (b.LargerRows != 0 || slices.Contains(b.Only, "larger")) {
+		return errors.New("give --larger-rows a number above --rows")
+	}
+	for _, name := range b.Only {
+		if !slices.Contains(Sections(), name) {
+			return fmt.Errorf("unknown section %q: choose from %s", name, strings.Join(Sections(), ", "))
+		}
 	}
 	modules := "duckdb"
 	for _, peer := range b.Peers {

@@ -11,7 +11,8 @@ import (
 )
 
 func TestASmallRunReportsEveryMeasure(t *testing.T) {
-	options := Options{Rows: 20000, Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5}
+	options := Options{Rows: 20000, Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5,
+		Variations: 1, LargerRows: 30000, Partitions: 3000}
 	var out strings.Builder
 	if err := Run(t.Context(), options, &out, io.Discard); err != nil {
 		t.Fatal(err)
@@ -19,12 +20,13 @@ func TestASmallRunReportsEveryMeasure(t *testing.T) {
 	for _, measure := range []string{
 		"peer: duckdb", "STRUCTURE, --memory-limit 1GB", "peak memory", "layout pickup_at/lat+lon", "layout lat+lon/pickup_at",
 		"summaries and Bloom filters", "dataset_summary, warm", "dataset_estimate", "distinct_count within 5%", "quartiles within 1%",
+		"STRUCTURE with SUMMARIZE BY", "class rollup", "class lookup, other constants 1", "class rollup at 30000 trips", "among 3000 partitions",
 	} {
 		if !strings.Contains(out.String(), measure) {
 			t.Errorf("the report lacks %q:\n%s", measure, &out)
 		}
 	}
-	if left, err := os.ReadDir(options.Dir); err != nil || len(left) != 1 || left[0].Name() != "trips-20000" {
+	if left, err := os.ReadDir(options.Dir); err != nil || len(left) != 2 || left[0].Name() != "trips-20000" {
 		t.Errorf("the run left %v, %v", left, err)
 	}
 }

@@ -31,6 +31,15 @@ func (r *report) judge(measure, result, target string, met bool) {
 	r.lines = append(r.lines, strings.Join([]string{measure, result, target, verdict}, "\t"))
 }
 
+// judgeMemory takes a peak of 0 for one that the system does not tell.
+func (r *report) judgeMemory(measure string, peak, limit int64) {
+	if peak > 0 {
+		r.judge(measure, spellBytes(peak), "under "+spellBytes(limit), peak < limit)
+	} else {
+		r.state(measure, "measured on Linux only")
+	}
+}
+
 func (r *report) write(out io.Writer, title string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := fmt.Fprintf(table, "%s\n\nMeasure\tResult\tTarget\t\n%s\n", title, strings.Join(r.lines, "\n")); err != nil {

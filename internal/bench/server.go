@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -43,7 +44,7 @@ func (b *bench) startServer(ctx context.Context, flags ...string) (*server, erro
 	}
 	ctx, s.cancel = context.WithCancel(ctx)
 	var log bytes.Buffer
-	cmd := exec.CommandContext(ctx, b.Weft, append([]string{"serve", "--listen", address, "--data", s.data, "--allow", b.trips}, flags...)...)
+	cmd := exec.CommandContext(ctx, b.Weft, append([]string{"serve", "--listen", address, "--data", s.data, "--allow", cmp.Or(b.trips, b.scratch)}, flags...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WEFT_") })
 	cmd.Stdout, cmd.Stderr = &log, &log
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, stopTimeout
@@ -100,6 +101,11 @@ func (s *server) stop() {
 	s.cancel()
 	<-s.exited
 	_ = os.RemoveAll(s.data)
+}
+
+func (b *bench) stopServer() {
+	b.server.stop()
+	b.server, b.clauses = nil, ""
 }
 
 // timeOnce runs a statement and receives all its rows.

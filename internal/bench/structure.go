@@ -14,13 +14,15 @@ import (
 
 const (
 	partitionBy = "PARTITION BY pickup_at, (lat, lon)"
+	summarizeBy = "SUMMARIZE BY payment, fleet"
 	smallMemory = "1GB"
 
 	// The targets.
-	maxTimesDuckDB  = 1.5
-	maxPeakBytes    = 1.5e9
-	maxTimesSource  = 1.1
-	maxSummaryShare = 0.15
+	maxTimesDuckDB   = 1.5
+	maxTimesUnsliced = 1.2
+	maxPeakBytes     = 1.5e9
+	maxTimesSource   = 1.1
+	maxSummaryShare  = 0.15
 )
 
 // measureStructure takes turns between the peers and Weft, so a slow spell of the machine hits both.
@@ -30,7 +32,7 @@ func (b *bench) measureStructure(ctx context.Context) error {
 	var roomy, tight []time.Duration
 	var peaks []int64
 	for range b.Runs {
-		b.server.stop()
+		b.stopServer()
 		for _, peer := range b.Peers {
 			took, err := b.timePeer(ctx, peer)
 			if err != nil {
@@ -38,12 +40,12 @@ func (b *bench) measureStructure(ctx context.Context) error {
 			}
 			peers[peer] = append(peers[peer], took)
 		}
-		took, peak, err := b.structure(ctx, "--memory-limit", smallMemory)
+		took, peak, err := b.structure(ctx, partitionBy, "--memory-limit", smallMemory)
 		if err != nil {
 			return err
 		}
 		tight, peaks = append(tight, took), append(peaks, peak)
-		if took, _, err = b.structure(ctx); err != nil {
+		if took, _, err = b.structure(ctx, partitionBy); err != nil {
 			return err
 		}
 		roomy = append(roomy, took)
@@ -54,13 +56,39 @@ func (b *bench) measureStructure(ctx context.Context) error {
 	}
 	b.judgeStructure("STRUCTURE", roomy, peers["duckdb"])
 	b.judgeStructure("STRUCTURE, --memory-limit "+smallMemory, tight, peers["duckdb"])
-	const memory = "peak memory of all processes, --memory-limit " + smallMemory
-	if peak := slices.Max(peaks); peak > 0 {
-		b.report.judge(memory, spellBytes(peak), "under "+spellBytes(maxPeakBytes), peak < maxPeakBytes)
-	} else {
-		b.report.state(memory, "measured on Linux only")
-	}
+	b.report.judgeMemory("peak memory of all processes, --memory-limit "+smallMemory, slices.Max(peaks), maxPeakBytes)
 	return nil
+}
+
+// measureSlices takes turns between STRUCTURE without SUMMARIZE BY and with it.
+func (b *bench) measureSlices(ctx context.Context) error {
+	var times [2][]time.Duration
+	for range b.Runs {
+		for i, clauses := range []string{partitionBy, partitionBy + " " + summarizeBy} {
+			took, _, err := b.structure(ctx, clauses)
+			if err != nil {
+				return err
+			}
+			times[i] = append(times[i], took)
+		}
+	}
+	without, with := median(times[0]), median(times[1])
+	ratio := with.Seconds() / without.Seconds()
+	b.report.judge("STRUCTURE with "+summarizeBy, fmt.Sprintf("%s, %.2f x the %s without", spellTime(with), ratio, spellTime(without)),
+		fmt.Sprintf("at most %g x", maxTimesUnsliced), ratio <= maxTimesUnsliced)
+	return nil
+}
+
+func (b *bench) needPlainStructure(ctx context.Context) error {
+	return b.needStructure(ctx, partitionBy)
+}
+
+// needStructure keeps the server if it has the trips structured that way.
+func (b *bench) needStructure(ctx context.Context, clauses string) (err error) {
+	if b.clauses != clauses {
+		_, _, err = b.structure(ctx, clauses)
+	}
+	return err
 }
 
 func (b *bench) judgeStructure(measure string, weft, duckDB []time.Duration) {
@@ -89,9 +117,9 @@ func (b *bench) timePeer(ctx context.Context, peer string) (time.Duration, error
 }
 
 // structure replaces the server with one on a fresh store, and structures the trips there.
-func (b *bench) structure(ctx context.Context, flags ...string) (took time.Duration, peakBytes int64, err error) {
-	b.server.stop()
-	b.report.doing("timing STRUCTURE with the flags %q", flags)
+func (b *bench) structure(ctx context.Context, clauses string, flags ...string) (took time.Duration, peakBytes int64, err error) {
+	b.stopServer()
+	b.report.doing("timing STRUCTURE of %d trips, %s, with the flags %q", b.Rows, clauses, flags)
 	if b.server, err = b.startServer(ctx, flags...); err != nil {
 		return 0, 0, err
 	}
@@ -99,9 +127,10 @@ func (b *bench) structure(ctx context.Context, flags ...string) (took time.Durat
 	if err != nil {
 		return 0, 0, err
 	}
-	if took, err = b.server.timeOnce(ctx, "STRUCTURE DATASET trips FROM "+types.QuoteText(b.trips)+" "+partitionBy); err != nil {
+	if took, err = b.server.timeOnce(ctx, "STRUCTURE DATASET trips FROM "+types.QuoteText(b.trips)+" "+clauses); err != nil {
 		return 0, 0, err
 	}
+	b.clauses = clauses
 	after, err := b.server.processes(ctx)
 	if err == nil && !slices.Equal(before, after) {
 		err = errors.New("an executor died during STRUCTURE, so its time and memory mean nothing")

@@ -35,7 +35,7 @@ var mayImport = map[string][]string{
 	"internal/datasets": {"executor", "planner", "catalog", "sql"},
 	"internal/engine":   {"internal/datasets", "executor", "functions", "planner", "catalog", "sql", "pgwire"},
 	"internal/cli":      {"internal/engine", "internal/datasets", "executor", "sql", "pgwire"},
-	"internal/bench":    {},
+	"internal/bench":    {"catalog"},
 	"cmd":               {"internal/cli", "internal/bench", "internal/engine", "executor", "pgwire"},
 
 	"internal/testenv": {},

@@ -1,0 +1,56 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+)
+
+const (
+	maxPlanningTime  = 100 * time.Millisecond
+	maxPlanningBytes = 1e9
+)
+
+// measurePlanning times EXPLAIN of selective queries on a dataset of very many partitions.
+func (b *bench) measurePlanning(ctx context.Context) (err error) {
+	b.stopServer()
+	b.report.doing("generating a store of %d partitions", b.Partitions)
+	dir := filepath.Join(b.scratch, "vast")
+	from, err := b.generateStore(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if b.server, err = b.startServer(ctx, "--store", dir); err != nil {
+		return err
+	}
+	defer b.stopServer()
+
+	// The window holds steps 3 to 7 of one partition and 0 to 5 of the next.
+	const steps, amounts = 11, 51
+	window := fmt.Sprintf("FROM events WHERE at >= '%s' AND at < '%s'",
+		from.Add(20*time.Minute).Format(time.DateTime), from.Add(100*time.Minute).Format(time.DateTime))
+	for _, c := range []struct {
+		query
+		want int
+	}{
+		{query{"planning", "a sum", "SELECT sum(amount) " + window}, amounts * stepRows},
+		{query{"planning", "a scan", "SELECT count(DISTINCT 100 * id + amount) " + window}, steps},
+	} {
+		took, err := b.server.timeWarm(ctx, "EXPLAIN "+c.text)
+		if err != nil {
+			return err
+		}
+		if err := b.server.checkAnswer(ctx, c.query, answer{Rows: [][]any{{fmt.Sprint(c.want)}}}); err != nil {
+			return err
+		}
+		cells, err := b.server.lastCells(ctx)
+		if err != nil {
+			return err
+		}
+		b.report.judge(fmt.Sprintf("planning %s among %d partitions, warm", c.name, b.Partitions), spellTime(took)+"; "+cells,
+			"under "+spellTime(maxPlanningTime), took < maxPlanningTime)
+	}
+	b.report.judgeMemory("peak memory of the server while planning", peakMemory([]int{b.server.pid}), maxPlanningBytes)
+	return nil
+}

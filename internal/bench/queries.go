@@ -1,0 +1,140 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// maxTimesSmaller bounds the rollup class's time on the larger dataset.
+const maxTimesSmaller = 2
+
+// classes have the least speed-up that each must reach, or 0.
+var classes = []struct {
+	name   string
+	target float64
+}{{"rollup", 40}, {"bi", 35}, {"ragged", 6}, {"window", 10}, {"scan", 0.9}, {"lookup", 0}}
+
+// timing is one query's median, in Weft and in DuckDB.
+type timing struct {
+	query
+	weft, duckDB time.Duration
+	cells        string
+}
+
+func (t timing) speedUp() float64 { return t.duckDB.Seconds() / t.weft.Seconds() }
+
+func geometricMean(timings []timing, class string, of func(timing) float64) float64 {
+	var logs, count float64
+	for _, t := range timings {
+		if t.class == class {
+			logs, count = logs+math.Log(of(t)), count+1
+		}
+	}
+	return math.Exp(logs / count)
+}
+
+func (b *bench) measureQueries(ctx context.Context) error {
+	written, err := readQueries()
+	if err != nil {
+		return err
+	}
+	random := rand.New(rand.NewPCG(b.Seed, 0))
+	for variation := range 1 + b.Variations {
+		queries, label := written, ""
+		if variation > 0 {
+			queries, label = varied(written, random, b.Rows), fmt.Sprintf(", other constants %d", variation)
+		}
+		version, timings, err := b.timeQueries(ctx, queries, warmRuns)
+		if err != nil {
+			return err
+		}
+		for _, class := range classes {
+			mean := geometricMean(timings, class.name, timing.speedUp)
+			measure, result := "class "+class.name+label, fmt.Sprintf("%.2f x as fast as DuckDB %s", mean, version)
+			if class.target > 0 {
+				b.report.judge(measure, result, fmt.Sprintf("at least %g x", class.target), mean >= class.target)
+			} else {
+				b.report.state(measure, result)
+			}
+			for _, t := range timings {
+				if t.class == class.name {
+					b.report.state("  "+t.name, fmt.Sprintf("%s against %s, %.1f x; %s", spellTime(t.weft), spellTime(t.duckDB), t.speedUp(), t.cells))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// timeQueries checks each answer against that of DuckDB, whose version it returns.
+func (b *bench) timeQueries(ctx context.Context, queries []query, duckDBRuns int) (version string, timings []timing, err error) {
+	if err := b.needStructure(ctx, partitionBy+" "+summarizeBy); err != nil {
+		return "", nil, err
+	}
+	b.report.doing("timing %d queries on %d trips, in DuckDB and in Weft", len(queries), b.Rows)
+	version, answers, err := b.askDuckDB(ctx, queries, duckDBRuns)
+	if err != nil {
+		return "", nil, err
+	}
+	for i, q := range queries {
+		t := timing{query: q, duckDB: seconds(answers[i].Seconds)}
+		if t.weft, err = b.server.timeWarm(ctx, q.text); err != nil {
+			return "", nil, err
+		}
+		if err := b.server.checkAnswer(ctx, q, answers[i]); err != nil {
+			return "", nil, err
+		}
+		if t.cells, err = b.server.lastCells(ctx); err != nil {
+			return "", nil, err
+		}
+		timings = append(timings, t)
+	}
+	return version, timings, nil
+}
+
+// lastCells adds up the latest statement's reads.
+func (s *server) lastCells(ctx context.Context) (string, error) {
+	var summarized, scanned, total int64
+	err := s.QueryRow(ctx, "SELECT sum(cells_summarized)::bigint, sum(cells_scanned)::bigint, sum(cells_total)::bigint FROM weft_last_query").
+		Scan(&summarized, &scanned, &total)
+	return fmt.Sprintf("%d summarized, %d scanned of %d cells", summarized, scanned, total), err
+}
+
+// measureLarger times the rollup class at both sizes.
+func (b *bench) measureLarger(ctx context.Context) error {
+	if b.LargerRows == 0 {
+		return nil
+	}
+	queries, err := readQueries()
+	if err != nil {
+		return err
+	}
+	queries = slices.DeleteFunc(queries, func(q query) bool { return q.class != "rollup" })
+	_, small, err := b.timeQueries(ctx, queries, 0)
+	if err != nil {
+		return err
+	}
+	b.stopServer()
+	larger := *b
+	larger.Rows = b.LargerRows
+	defer larger.stopServer()
+	if err := larger.makeTrips(ctx); err != nil {
+		return err
+	}
+	_, large, err := larger.timeQueries(ctx, queries, 0)
+	if err != nil {
+		return err
+	}
+	took := func(t timing) float64 { return t.weft.Seconds() }
+	ratio := geometricMean(large, "rollup", took) / geometricMean(small, "rollup", took)
+	b.report.judge(fmt.Sprintf("class rollup at %d trips", b.LargerRows), fmt.Sprintf("%.2f x as long as at %d", ratio, b.Rows),
+		fmt.Sprintf("at most %d x", maxTimesSmaller), ratio <= maxTimesSmaller)
+	for i, t := range large {
+		b.report.state("  "+t.name, fmt.Sprintf("%s against %s; %s", spellTime(t.weft), spellTime(small[i].weft), t.cells))
+	}
+	return nil
+}
