@@ -2,8 +2,10 @@ package datasets_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -182,6 +184,13 @@ func TestTooLittleDiskStartsNoJob(t *testing.T) {
 }
 
 func TestADiskThatFillsDuringTheJob(t *testing.T) {
+	// The limit would also hit the log that go test caches results by, so a process without one takes over.
+	if flag.Lookup("test.testlogfile").Value.String() != "" {
+		if out, err := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+		return
+	}
 	f := newFixture(t)
 	f.leavesNoTrace(datasets.Failed, func() {
 		// The new executor inherits the limit, and keeps it.
