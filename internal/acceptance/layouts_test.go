@@ -62,6 +62,16 @@ func TestLayoutsHoldTheSourceInOrder(t *testing.T) {
 	})
 }
 
+func TestHiveKeysBecomeColumnsOfTheLayouts(t *testing.T) {
+	t.Parallel()
+	eachMode(t, 60_000, func(l *lab) {
+		l.duck(`COPY (SELECT i AS id, hash(i) %% 1000 AS x, ['a b', 'c/d=e', NULL][i %% 3 + 1] AS region, DATE '2024-01-01' + (i // 1500)::INT AS born
+			FROM range(6000) t(i)) TO '%s' (FORMAT parquet, PARTITION_BY (region, born))`, l.path("hive"))
+		source := l.path("hive/*/*/*.parquet")
+		l.checkLayouts(source, l.structure(source, []key{{"x"}, {"region"}}, "row_group_size = 200"))
+	})
+}
+
 func TestTimePartitionsEndOnTheCalendar(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, inMemory)
@@ -99,9 +109,7 @@ func TestUnevenDataMakesEvenPartitions(t *testing.T) {
 					if sizes := l.sizes(y); slices.Max(sizes) > 2*partitionBytes {
 						l.Errorf("layout %s has a partition of over twice %d bytes: %v", y.name, partitionBytes, sizes)
 					}
-					if selected != unevenWidths {
-						l.checkMeanSize(y, partitionBytes)
-					}
+					l.checkMeanSize(y, partitionBytes)
 				}
 			})
 			l.run(name+" by cell", func(l *lab) {

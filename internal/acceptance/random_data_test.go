@@ -42,6 +42,7 @@ var columnKinds = []columnKind{
 	{"born", types.Of(types.Date), calendar, []string{"DATE '2023-11-01' + (n // 250)::INT", "DATE '1900-01-01' + n::INT"}, []string{"infinity", "-infinity", "2024-02-29"}},
 	{"ts", types.Of(types.Timestamp), calendar, []string{"TIMESTAMP '2023-10-01' + to_milliseconds(n * 400001)", "TIMESTAMP '1969-12-31' + to_seconds(n * 2)"},
 		[]string{"infinity", "-infinity", "2024-03-10 02:30:00"}},
+	{"nanos", types.Of(types.TimestampNS), calendar, []string{"make_timestamp_ns(n - 50000)", "make_timestamp_ns(1710028800000000000 + n * 1000000007)"}, []string{"1970-01-01", "2024-03-10 02:30:00.000000001"}},
 	// The shorter spreads cross a change of New York's clocks.
 	{"instant", types.Of(types.TimestampTZ), calendar, []string{"to_timestamp(1696118400 + n * 400)", "to_timestamp(1730600000 + n / 4)", "to_timestamp(1710000000 + n)"},
 		[]string{"infinity", "-infinity", "2024-01-01 00:00:00+00"}},

@@ -51,6 +51,14 @@ func TestEveryTypeSurvives(t *testing.T) {
 	})
 }
 
+func TestGeometryKeepsItsCoordinateSystem(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, inMemory)
+	source := l.path("source.parquet")
+	l.duck("COPY (SELECT i, ('POINT(' || i || ' 1)')::GEOMETRY('OGC:CRS84') AS place FROM range(10) t(i)) TO '%s'", source)
+	l.checkLayouts(source, l.structure(source, []key{{"i"}}, ""))
+}
+
 func TestTypesThatOnlyOtherWritersMake(t *testing.T) {
 	t.Parallel()
 	python, l := testenv.Python(t, "pyarrow"), newLab(t, inMemory)
