@@ -158,6 +158,9 @@ func (q *Query) ParamTypes() map[int]types.Type { return q.params }
 // NumericColumns lists the result's columns that come as text and are to be sent as numeric.
 func (q *Query) NumericColumns() []int { return q.numeric }
 
+// FewRows reports whether the statement's result is known to be small.
+func (q *Query) FewRows() bool { return q.env().FewRows }
+
 // Reads accounts for all that was planned.
 func (q *Query) Reads() []Read { return q.env().Reads }
 

@@ -35,12 +35,12 @@ func ChooseBins(m *manifest.Manifest, partitioning int, sizes Sizes, sample rows
 		axes := make([]ordinal.List, len(columns))
 		for a, column := range columns {
 			keys.Load(rows.Runs{sample}, column)
-			axes[a] = bins.Axis(sortedValues(&keys))
+			axes[a] = bins.Axis(SortedValues(&keys))
 			chosen.Axes = append(chosen.Axes, axes[a].AppendBinary(nil))
 		}
 		keys = rows.Vector{Len: sample.Len(), Narrow: true, Numbers: new(bins.Curve).Places(sample, columns, axes)}
 	}
-	sorted, grids := sortedValues(&keys), Grids(m, partitioning)
+	sorted, grids := SortedValues(&keys), Grids(m, partitioning)
 	starts := bins.Cut(sorted, sizes.PartitionRows*float64(sample.Len())/float64(m.Rows()), grids)
 	edges := bins.Edges(sorted, starts, grids)
 	chosen.Edges = edges.AppendBinary(nil)
@@ -52,7 +52,8 @@ func ChooseBins(m *manifest.Manifest, partitioning int, sizes Sizes, sample rows
 	return chosen, shares
 }
 
-func sortedValues(v *rows.Vector) *ordinal.List {
+// SortedValues copies the values of a vector that are not NULL, in order.
+func SortedValues(v *rows.Vector) *ordinal.List {
 	order := rows.Identity(nil, v.Len)
 	var sorted rows.Vector
 	sorted.Take(v, order[:new(rows.Sorter).Sort(order, v)])

@@ -30,6 +30,8 @@ type Env struct {
 
 	// Reads accounts for all that was planned.
 	Reads []Read
+	// FewRows is set if the statement's result is known to be small. It affects only how that is fetched.
+	FewRows bool
 
 	// bound has the references to datasets that are yet to be rewritten.
 	bound    map[*pg.Node]*manifest.Manifest
@@ -59,7 +61,7 @@ func (e *Env) evaluate(ctx context.Context, query string) (columns []types.Colum
 	if err != nil {
 		return nil, nil, err
 	}
-	result, err := conn.Query(ctx, query)
+	result, err := conn.QueryWhole(ctx, query)
 	if err != nil {
 		return nil, nil, context.Cause(ctx)
 	}

@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,10 +27,12 @@ type probe struct {
 	d     *Dataset
 	field int
 	// outcome, if there is one, is the predicate; it is selected before the witnesses.
-	outcome    bool
-	selected   string
-	witnessed  bool
-	zoneBound  bool
+	outcome   bool
+	selected  string
+	witnessed bool
+	zoneBound bool
+	// reach is how many seconds the expressions may move a time by.
+	reach      int64
 	failed     bool
 	atNull     *observation
 	observed   map[ordinal.Value]*observation
@@ -55,6 +58,9 @@ func (d *Dataset) newProbe(field int, predicate *pg.Node, witnesses []*pg.Node) 
 		text, err := sql.ToDuck(expr)
 		if err != nil {
 			return nil, err
+		}
+		if p.zoneBound {
+			p.reach = max(p.reach, reachOf(expr))
 		}
 		if i == 0 {
 			text = "CAST(" + text + " AS BOOLEAN)"
@@ -97,8 +103,8 @@ func (p *probe) monotonicOver(s *summary.Stats) bool {
 		ticks := ordinal.ToInt(v.N)
 		return (ticks - (ticks%t.TicksPerSecond()+t.TicksPerSecond())%t.TicksPerSecond()) / t.TicksPerSecond()
 	}
-	_, change := time.Unix(seconds(s.Min), 0).In(p.d.Zone).ZoneBounds()
-	return change.IsZero() || change.Unix() > seconds(s.Max)
+	_, change := time.Unix(seconds(s.Min)-p.reach, 0).In(p.d.Zone).ZoneBounds()
+	return change.IsZero() || change.Unix() > seconds(s.Max)+p.reach
 }
 
 // run computes the queued values, and NULL the first time.
@@ -134,11 +140,15 @@ func (p *probe) run(ctx context.Context) error {
 func classOf(witnesses []any) string {
 	var class []byte
 	for _, w := range witnesses {
-		if text, isText := w.(string); isText {
-			class = fmt.Appendf(class, "%q,", text)
-		} else {
-			class = fmt.Append(class, w, ",")
+		switch x := w.(type) {
+		case int64:
+			class = strconv.AppendInt(class, x, 32)
+		case string:
+			class = strconv.AppendQuote(class, x)
+		default:
+			class = fmt.Append(class, w)
 		}
+		class = append(class, ',')
 	}
 	return string(class)
 }

@@ -58,7 +58,9 @@ func (e *Env) Rewrite(ctx context.Context, tree *pg.Node) error {
 	if len(e.bound) == 0 {
 		return nil
 	}
-	return e.rewriteBelow(ctx, tree, tree, scope{dependent: tree.GetSelectStmt() == nil && !standsAlone(tree)})
+	err := e.rewriteBelow(ctx, tree, tree, scope{dependent: tree.GetSelectStmt() == nil && !standsAlone(tree)})
+	e.FewRows = err == nil && e.givesFewRows(tree.GetSelectStmt())
+	return err
 }
 
 // standsAlone reports whether a statement's query has nothing outside it to refer to.
@@ -224,7 +226,7 @@ func (a *aggregation) rewrite(ctx context.Context, items []*fromItem, filter Fil
 		return err
 	}
 	if query == "" {
-		return in.scanAs(ctx, in.leaf, filter, in.columnsFor(a.query), "A sum is too large for its type.")
+		return in.scanAs(ctx, in.leaf, filter, in.columnsFor(a.query), "A sum is too large for its type, or its parts nearly cancel.")
 	}
 	if exposed != "" {
 		query = "SELECT *" + exposed + " FROM (" + query + ")"

@@ -88,6 +88,9 @@ func (r *rollup) plans(ctx context.Context, filter Filter) ([]*Plan, error) {
 			}
 		}
 	}
+	if err := r.wantUnits(ctx); err != nil {
+		return nil, err
+	}
 	whole, err := r.planFor(ctx, filter)
 	if err != nil || !whole.Scans() || r.NoSummaries || r.NoPruning {
 		return []*Plan{whole}, err

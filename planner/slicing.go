@@ -137,7 +137,7 @@ func (p *slicePlanner) chooseGrain(sample rows.Run, column int) slicing.Grain {
 	calendar := Calendar(p.m)
 	var times rows.Vector
 	times.Load(rows.Runs{sample}, column)
-	sorted := slices.DeleteFunc(sortedValues(&times).Numbers, func(n uint64) bool { return !ordinal.Finite(calendar.Type, ordinal.Value{N: n}) })
+	sorted := slices.DeleteFunc(SortedValues(&times).Numbers, func(n uint64) bool { return !ordinal.Finite(calendar.Type, ordinal.Value{N: n}) })
 	// A few stray times add a few units, not the years between.
 	if stray := len(sorted) / 1000; len(sorted) > 0 {
 		p.seconds = float64(calendar.Seconds(sorted[len(sorted)-1-stray]) - calendar.Seconds(sorted[stray]))

@@ -162,6 +162,21 @@ func (r *rollup) undecidedTimes(ctx context.Context, filter Filter) (*timeRanges
 	return ranges, nil
 }
 
+// wantUnits queues the units for a key of time, so that one query computes it for them and for the root.
+func (r *rollup) wantUnits(ctx context.Context) error {
+	p := r.probes[r.timeField()]
+	if p == nil || r.NoSummaries {
+		return nil
+	}
+	units, err := r.rootUnits(ctx)
+	for _, u := range units {
+		if !u.IsNull() {
+			p.wantBounds(&summary.Stats{Rows: 1, Min: ordinal.Value{N: u.Min}, Max: ordinal.Value{N: u.Max}})
+		}
+	}
+	return err
+}
+
 // rootUnits are those of the set that the rollup would use, or of the first if it would use none, in order of time.
 func (r *rollup) rootUnits(ctx context.Context) (units []slicing.Unit, err error) {
 	for i := range r.Manifest.Segments {

@@ -80,12 +80,18 @@ func (c *Conn) Close() {
 }
 
 // Aside returns a second connection, in a time zone, that lasts as long as this one. It is for
-// queries that read no table and may fail, which would abort this connection's transaction.
+// queries that read no table and may fail, which would abort this connection's transaction. They are
+// run as written, since optimizing them would take longer than running them.
 func (c *Conn) Aside(ctx context.Context, zone string) (aside *Conn, err error) {
 	if c.aside == nil {
-		if c.aside, err = c.db.Connect(); err != nil {
+		if aside, err = c.db.Connect(); err != nil {
 			return nil, err
 		}
+		if _, err := aside.Exec(ctx, "SET SESSION enable_optimizer = false"); err != nil {
+			aside.Close()
+			return nil, err
+		}
+		c.aside = aside
 	}
 	if c.asideZone != zone {
 		if _, err := c.aside.Exec(ctx, "SET TimeZone = "+types.QuoteText(zone)); err != nil {

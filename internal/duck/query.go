@@ -13,12 +13,12 @@ import (
 
 // Result is the streamed outcome of one statement.
 type Result struct {
-	conn     *Conn
-	prepared capi.PreparedStatement
-	handle   capi.Result
-	columns  []types.Column
-	chunk    capi.DataChunk
-	done     bool
+	conn         *Conn
+	prepared     capi.PreparedStatement
+	handle       capi.Result
+	columns      []types.Column
+	chunk        capi.DataChunk
+	done, closed bool
 }
 
 // Chunk is some rows of a result. It is valid until the next call of Next or Close.
@@ -35,12 +35,16 @@ type Description struct {
 	Columns []types.Column
 }
 
-func (c *Conn) prepare(ctx context.Context, sql string) (prepared capi.PreparedStatement, err error) {
-	if err := ctx.Err(); err != nil {
-		return prepared, context.Cause(ctx)
-	}
+func checkRunnable(ctx context.Context, sql string) error {
 	if strings.IndexByte(sql, 0) >= 0 {
-		return prepared, errs.New(errs.InvalidEncoding, "SQL cannot hold a NUL character")
+		return errs.New(errs.InvalidEncoding, "SQL cannot hold a NUL character")
+	}
+	return context.Cause(ctx)
+}
+
+func (c *Conn) prepare(ctx context.Context, sql string) (prepared capi.PreparedStatement, err error) {
+	if err := checkRunnable(ctx, sql); err != nil {
+		return prepared, err
 	}
 	var state capi.State
 	c.interruptible(ctx, func() { state = capi.Prepare(c.handle, sql, &prepared) })
@@ -83,15 +87,28 @@ func (c *Conn) Query(ctx context.Context, sql string) (*Result, error) {
 	return c.start(ctx, sql, capi.ExecutePreparedStreaming)
 }
 
+// QueryWhole is Query for a result that is small enough to hold. DuckDB plans a statement twice to
+// stream it, which is most of the time that a small one takes. The text must be Weft's own, of one statement.
+func (c *Conn) QueryWhole(ctx context.Context, sql string) (*Result, error) {
+	if err := checkRunnable(ctx, sql); err != nil {
+		return nil, err
+	}
+	return c.run(ctx, capi.PreparedStatement{}, func(handle *capi.Result) capi.State { return capi.Query(c.handle, sql, handle) })
+}
+
 func (c *Conn) start(ctx context.Context, sql string, execute func(capi.PreparedStatement, *capi.Result) capi.State) (*Result, error) {
 	prepared, err := c.prepare(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
+	return c.run(ctx, prepared, func(handle *capi.Result) capi.State { return execute(prepared, handle) })
+}
+
+func (c *Conn) run(ctx context.Context, prepared capi.PreparedStatement, execute func(*capi.Result) capi.State) (*Result, error) {
 	// The result lives apart from Go pointers, which cgo may not be handed.
 	handle := new(capi.Result)
 	var state capi.State
-	c.interruptible(ctx, func() { state = execute(prepared, handle) })
+	c.interruptible(ctx, func() { state = execute(handle) })
 	r := &Result{conn: c, prepared: prepared, handle: *handle}
 	if state == capi.StateError {
 		defer r.Close()
@@ -127,9 +144,9 @@ func (c *Conn) Exec(ctx context.Context, sql string) (int64, error) {
 	return count, nil
 }
 
-// All runs one statement and returns its rows, which should be few.
+// All returns the rows of QueryWhole.
 func (c *Conn) All(ctx context.Context, sql string) ([][]any, error) {
-	r, err := c.start(ctx, sql, capi.ExecutePrepared)
+	r, err := c.QueryWhole(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
@@ -178,10 +195,10 @@ func (r *Result) Next(ctx context.Context) (*Chunk, error) {
 
 // Close frees the result. It may be called twice.
 func (r *Result) Close() {
-	if r.prepared.Ptr == nil {
+	if r.closed {
 		return
 	}
-	r.done = true
+	r.done, r.closed = true, true
 	capi.DestroyDataChunk(&r.chunk)
 	handle := r.handle
 	capi.DestroyResult(&handle)

@@ -56,7 +56,7 @@ func (e *Engine) openDuck() (err error) {
 		statements = append(statements, confinement...)
 	}
 	return e.administer(append(statements,
-		"SET allowed_configs = ['TimeZone', 'search_path', 'threads', 'memory_limit']", "SET lock_configuration = true")...)
+		"SET allowed_configs = ['TimeZone', 'search_path', 'threads', 'memory_limit', 'enable_optimizer']", "SET lock_configuration = true")...)
 }
 
 // halfOfMemory works back from DuckDB's default of 80%, which heeds a container's limit too.

@@ -83,7 +83,11 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := x.conn.Query(x.ctx, text)
+	start := x.conn.Query
+	if x.expander != nil && x.expander.FewRows() {
+		start = x.conn.QueryWhole
+	}
+	rows, err := start(x.ctx, text)
 	if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,15 @@ func (v *Vector) AppendBytes(value []byte) {
 	v.offsets = append(v.offsets, len(v.data))
 }
 
+// AppendFrom adds a row of another vector, which is not NULL, to a vector with no NULLs.
+func (v *Vector) AppendFrom(other *Vector, row int) {
+	if v.Narrow {
+		v.Len, v.Numbers = v.Len+1, append(v.Numbers, other.Numbers[row])
+	} else {
+		v.AppendBytes(other.Bytes(row))
+	}
+}
+
 // List views the values of a vector with no NULLs.
 func (v *Vector) List() ordinal.List {
 	if v.Narrow {
