@@ -140,6 +140,13 @@ func (in *input) translate(ctx context.Context, expr *pg.Node) (*pg.Node, error)
 	return translated, nil
 }
 
+// spelled copies an expression with each column under the item's own name for it, or returns nil if it has any other.
+func (in *input) spelled(expr *pg.Node) *pg.Node {
+	return in.substitute(expr, in.has, func(parts []string) *pg.Node {
+		return pgtree.Column(append([]string{in.names[in.index(parts[0])]}, parts[1:]...)...)
+	})
+}
+
 // mentions reports whether a tree may refer to the item.
 func (in *input) mentions(tree *pg.Node) (found bool) {
 	pgtree.Walk(tree, func(n *pg.Node) bool {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -13,18 +12,6 @@ import (
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
-
-const (
-	// The other side of a join is small if it has at most this many rows, and scans at most that many for them.
-	mostJoinedRows     = 10_000
-	mostScannedForJoin = 1 << 20
-)
-
-// smallSide is rows that were computed while planning. The query reads these very rows, so they cannot change in between.
-type smallSide struct {
-	columns []types.Column
-	from    string
-}
 
 // narrowByJoins adds to a filter the keys of the small tables and subqueries that the input must match.
 func (in *input) narrowByJoins(ctx context.Context, s *pg.SelectStmt, filter Filter, others []*fromItem, sc scope) (Filter, error) {
@@ -130,142 +117,18 @@ func (in *input) equalities(ctx context.Context, other *fromItem) (pairs []equal
 	return pairs, nil
 }
 
-// within puts a query in reach of the CTEs around it.
-func (sc scope) within(query *pg.Node) (string, error) {
-	for _, with := range slices.Backward(sc.with) {
-		if len(with.Ctes) > 0 {
-			query = pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, pgtree.Subquery(query, &pg.Alias{Aliasname: "weft_inner"}))
-			query.GetSelectStmt().WithClause = with
-		}
-	}
-	return sql.ToDuck(query)
-}
-
-func selectAll(from *pg.Node) *pg.Node {
-	return pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, from)
-}
-
-// columnsOf binds a query by itself, and returns nil if that fails, as it does if the query refers to an outer row.
-// A failure on Conn would abort the user's transaction, so only a query of one whole table is bound there.
-func (e *Env) columnsOf(ctx context.Context, query *pg.Node, sc scope) ([]types.Column, error) {
-	text, err := sc.within(query)
-	if err != nil {
-		return nil, err
-	}
-	conn, s := e.Conn, query.GetSelectStmt()
-	if len(s.FromClause) != 1 || s.FromClause[0].GetRangeVar() == nil || !pgtree.Equal(query, selectAll(s.FromClause[0])) {
-		if conn, err = e.Conn.Aside(ctx, e.Zone.String()); err != nil {
-			return nil, err
-		}
-	}
-	described, err := conn.Describe(ctx, text)
-	if conn == e.Conn {
-		return described.Columns, err
-	}
-	return described.Columns, context.Cause(ctx)
-}
-
-// materializeItem computes the rows of an item that meet its own conditions, and puts them in its place. It returns nil if they are many.
-func (e *Env) materializeItem(ctx context.Context, item *fromItem, sc scope) (*smallSide, error) {
-	if sub := item.node.GetRangeSubselect(); item.alias == "" || item.node.GetRangeVar() == nil && (sub == nil || sub.Lateral) || len(e.boundIn(item.node)) > 0 {
-		return nil, nil
-	}
-	query := selectAll(item.node)
-	columns, err := e.columnsOf(ctx, query, sc)
-	if columns == nil {
-		return nil, err
-	}
-	var own []*pg.Node
-	for _, condition := range item.conditions {
-		restated := item.substitute(condition, func(name string) bool { return types.Find(columns, name) >= 0 }, func(parts []string) *pg.Node {
-			if len(parts) > 1 {
-				return nil
-			}
-			return pgtree.Column(item.alias, parts[0])
-		})
-		if restated == nil {
-			continue
-		}
-		if level, _, err := stabilityOf(ctx, e.Conn, restated); err == nil && level == immutable {
-			// A row on which a condition fails to compute stays, for the query to judge.
-			own = append(own, pgtree.Call("ifnull", pgtree.Call("try", pgtree.Call("ifnull", restated, pgtree.Bool(false))), pgtree.Bool(true)))
-		}
-	}
-	query.GetSelectStmt().WhereClause = pgtree.And(own...)
-	side, err := e.materialize(ctx, query, columns, sc)
-	if side != nil {
-		e.replace(item.node, &pg.Alias{Aliasname: item.alias}, "SELECT * FROM "+side.from)
-	}
-	return side, err
-}
-
-// materializeSubquery does the same for the subquery of an IN.
-func (e *Env) materializeSubquery(ctx context.Context, link *pg.SubLink, sc scope) (*smallSide, error) {
-	if err := e.rewriteBelow(ctx, link.Subselect, link.Subselect, scope{with: sc.with, dependent: true}); err != nil {
-		return nil, err
-	}
-	query := selectAll(pgtree.Subquery(link.Subselect, &pg.Alias{Aliasname: "weft_keys"}))
-	columns, err := e.columnsOf(ctx, query, sc)
-	// A temporary table can be seen only from the user's connection.
-	if s := link.Subselect.GetSelectStmt(); columns == nil && err == nil && len(s.FromClause) == 1 && s.FromClause[0].GetRangeVar() != nil {
-		var all []types.Column
-		all, err = e.columnsOf(ctx, selectAll(s.FromClause[0]), sc)
-		has := func(name string) bool { return types.Find(all, name) >= 0 }
-		if itemsOf(s, nil)[0].substitute(link.Subselect, has, func([]string) *pg.Node { return pgtree.Null() }) != nil {
-			text, _ := sc.within(query)
-			described, failure := e.Conn.Describe(ctx, text)
-			columns, err = described.Columns, failure
-		}
-	}
-	if len(columns) != 1 || err != nil {
-		return nil, err
-	}
-	side, err := e.materialize(ctx, query, columns, sc)
-	if side != nil {
-		link.Subselect = pgtree.RawQuery("SELECT * FROM " + side.from)
-	}
-	return side, err
-}
-
-// materialize returns nil if the rows are many, or if lending them would lose something of their types.
-func (e *Env) materialize(ctx context.Context, query *pg.Node, columns []types.Column, sc scope) (*smallSide, error) {
-	// A collation is not part of a type, but shows in how the column compares two texts.
-	collated := []string{"false"}
-	for _, c := range columns {
-		if c.Type.IsNested() || slices.Contains([]types.ID{types.Bit, types.BigNum, types.Geometry, types.Null, types.Unknown, types.Enum}, c.Type.ID) {
-			return nil, nil
-		}
-		if c.Type.ID == types.Varchar {
-			collated = append(collated, fmt.Sprintf("CASE WHEN false THEN %s ELSE 'e\u0301' END NOT BETWEEN 'ez' AND 'f' OR CASE WHEN false THEN %[1]s ELSE 'a' END < 'B'", types.QuoteName(c.Name)))
-		}
-	}
-	text, err := sc.within(query)
-	consistent := true
-	if err == nil && contains[*pg.Node_RangeVar](query) {
-		consistent, err = e.Snapshot()
-	}
-	if err != nil || !consistent {
-		return nil, err
-	}
-	rows, err := e.Conn.All(ctx, fmt.Sprintf("SELECT *, %s FROM (%s) LIMIT %d", strings.Join(collated, " OR "), text, mostJoinedRows+1))
-	if err != nil || len(rows) > mostJoinedRows || len(rows) > 0 && rows[0][len(columns)] != false {
-		return nil, err
-	}
-	return &smallSide{columns, e.Lend(columns, rows)}, nil
-}
-
 // checkAmbiguity reports an unqualified name that two items have, which would pass once the input's columns are gone.
 func (a *aggregation) checkAmbiguity(ctx context.Context, items []*fromItem) error {
 	var bare []string
 	pgtree.Walk(pgtree.Query(a.query), func(n *pg.Node) bool {
-		if fields := n.GetColumnRef().GetFields(); len(fields) == 1 && a.in.mentions(n) && !hasName(a.in.using, pgtree.LastName(fields)) {
+		isOutput := n.GetSortBy() != nil && a.outputNamed(n.GetSortBy().Node) != nil || slices.Contains(a.query.DistinctClause, n) && a.outputNamed(n) != nil
+		if fields := n.GetColumnRef().GetFields(); !isOutput && len(fields) == 1 && a.in.mentions(n) && !hasName(a.in.using, pgtree.LastName(fields)) {
 			bare = append(bare, pgtree.LastName(fields))
 		}
-		isOutput := n.GetSortBy() != nil && a.outputNamed(n.GetSortBy().Node) != nil
 		return !isOutput && n.GetRangeSubselect() == nil && n.GetSubLink() == nil && n.GetCommonTableExpr() == nil && n.GetJoinExpr() == nil
 	})
 	for _, item := range items {
-		if item == a.in.fromItem || len(bare) == 0 {
+		if item == a.in.fromItem || item.tangled || !slices.ContainsFunc(bare, item.mayHave) {
 			continue
 		}
 		columns, err := a.in.columnsOf(ctx, selectAll(item.node), a.scope)

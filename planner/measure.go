@@ -109,7 +109,8 @@ func (g merger) spell(relation string, m *measure, filter string) string {
 }
 
 // measureFor returns the measure from which an aggregate of an expression follows, or nil.
-func (r *rollup) measureFor(ctx context.Context, function string, expr *pg.Node) (*measure, error) {
+// Guarded says that the query may keep some rows from the expression, on which a rollup would compute it.
+func (r *rollup) measureFor(ctx context.Context, function string, expr *pg.Node, guarded bool) (*measure, error) {
 	t, err := r.analyze(ctx, expr)
 	if err != nil || t == nil {
 		return nil, err
@@ -144,6 +145,11 @@ func (r *rollup) measureFor(ctx context.Context, function string, expr *pg.Node)
 		}
 	case !summable, function != "sum" && function != "avg" && !m.plain():
 		return nil, nil
+	}
+	if guarded && !m.plain() {
+		if safe, err := r.neverOverflows(ctx, t); !safe {
+			return nil, err
+		}
 	}
 	if known < 0 {
 		r.measures = append(r.measures, m)

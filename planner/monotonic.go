@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -44,7 +43,7 @@ func (f family) isCalendar() bool {
 }
 
 // monotone describes an expression that only rises, or only falls, as one field rises through
-// finite values between two changes of the clocks.
+// finite values between two changes of the clocks, and no nearer to them than its reach.
 type monotone struct {
 	field  int
 	family family
@@ -59,9 +58,6 @@ var castFamilies = map[string]family{
 
 // risingParts are the parts of a time that never start over.
 var risingParts = map[string]bool{"year": true, "isoyear": true, "decade": true, "century": true, "millennium": true, "epoch": true, "julian": true}
-
-// fixedInterval leaves out months, which are not monotonic: 30 January at 23:00 plus a month is after the 31st at 01:00 plus a month.
-var fixedInterval = regexp.MustCompile(`(?i)^(\s*[-+]?\d+(\.\d+)?\s*(weeks?|days?|hours?|minutes?|seconds?|milliseconds?))+\s*$`)
 
 // monotonic returns nil unless an expression is known to be monotonic.
 func (d *Dataset) monotonic(expr *pg.Node) *monotone {
@@ -115,7 +111,7 @@ func (d *Dataset) monotonicArithmetic(e *pg.A_Expr) *monotone {
 		return nil
 	case m.family == dateFamily && isNumber:
 		return m
-	case m.family.isCalendar() && isFixedInterval(constant) && (m.family != instantFamily || isUTC(d.Zone)):
+	case m.family.isCalendar() && mostSeconds(constant) >= 0:
 		return &monotone{m.field, max(m.family, timestampFamily)}
 	}
 	return nil
@@ -154,7 +150,7 @@ func (d *Dataset) monotonicCall(call *pg.FuncCall) *monotone {
 	case position == 1 && (name == "extract" || name == "date_part" || name == "datepart") && risingParts[first],
 		alone && (risingParts[name] || name == "epoch_ms" || name == "epoch_us"):
 		return &monotone{m.field, numberFamily}
-	case position == 1 && name == "timezone" && first == "utc" && m.family == instantFamily:
+	case position == 1 && name == "timezone" && (first == "utc" || strings.EqualFold(first, d.Zone.String())) && m.family == instantFamily:
 		return &monotone{m.field, timestampFamily}
 	}
 	return nil
@@ -186,16 +182,4 @@ func textLiteral(n *pg.Node) string {
 		n = cast.Arg
 	}
 	return n.GetAConst().GetSval().GetSval()
-}
-
-func isFixedInterval(n *pg.Node) bool {
-	cast := n.GetTypeCast()
-	if cast == nil || pgtree.LastName(cast.TypeName.Names) != "interval" {
-		return false
-	}
-	// PostgreSQL marks the field of INTERVAL '1' DAY with a bit; those of months and years are below 8.
-	if len(cast.TypeName.Typmods) == 1 {
-		return cast.TypeName.Typmods[0].GetAConst().GetIval().GetIval()&7 == 0
-	}
-	return fixedInterval.MatchString(textLiteral(cast.Arg))
 }

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 // sql selects the keys and states of the summarized rows and of the scanned ones. It returns ""
-// if a sum is too large for DuckDB's type, which a scan then reports in its own words.
+// if a sum is too large for DuckDB's type, which a scan then reports in its own words, or too inexact.
 func (p *partials) sql(plans []*Plan) (string, error) {
 	var lent []types.Column
 	var fromLent, fromScan, groups []string
@@ -34,6 +35,12 @@ func (p *partials) sql(plans []*Plan) (string, error) {
 			return "", err
 		}
 		fromLent, fromScan, groups = append(fromLent, ofFields+" AS "+types.QuoteName(key.name)), append(fromScan, ofColumns), append(groups, fmt.Sprint(i+1))
+		// GROUP BY merges 0 with -0, and a day with 24 hours, which an expression of the key may tell apart.
+		if field := p.fieldOf(key.term.expr); field >= 0 && p.Dataset.fields[field].Type.IsFloat() {
+			groups = append(groups, "signbit("+ofColumns+")")
+		} else if field >= 0 && p.Dataset.fields[field].Type.ID == types.Interval {
+			groups = append(groups, "CAST("+ofColumns+" AS VARCHAR)")
+		}
 	}
 	for _, m := range append([]*measure{&p.rowCount}, p.measures...) {
 		for _, s := range m.states {
@@ -139,6 +146,10 @@ func (p *partials) row(each *partial) []any {
 	return row
 }
 
+// mostCancellation bounds how much larger the parts of a float sum may be than the whole. The sums of two
+// times have rounded away digits that the sum of their differences would keep.
+const mostCancellation = 1000
+
 // largestSum is that of DECIMAL(38), and nearly that of HUGEINT.
 var largestSum = new(big.Int).Exp(big.NewInt(10), big.NewInt(38), nil)
 
@@ -156,7 +167,7 @@ func (p *partials) sum(m *measure, each *partial, count int64) any {
 	if m.plain() {
 		whole = sumOf(m.terms[0].field).Integer()
 	} else {
-		total := new(big.Rat)
+		total, magnitude := new(big.Rat), new(big.Rat)
 		for _, term := range m.terms {
 			part := big.NewRat(count, 1)
 			if term.field >= 0 {
@@ -167,9 +178,13 @@ func (p *partials) sum(m *measure, each *partial, count int64) any {
 				}
 			}
 			total.Add(total, part.Mul(part, term.factor))
+			magnitude.Add(magnitude, part.Abs(part))
 		}
 		if m.typ.IsFloat() {
 			rounded, _ := total.Float64()
+			if parts, _ := magnitude.Float64(); math.Abs(rounded)*mostCancellation < parts {
+				return nil
+			}
 			return rounded
 		}
 		if !total.Mul(total, powerOfTen(m.typ.Scale)).IsInt() {

@@ -165,6 +165,12 @@ func (e *Env) rewriteFrom(ctx context.Context, s *pg.SelectStmt, sc scope) error
 		if err != nil {
 			return err
 		}
+		if i == len(inputs)-1 && len(items) > 1 {
+			// The other side need not be computed first if summaries answer for all of the dataset.
+			if done, err := in.rewriteUnscanned(ctx, s, items, n, sc); done || err != nil {
+				return err
+			}
+		}
 		if !sc.dependent && !e.NoPruning {
 			if n.Filter, err = in.narrowByJoins(ctx, s, n.Filter, slices.DeleteFunc(slices.Clone(items), func(item *fromItem) bool { return large[item.node] }), sc); err != nil {
 				return err
@@ -181,17 +187,38 @@ func (e *Env) rewriteFrom(ctx context.Context, s *pg.SelectStmt, sc scope) error
 	return nil
 }
 
-// rewriteMain rolls a dataset up if the query allows, and otherwise scans as little of it as it can.
-func (in *input) rewriteMain(ctx context.Context, s *pg.SelectStmt, items []*fromItem, n narrowed, sc scope) error {
-	a := &aggregation{in: in, rollup: in.newRollup(), query: s, scope: sc, done: map[*pg.Node]bool{}}
-	var exposed string
-	err := a.analyze(ctx, items, n.taken)
+// asAggregation returns an obstacle if the query cannot be one.
+func (in *input) asAggregation(ctx context.Context, s *pg.SelectStmt, items []*fromItem, n narrowed, sc scope) (a *aggregation, exposed string, err error) {
+	a = &aggregation{in: in, rollup: in.newRollup(), query: s, scope: sc, done: map[*pg.Node]bool{}}
+	err = a.analyze(ctx, items, n.taken)
 	if err == nil {
 		exposed, err = a.exposeUsing(ctx)
 	}
 	if in.Manifest.Structure == nil && err == nil {
 		err = errNotAggregate
 	}
+	return a, exposed, err
+}
+
+// rewriteUnscanned rolls a dataset up only if that takes no scan at all.
+func (in *input) rewriteUnscanned(ctx context.Context, s *pg.SelectStmt, items []*fromItem, n narrowed, sc scope) (bool, error) {
+	a, exposed, err := in.asAggregation(ctx, s, items, n, sc)
+	if errors.As(err, new(obstacle)) {
+		return false, nil
+	}
+	var plans []*Plan
+	if err == nil {
+		plans, err = a.rollup.plans(ctx, n.Filter)
+	}
+	if err != nil || slices.ContainsFunc(plans, (*Plan).Scans) {
+		return false, err
+	}
+	return true, a.rewrite(ctx, items, n.Filter, plans, exposed)
+}
+
+// rewriteMain rolls a dataset up if the query allows, and otherwise scans as little of it as it can.
+func (in *input) rewriteMain(ctx context.Context, s *pg.SelectStmt, items []*fromItem, n narrowed, sc scope) error {
+	a, exposed, err := in.asAggregation(ctx, s, items, n, sc)
 	var why obstacle
 	if errors.As(err, &why) {
 		if len(items) == 1 && !in.NoPruning {
@@ -204,15 +231,15 @@ func (in *input) rewriteMain(ctx context.Context, s *pg.SelectStmt, items []*fro
 	if err != nil {
 		return err
 	}
-	return a.rewrite(ctx, items, n.Filter, exposed)
-}
-
-func (a *aggregation) rewrite(ctx context.Context, items []*fromItem, filter Filter, exposed string) error {
-	in, r := a.in, a.rollup
-	plans, err := r.plans(ctx, filter)
+	plans, err := a.rollup.plans(ctx, n.Filter)
 	if err != nil {
 		return err
 	}
+	return a.rewrite(ctx, items, n.Filter, plans, exposed)
+}
+
+func (a *aggregation) rewrite(ctx context.Context, items []*fromItem, filter Filter, plans []*Plan, exposed string) error {
+	in, r := a.in, a.rollup
 	if len(plans) == 1 && len(plans[0].answers) == 0 {
 		in.useScan(in.leaf, plans[0], r.notes(filter, &plans[0].Read))
 		return nil

@@ -47,7 +47,7 @@ func loadFunctions(ctx context.Context, conn *duck.Conn) (map[string]stability, 
 		return nil, err
 	}
 	// DuckDB lists none of these as what it is.
-	functions := map[string]stability{"unnest": relational, "select": relational, "age": stable, "ago": stable,
+	functions := map[string]stability{"unnest": relational, "generate_series": relational, "select": relational, "age": stable, "ago": stable,
 		"current_localtime": stable, "current_localtimestamp": stable, "current_timestamp": stable, "current_time": stable}
 	for _, f := range listed {
 		name, level := f[0].(string), immutable

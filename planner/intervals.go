@@ -1,0 +1,55 @@
+package planner
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/pgtree"
+)
+
+const secondsPerDay = 86400
+
+// fixedPart leaves out months, which are not monotonic: 30 January at 23:00 plus a month is after the 31st at 01:00 plus a month.
+var fixedPart = regexp.MustCompile(`^\s*[-+]?(\d{1,9}(?:\.\d+)?)\s*(week|day|hour|minute|second|millisecond|)s?\s*`)
+
+var unitSeconds = map[string]float64{"week": 7 * secondsPerDay, "day": secondsPerDay, "hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
+
+// mostSeconds bounds the length of a literal interval that has no months. For anything else it is negative.
+func mostSeconds(n *pg.Node) (seconds float64) {
+	cast := n.GetTypeCast()
+	if cast == nil || pgtree.LastName(cast.TypeName.Names) != "interval" {
+		return -1
+	}
+	// PostgreSQL marks the field of INTERVAL '1' DAY with a bit; those of months and years are below 8.
+	fields, text := cast.TypeName.Typmods, strings.ToLower(textLiteral(cast.Arg))
+	bareNumbers := len(fields) == 1 && fields[0].GetAConst().GetIval().GetIval()&7 == 0
+	for {
+		part := fixedPart.FindStringSubmatch(text)
+		if part == nil || part[2] == "" && !bareNumbers {
+			return -1
+		}
+		count, _ := strconv.ParseFloat(part[1], 64)
+		if seconds += count * unitSeconds[part[2]]; part[2] == "" {
+			seconds += count * secondsPerDay
+		}
+		if text = text[len(part[0]):]; text == "" {
+			return seconds
+		}
+	}
+}
+
+// reachOf bounds how far an expression's intervals move a column's time, with room for a change of the clocks on the way.
+func reachOf(expr *pg.Node) (seconds int64) {
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		if e := n.GetAExpr(); e != nil {
+			if length := max(mostSeconds(e.Lexpr), mostSeconds(e.Rexpr)); length >= 0 && contains[*pg.Node_ColumnRef](n) {
+				seconds += int64(length) + 2*3600
+			}
+		}
+		return true
+	})
+	return seconds
+}

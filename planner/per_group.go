@@ -1,0 +1,134 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/sql"
+)
+
+// insensitive are the aggregates that give the same however often a value is repeated.
+var insensitive = map[string]bool{"min": true, "max": true, "bool_and": true, "bool_or": true, "every": true, "bit_and": true, "bit_or": true}
+
+// perGroup rewrites what is computed once for each group.
+func (a *aggregation) perGroup(ctx context.Context, root *pg.Node) (err error) {
+	pgtree.Walk(root, func(n *pg.Node) bool {
+		if err != nil {
+			return false
+		}
+		var handled bool
+		if handled, err = a.asGrouped(ctx, n); handled || err != nil {
+			return false
+		}
+		// An aggregate in a subquery belongs to this query if its columns do, and would count each partial row once.
+		if s := n.GetSelectStmt(); s != nil && len(a.in.others) > 0 && a.refersOutside(s, func(ref *pg.Node) bool { return !isStar(ref) }) {
+			err = obstacle("A subquery may refer to the joined rows.")
+			return false
+		}
+		if call := n.GetFuncCall(); call != nil && call.Over != nil {
+			return true
+		} else if call != nil {
+			if handled, err = a.aggregate(ctx, n, call); handled || err != nil {
+				a.aggregates++
+				return false
+			}
+		}
+		if err = a.check(ctx, n); n.GetColumnRef() != nil && err != nil && len(a.query.GroupClause) == 0 {
+			err = errNotAggregate
+		}
+		return err == nil && n.GetSelectStmt() == nil
+	})
+	return err
+}
+
+// asGrouped rewrites an expression that GROUP BY has too, as that was.
+func (a *aggregation) asGrouped(ctx context.Context, n *pg.Node) (bool, error) {
+	if slices.ContainsFunc(a.composite, func(other *pg.Node) bool { return pgtree.Equal(other, n) }) {
+		return true, a.perRow(ctx, n)
+	}
+	if len(a.grouped) == 0 || !isExpression(n) {
+		return false, nil
+	}
+	written := a.in.spelled(n)
+	for _, key := range a.grouped {
+		if written != nil && pgtree.Equal(key.written, written) {
+			a.replace(n, pgtree.Column(a.in.alias, key.name))
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// aggregate rewrites a call if it is an aggregate that partial aggregates can give.
+func (a *aggregation) aggregate(ctx context.Context, n *pg.Node, call *pg.FuncCall) (handled bool, err error) {
+	name := pgtree.FuncName(call)
+	merger, mergeable := mergers[name]
+	if len(call.Funcname) > 1 && pgtree.Strings(call.Funcname)[0] != "pg_catalog" || !mergeable && !call.AggDistinct && !insensitive[name] {
+		return false, nil
+	}
+	if mergeable && !call.AggDistinct && len(call.AggOrder) == 0 && len(call.Args) <= 1 {
+		if handled, err := a.merge(ctx, n, call, merger); handled || err != nil {
+			return true, err
+		}
+	}
+	// min(x, n) lists repeats.
+	if !call.AggDistinct && (!insensitive[name] || len(call.Args) != 1) {
+		return true, obstacleIn("%s cannot be computed from summaries, which hold totals of columns and of their sums.", n)
+	}
+	pgtree.Children(n, func(child *pg.Node) { err = errors.Join(err, a.perRow(ctx, child)) })
+	return true, err
+}
+
+// merge rewrites an aggregate to merge a measure's states, if there is a measure for it.
+func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, merger merger) (handled bool, err error) {
+	name, m, filter := pgtree.FuncName(call), &a.rollup.rowCount, call.AggFilter
+	orZero := false
+	if len(call.Args) == 1 {
+		arg := call.Args[0]
+		// sum(CASE WHEN c THEN x END) is sum(x) FILTER (WHERE c).
+		if c := arg.GetCaseExpr(); c != nil && c.Arg == nil && len(c.Args) == 1 && filter == nil {
+			zero := c.Defresult.GetAConst().GetIval()
+			if orZero = zero != nil && zero.Ival == 0 && name == "sum"; orZero || c.Defresult == nil || c.Defresult.GetAConst().GetIsnull() {
+				arg, filter = c.Args[0].GetCaseWhen().Result, c.Args[0].GetCaseWhen().Expr
+			}
+		}
+		expr, err := a.in.translate(ctx, arg)
+		if expr == nil {
+			return false, err
+		}
+		if m, err = a.rollup.measureFor(ctx, name, expr, a.guarded || filter != nil); m == nil {
+			return false, err
+		}
+	} else if name != "count" {
+		return false, nil
+	}
+	if filter != nil {
+		// The condition becomes text, in which the query around this one would not see its own columns.
+		outer := a.scope.dependent && contains[*pg.Node_ColumnRef](filter) && a.in.spelled(filter) == nil
+		if outer || contains[*pg.Node_SubLink](filter) {
+			return true, obstacleIn("%s has a subquery or an outer column in its condition.", n)
+		}
+		if err := a.perRow(ctx, filter); err != nil {
+			return true, err
+		}
+	}
+	if orZero {
+		// A row that takes the ELSE makes the sum 0 where it would be NULL.
+		merger.sql = "coalesce(" + merger.sql + ", CASE WHEN count(*) > count(*)# THEN 0 END)"
+	}
+	merger.spell(a.in.alias, m, "")
+	a.edits = append(a.edits, func() {
+		clause := ""
+		if filter != nil {
+			// The filter's own edits came first.
+			text, _ := sql.ToDuck(filter)
+			clause = " FILTER (WHERE " + text + ")"
+		}
+		n.Node = pgtree.RawExpr(merger.spell(a.in.alias, m, clause)).Node
+	})
+	return true, nil
+}
