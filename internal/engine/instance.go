@@ -47,7 +47,11 @@ func (e *Engine) openDuck() (err error) {
 			return err
 		}
 	}
-	statements := append(e.limits(false), "SET GLOBAL parquet_metadata_cache = true", "SET GLOBAL TimeZone = 'UTC'")
+	statements := append(e.limits(false), "SET GLOBAL parquet_metadata_cache = true", "SET GLOBAL TimeZone = 'UTC'",
+		// DuckDB reads only local files, for which these two cost more than they save.
+		"SET GLOBAL async_threads = 0", "SET GLOBAL enable_external_file_cache = false")
+	// Both fetch columns late, which is an internal error on a scan that is filtered by file_row_group_number, as a pruned one is.
+	statements = append(statements, "SET GLOBAL disabled_optimizers = 'late_materialization,top_n_window_elimination'")
 	if !e.config.AllowAll {
 		confinement, err := e.confinement()
 		if err != nil {
