@@ -35,7 +35,7 @@ type reader struct {
 // openReader reads some fields into batches of a schema.
 func (a *attempt) openReader(ctx context.Context, fields []int, schema []types.Type) (*reader, error) {
 	db, err := duck.Open("", map[string]string{
-		"threads": "1", "enable_external_file_cache": "false", "temp_directory": "",
+		"threads": "1", "async_threads": "0", "enable_external_file_cache": "false", "temp_directory": "",
 		"memory_limit": fmt.Sprintf("%dB", max(a.Limits.MemoryBytes, 512<<20)),
 	})
 	if err != nil {

@@ -3,14 +3,19 @@ package planner
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/tree"
 )
 
 // With more boundary partitions than this, a layout's cells are looked at only if it could well win.
 const alwaysRefined = 512
+
+// A layout that may have matches in this many times as many partitions as another is not looked at.
+const hopeless = 16
 
 // request is what a read needs.
 type request struct {
@@ -94,9 +99,19 @@ func (d *Dataset) choose(ctx context.Context, segment *manifest.Segment, r *requ
 		return best, err
 	}
 
+	groups, fewest := make([][]*tree.Group, len(segment.Layouts)), math.MaxInt
+	for i := range segment.Layouts {
+		if groups[i], err = d.groupsFor(ctx, &segment.Layouts[i], r.filter); err != nil {
+			return nil, err
+		}
+		fewest = min(fewest, countNodes(groups[i]))
+	}
 	var choices []*choice
 	for i := range segment.Layouts {
-		c, err := d.siftPartitions(ctx, &segment.Layouts[i], r)
+		if countNodes(groups[i]) > hopeless*max(fewest, alwaysRefined) {
+			continue
+		}
+		c, err := d.siftPartitions(ctx, &segment.Layouts[i], groups[i], r)
 		if err != nil {
 			return nil, err
 		}
@@ -127,9 +142,9 @@ func (d *Dataset) choose(ctx context.Context, segment *manifest.Segment, r *requ
 	return best, nil
 }
 
-func (d *Dataset) siftPartitions(ctx context.Context, layout *manifest.Layout, r *request) (*choice, error) {
+func (d *Dataset) siftPartitions(ctx context.Context, layout *manifest.Layout, groups []*tree.Group, r *request) (*choice, error) {
 	c := &choice{layout: layout}
-	partitions, err := d.partitions(ctx, layout)
+	partitions, err := partitionsIn(ctx, layout, groups)
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func readConstants(c *comparison, columns []types.Column, row []any) *constantLi
 	return k
 }
 
-// plainConstants reads the commonest literals without a query: integers, texts and ISO timestamps.
+// plainConstants reads the commonest literals without a query: numbers, texts and ISO timestamps.
 func (c *compiler) plainConstants(each *comparison) *constantList {
 	field := c.fieldOf(each.subject)
 	if field < 0 || each.array != nil {
@@ -138,6 +138,11 @@ func (c *compiler) plainConstants(each *comparison) *constantList {
 		switch integer := constant.GetAConst().GetIval(); {
 		case integer != nil && (t.ID == types.BigInt || t.ID == types.Integer || t.ID == types.SmallInt || t.ID == types.TinyInt):
 			value = int64(integer.Ival)
+		case t.ID == types.Double && exactLiteral(constant) != nil:
+			// With so few digits, DuckDB's cast of a decimal rounds just once, as this does.
+			if len(constant.GetAConst().GetFval().GetFval()) <= 15 {
+				value, _ = exactLiteral(constant).Float64()
+			}
 		case !isBareString(constant):
 		case t.ID == types.Varchar:
 			value = textLiteral(constant)

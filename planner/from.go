@@ -157,3 +157,16 @@ func isStar(expr *pg.Node) bool {
 	fields := expr.GetColumnRef().GetFields()
 	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
 }
+
+// mayHave is false if the item is a subquery whose text shows that it has no such column.
+func (item *fromItem) mayHave(name string) bool {
+	sub := item.node.GetRangeSubselect()
+	s, renamed := sub.GetSubquery().GetSelectStmt(), pgtree.Strings(sub.GetAlias().GetColnames())
+	if s == nil || s.Larg != nil || hasName(renamed, name) {
+		return true
+	}
+	if len(s.ValuesLists) > 0 {
+		return len(renamed) < len(s.ValuesLists[0].GetList().GetItems())
+	}
+	return slices.ContainsFunc(s.TargetList, func(n *pg.Node) bool { return hasName([]string{"", name}, targetName(n.GetResTarget())) })
+}

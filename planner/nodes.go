@@ -51,7 +51,49 @@ func (d *Dataset) partitions(ctx context.Context, layout *manifest.Layout) ([]no
 	if err != nil {
 		return nil, err
 	}
-	nodes := make([]node, 0, layout.Partitions)
+	return partitionsIn(ctx, layout, groups)
+}
+
+// groupsFor lists the groups of a layout's index that may hold a match. They are a level of the
+// tree above the partitions, which spares a selective query from judging 100,000 of those.
+func (d *Dataset) groupsFor(ctx context.Context, layout *manifest.Layout, filter Filter) ([]*tree.Group, error) {
+	groups, err := d.Cache.Groups(ctx, layout.Index)
+	if err != nil || len(groups) < 2 || d.NoPruning {
+		return groups, err
+	}
+	l := &level{stats: func(ctx context.Context, field int) (stats []*summary.Stats, err error) {
+		stats = make([]*summary.Stats, len(groups))
+		for i := 0; i < len(groups) && err == nil; i++ {
+			stats[i], err = groups[i].Total(ctx, field, d.fields[field].Type)
+		}
+		return stats, err
+	}}
+	first, err := l.stats(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range first {
+		l.rows = append(l.rows, s.Rows)
+	}
+	verdicts, err := judgeAll(ctx, filter.test(), l)
+	var kept []*tree.Group
+	for i, v := range verdicts {
+		if !v.outside() {
+			kept = append(kept, groups[i])
+		}
+	}
+	return kept, err
+}
+
+func countNodes(groups []*tree.Group) (nodes int) {
+	for _, group := range groups {
+		nodes += group.Len
+	}
+	return nodes
+}
+
+func partitionsIn(ctx context.Context, layout *manifest.Layout, groups []*tree.Group) ([]node, error) {
+	nodes := make([]node, 0, countNodes(groups))
 	for _, group := range groups {
 		partitions, err := group.Partitions(ctx)
 		if err != nil {

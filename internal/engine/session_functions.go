@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/functions"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
@@ -40,6 +41,9 @@ func (x *execution) answer(call *pg.Node) (*pg.Node, error) {
 	switch name := sql.ColumnName(call); {
 	case name == "current_setting" && len(args) > 0:
 		return x.currentSetting(args)
+	case functions.Has(name):
+		// The expander will say where the call belongs.
+		x.startExpander()
 	case len(args) > 0:
 	case name == "version":
 		return pgtree.Text(versionText), nil

@@ -73,6 +73,18 @@ func (g *Group) Stats(ctx context.Context, field int, t types.Type) ([]summary.S
 	})
 }
 
+// Total merges one field's statistics over the whole group.
+func (g *Group) Total(ctx context.Context, field int, t types.Type) (*summary.Stats, error) {
+	return cached(g.cache, cacheKey{g.key, g.index, -1 - field}, func() (*summary.Stats, int, error) {
+		stats, err := g.Stats(ctx, field, t)
+		total := new(summary.Stats)
+		for i := range stats {
+			total.Add(t, &stats[i])
+		}
+		return total, 120 + len(total.Min.S) + len(total.Max.S), err
+	})
+}
+
 // Values reads one field's value sets, or its frequent values.
 func (g *Group) Values(ctx context.Context, field int, t types.Type) ([]summary.Frequencies, error) {
 	return decoded(ctx, g, columnOf(field, summary.PartValues), func(blob []byte, values *summary.Frequencies) (int, error) {
