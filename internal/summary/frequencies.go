@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/radix"
+	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -100,12 +102,39 @@ func combine(lists []*Frequencies) *Frequencies {
 	case 1:
 		return lists[0]
 	}
+	if len(lists) > 8 && !slices.ContainsFunc(lists, func(f *Frequencies) bool { return !f.Complete() || len(f.Texts) > 0 }) {
+		return combineNumbers(lists)
+	}
 	a, b := combine(lists[:len(lists)/2]), combine(lists[len(lists)/2:])
 	out := &Frequencies{Slack: a.Slack + b.Slack}
 	if len(a.Texts)+len(b.Texts) > 0 {
 		out.Texts = join(out, a, b, a.Texts, b.Texts)
 	} else {
 		out.Numbers = join(out, a, b, a.Numbers, b.Numbers)
+	}
+	return out
+}
+
+// combineNumbers adds up many exact lists of narrow values, for which one sort beats merging in pairs.
+func combineNumbers(lists []*Frequencies) *Frequencies {
+	total := 0
+	for _, f := range lists {
+		total += f.Len()
+	}
+	numbers, counts := make([]uint64, 0, total), make([]int64, 0, total)
+	for _, f := range lists {
+		numbers, counts = append(numbers, f.Numbers...), append(counts, f.Counts...)
+	}
+	order := rows.Identity(nil, total)
+	new(radix.Sorter).Sort(numbers, order)
+	out := &Frequencies{}
+	out.Numbers, out.Counts = numbers[:0], make([]int64, 0, total)
+	for i, n := range numbers {
+		if last := len(out.Numbers) - 1; last >= 0 && out.Numbers[last] == n {
+			out.Counts[last] += counts[order[i]]
+		} else {
+			out.Numbers, out.Counts = append(out.Numbers, n), append(out.Counts, counts[order[i]])
+		}
 	}
 	return out
 }

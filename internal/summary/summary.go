@@ -105,7 +105,7 @@ func Merge(t types.Type, parts []*Summary, wanted Part, limits Limits) *Summary 
 	}
 	known := combine(complete)
 	if len(sketched) == 0 && known.fits(t, limits) {
-		merged.Values = *known
+		merged.Values.Counted = known.clone()
 		return merged
 	}
 	merged.Values = top(t, combine(append(sketched, known)), limits.Top)
