@@ -133,7 +133,10 @@ func (a *attempt) removeStrays(ctx context.Context, segment *manifest.Segment, n
 			err = a.store.Delete(ctx, object.Key)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return a.store.DeleteUnfinished(ctx, catalog.JobFolder(a.Draft))
 }
 
 func (a *attempt) commit(ctx context.Context) error {

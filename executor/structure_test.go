@@ -153,3 +153,16 @@ func TestEveryTaskCanRunTwice(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatAKilledAttemptWasWritingIsRemoved(t *testing.T) {
+	r := newTrial(t, "i", "i", 0)
+	folder := layoutFolder(r.draft, 0)
+	unfinished, err := r.executor.store.Create(t.Context(), folder+"/killed.parquet")
+	r.check(err)
+	defer unfinished.Abort()
+	r.structure()
+	all, _ := filepath.Glob(r.executor.store.Locate(folder) + "/*")
+	if partitions, _ := filepath.Glob(r.files(0)); !slices.Equal(all, partitions) {
+		t.Errorf("the layout's folder holds %v", all)
+	}
+}

@@ -152,6 +152,22 @@ func (s *local) DeleteFolder(ctx context.Context, folder string) error {
 	return nil
 }
 
+func (s *local) DeleteUnfinished(ctx context.Context, folder string) error {
+	root, err := s.path(ctx, folder)
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasPrefix(entry.Name(), unfinishedPrefix) {
+			err = os.Remove(path)
+		}
+		if isAbsent(err) {
+			return nil
+		}
+		return fileError("remove", path, err)
+	})
+}
+
 func (s *local) FreeBytes(ctx context.Context) (int64, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err

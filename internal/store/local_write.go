@@ -12,7 +12,10 @@ import (
 	"syscall"
 )
 
-const writeBufferBytes = 64 << 10
+const (
+	writeBufferBytes = 64 << 10
+	unfinishedPrefix = ".tmp-"
+)
 
 // localWriter fills a hidden file beside the object's path, so that one rename publishes it and
 // deleting the folder removes it.
@@ -71,7 +74,7 @@ func (s *local) newWriter(ctx context.Context, key string, durable bool) (*local
 func createHidden(dir string) (file *os.File, err error) {
 	for range 10 {
 		if err = os.MkdirAll(dir, 0o777); err == nil {
-			file, err = os.OpenFile(filepath.Join(dir, ".tmp-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+			file, err = os.OpenFile(filepath.Join(dir, unfinishedPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			break

@@ -27,6 +27,8 @@ type Store interface {
 	Delete(ctx context.Context, key string) error
 	// DeleteFolder removes everything below a folder, unfinished objects too.
 	DeleteFolder(ctx context.Context, folder string) error
+	// DeleteUnfinished removes what writers that died left below a folder. No writer may still be at work there.
+	DeleteUnfinished(ctx context.Context, folder string) error
 	// FreeBytes is the room left, or math.MaxInt64 where there is no limit.
 	FreeBytes(ctx context.Context) (int64, error)
 	// Locate returns the absolute path or URL at which other tools open an object.
