@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -10,15 +11,26 @@ import (
 	"github.com/weftdb/weft/internal/pgtree"
 )
 
-const secondsPerDay = 86400
+const (
+	secondsPerDay = 86400
+	// longestReach is more than any timestamp can be moved by.
+	longestReach = 1 << 45
+)
 
 // fixedPart leaves out months, which are not monotonic: 30 January at 23:00 plus a month is after the 31st at 01:00 plus a month.
 var fixedPart = regexp.MustCompile(`^\s*[-+]?(\d{1,9}(?:\.\d+)?)\s*(week|day|hour|minute|second|millisecond|)s?\s*`)
 
 var unitSeconds = map[string]float64{"week": 7 * secondsPerDay, "day": secondsPerDay, "hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
 
-// mostSeconds bounds the length of a literal interval that has no months. For anything else it is negative.
+// mostSeconds bounds the length of a literal interval, or a multiple of one, that has no months. For anything else it is negative.
 func mostSeconds(n *pg.Node) (seconds float64) {
+	if e := n.GetAExpr(); e != nil && e.Kind == pg.A_Expr_Kind_AEXPR_OP && pgtree.LastName(e.Name) == "*" {
+		for _, sides := range [][2]*pg.Node{{e.Lexpr, e.Rexpr}, {e.Rexpr, e.Lexpr}} {
+			if times, length := sides[0].GetAConst().GetIval(), mostSeconds(sides[1]); times != nil && length >= 0 {
+				return math.Abs(float64(times.Ival)) * length
+			}
+		}
+	}
 	cast := n.GetTypeCast()
 	if cast == nil || pgtree.LastName(cast.TypeName.Names) != "interval" {
 		return -1
@@ -46,7 +58,7 @@ func reachOf(expr *pg.Node) (seconds int64) {
 	pgtree.Walk(expr, func(n *pg.Node) bool {
 		if e := n.GetAExpr(); e != nil {
 			if length := max(mostSeconds(e.Lexpr), mostSeconds(e.Rexpr)); length >= 0 && contains[*pg.Node_ColumnRef](n) {
-				seconds += int64(length) + 2*3600
+				seconds += int64(min(length, longestReach)) + 2*3600
 			}
 		}
 		return true

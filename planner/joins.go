@@ -39,7 +39,7 @@ func (in *input) narrowByJoins(ctx context.Context, s *pg.SelectStmt, filter Fil
 		}
 		var side *smallSide
 		if len(pairs) > 0 && !namesStorage(s) {
-			side, err = in.materializeItem(ctx, other, sc)
+			side, err = in.materializeItem(ctx, s, other, sc)
 		}
 		for i := 0; i < len(pairs) && err == nil; i++ {
 			err = add(pairs[i].subject, side, pairs[i].column)

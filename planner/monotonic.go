@@ -143,6 +143,8 @@ func (d *Dataset) monotonicCall(call *pg.FuncCall) *monotone {
 		return &monotone{m.field, instantFamily}
 	case !m.family.isCalendar():
 		return nil
+	case alone && name == "date":
+		return &monotone{m.field, dateFamily}
 	case position == 1 && len(call.Args) == 2 && (name == "date_trunc" || name == "datetrunc") && first != "":
 		return &monotone{m.field, max(m.family, timestampFamily)}
 	case position == 1 && len(call.Args) == 2 && name == "time_bucket" && (m.family != instantFamily || isUTC(d.Zone)):

@@ -70,6 +70,10 @@ func (a *aggregation) aggregate(ctx context.Context, n *pg.Node, call *pg.FuncCa
 	if len(call.Funcname) > 1 && pgtree.Strings(call.Funcname)[0] != "pg_catalog" || !mergeable && !call.AggDistinct && !insensitive[name] {
 		return false, nil
 	}
+	// An aggregate of nothing but an outer query's columns is that query's, and leaves this one's rows as they are.
+	if a.scope.dependent && contains[*pg.Node_ColumnRef](n) && !a.in.mentions(n) {
+		return true, obstacleIn("%s may belong to the query around it.", n)
+	}
 	if mergeable && !call.AggDistinct && len(call.AggOrder) == 0 && len(call.Args) <= 1 {
 		if handled, err := a.merge(ctx, n, call, merger); handled || err != nil {
 			return true, err
@@ -86,15 +90,19 @@ func (a *aggregation) aggregate(ctx context.Context, n *pg.Node, call *pg.FuncCa
 // merge rewrites an aggregate to merge a measure's states, if there is a measure for it.
 func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, merger merger) (handled bool, err error) {
 	name, m, filter := pgtree.FuncName(call), &a.rollup.rowCount, call.AggFilter
-	orZero := false
+	// zeroIf is when a sum that would be NULL is 0.
+	zeroIf := ""
 	if len(call.Args) == 1 {
 		arg := call.Args[0]
 		// sum(CASE WHEN c THEN x END) is sum(x) FILTER (WHERE c).
 		if c := arg.GetCaseExpr(); c != nil && c.Arg == nil && len(c.Args) == 1 && filter == nil {
-			zero := c.Defresult.GetAConst().GetIval()
-			if orZero = zero != nil && zero.Ival == 0 && name == "sum"; orZero || c.Defresult == nil || c.Defresult.GetAConst().GetIsnull() {
-				arg, filter = c.Args[0].GetCaseWhen().Result, c.Args[0].GetCaseWhen().Expr
+			if orZero := name == "sum" && isZero(c.Defresult); orZero || c.Defresult == nil || c.Defresult.GetAConst().GetIsnull() {
+				if arg, filter = c.Args[0].GetCaseWhen().Result, c.Args[0].GetCaseWhen().Expr; orZero {
+					zeroIf = "count(*) > count(*)#"
+				}
 			}
+		} else if args := arg.GetCoalesceExpr().GetArgs(); name == "sum" && len(args) == 2 && isZero(args[1]) {
+			arg, zeroIf = args[0], "count(*)# > 0"
 		}
 		expr, err := a.in.translate(ctx, arg)
 		if expr == nil {
@@ -116,9 +124,8 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 			return true, err
 		}
 	}
-	if orZero {
-		// A row that takes the ELSE makes the sum 0 where it would be NULL.
-		merger.sql = "coalesce(" + merger.sql + ", CASE WHEN count(*) > count(*)# THEN 0 END)"
+	if zeroIf != "" {
+		merger.sql = "coalesce(" + merger.sql + ", CASE WHEN " + zeroIf + " THEN 0 END)"
 	}
 	merger.spell(a.in.alias, m, "")
 	a.edits = append(a.edits, func() {
@@ -131,4 +138,9 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 		n.Node = pgtree.RawExpr(merger.spell(a.in.alias, m, clause)).Node
 	})
 	return true, nil
+}
+
+func isZero(n *pg.Node) bool {
+	integer := n.GetAConst().GetIval()
+	return integer != nil && integer.Ival == 0
 }

@@ -127,6 +127,7 @@ func (e *Env) rewriteSelect(ctx context.Context, s *pg.SelectStmt, sc scope) (er
 			return err
 		}
 	}
+	shareSubqueries(s)
 	inner := scope{with: sc.with, dependent: sc.dependent}
 	if s.Larg != nil {
 		err = errors.Join(e.rewriteSelect(ctx, s.Larg, inner), e.rewriteSelect(ctx, s.Rarg, inner))
@@ -156,6 +157,11 @@ func (e *Env) rewriteFrom(ctx context.Context, s *pg.SelectStmt, sc scope) error
 		}
 	}
 	slices.SortStableFunc(inputs, func(a, b *input) int { return cmp.Compare(a.Manifest.Rows(), b.Manifest.Rows()) })
+	if len(inputs) > 0 && !sc.dependent && !e.NoPruning {
+		if err := e.foldSubqueries(ctx, s.WhereClause, sc); err != nil {
+			return err
+		}
+	}
 	large := map[*pg.Node]bool{}
 	for _, in := range inputs {
 		large[in.node] = true

@@ -66,7 +66,7 @@ func (e *Env) columnsOf(ctx context.Context, query *pg.Node, sc scope) ([]types.
 }
 
 // materializeItem computes the rows of an item that meet its own conditions, and puts them in its place. It returns nil if they are many.
-func (e *Env) materializeItem(ctx context.Context, item *fromItem, sc scope) (*smallSide, error) {
+func (e *Env) materializeItem(ctx context.Context, s *pg.SelectStmt, item *fromItem, sc scope) (*smallSide, error) {
 	if sub := item.node.GetRangeSubselect(); item.alias == "" || item.node.GetRangeVar() == nil && (sub == nil || sub.Lateral) || len(e.boundIn(item.node)) > 0 {
 		return nil, nil
 	}
@@ -91,7 +91,14 @@ func (e *Env) materializeItem(ctx context.Context, item *fromItem, sc scope) (*s
 			own = append(own, pgtree.Call("ifnull", pgtree.Call("try", pgtree.Call("ifnull", restated, pgtree.Bool(false))), pgtree.Bool(true)))
 		}
 	}
-	query.GetSelectStmt().WhereClause = pgtree.And(own...)
+	// A column that the query does not read must not be computed, since that might fail.
+	if columns = readBy(s, item, columns); len(columns) == 0 {
+		return nil, nil
+	}
+	query.GetSelectStmt().WhereClause, query.GetSelectStmt().TargetList = pgtree.And(own...), nil
+	for _, c := range columns {
+		query.GetSelectStmt().TargetList = append(query.GetSelectStmt().TargetList, pgtree.Target(pgtree.Column(item.alias, c.Name), ""))
+	}
 	side, err := e.materialize(ctx, query, columns, sc)
 	if side != nil {
 		e.replace(item.node, &pg.Alias{Aliasname: item.alias}, "SELECT * FROM "+side.from)
@@ -99,7 +106,45 @@ func (e *Env) materializeItem(ctx context.Context, item *fromItem, sc scope) (*s
 	return side, err
 }
 
-// materializeSubquery does the same for the subquery of an IN.
+// readBy keeps the columns of an item that a query may read.
+func readBy(s *pg.SelectStmt, item *fromItem, columns []types.Column) []types.Column {
+	names, all := slices.Clone(item.using), false
+	pgtree.Walk(pgtree.Query(s), func(n *pg.Node) bool {
+		fields := n.GetColumnRef().GetFields()
+		names, all = append(names, pgtree.Strings(fields)...), all || isStar(n) || len(fields) == 1 && hasName(pgtree.Strings(fields), item.alias)
+		return n != item.node
+	})
+	return slices.DeleteFunc(slices.Clone(columns), func(c types.Column) bool { return !all && !hasName(names, c.Name) })
+}
+
+// foldSubqueries writes the value of each subquery that gives one number or time into a condition, which can then prune.
+func (e *Env) foldSubqueries(ctx context.Context, condition *pg.Node, sc scope) (err error) {
+	pgtree.Walk(condition, func(n *pg.Node) bool {
+		link := n.GetSubLink()
+		if link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK && err == nil {
+			var side *smallSide
+			if side, err = e.materializeSubquery(ctx, link, sc); side != nil {
+				err = e.foldValue(ctx, n, side)
+			}
+		}
+		return link == nil && err == nil
+	})
+	return err
+}
+
+func (e *Env) foldValue(ctx context.Context, n *pg.Node, side *smallSide) error {
+	c := side.columns[0]
+	if !c.Type.IsNumber() && !c.Type.IsCalendar() {
+		return nil
+	}
+	_, rows, err := e.evaluate(ctx, fmt.Sprintf("SELECT CAST(%s AS VARCHAR), CAST(CAST(%[1]s AS VARCHAR) AS %s) = %[1]s FROM %[3]s", types.QuoteName(c.Name), c.Type, side.from))
+	if len(rows) == 1 && rows[0][1] == true {
+		n.Node = pgtree.Cast(pgtree.Text(rows[0][0].(string)), c.Type.String()).Node
+	}
+	return err
+}
+
+// materializeSubquery does as materializeItem for a subquery of one column.
 func (e *Env) materializeSubquery(ctx context.Context, link *pg.SubLink, sc scope) (*smallSide, error) {
 	if err := e.rewriteBelow(ctx, link.Subselect, link.Subselect, scope{with: sc.with, dependent: true}); err != nil {
 		return nil, err

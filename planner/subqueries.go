@@ -73,6 +73,26 @@ func (e *Env) inline(s *pg.SelectStmt, index int) bool {
 	return true
 }
 
+// shareSubqueries makes one tree of equal subqueries that GROUP BY or DISTINCT may have to match. Planned apart, they would differ.
+func shareSubqueries(s *pg.SelectStmt) {
+	if len(s.GroupClause)+len(s.DistinctClause) == 0 {
+		return
+	}
+	var seen []*pg.Node
+	for _, root := range slices.Concat(s.GroupClause, s.DistinctClause, s.TargetList, s.SortClause, s.WindowClause, []*pg.Node{s.HavingClause}) {
+		pgtree.Walk(root, func(n *pg.Node) bool {
+			if link := n.GetSubLink(); link != nil {
+				if i := slices.IndexFunc(seen, func(other *pg.Node) bool { return pgtree.Equal(other, link.Subselect) }); i >= 0 {
+					link.Subselect = seen[i]
+				} else {
+					seen = append(seen, link.Subselect)
+				}
+			}
+			return n.GetSelectStmt() == nil
+		})
+	}
+}
+
 // rewriteSubquery plans an item of FROM that is not an input, and hands it the conditions that it can use.
 func (e *Env) rewriteSubquery(ctx context.Context, item *fromItem, sc scope) (err error) {
 	sub := item.node.GetRangeSubselect()

@@ -103,7 +103,7 @@ func stabilityOf(ctx context.Context, conn *duck.Conn, expr *pg.Node) (level sta
 }
 
 // syntaxFunctions are what PostgreSQL's parser calls for special syntax, under names that DuckDB lacks.
-var syntaxFunctions = map[string]bool{"extract": true, "btrim": true, "like_escape": true, "similar_to_escape": true, "overlay": true, "ifnull": true, "if": true}
+var syntaxFunctions = map[string]bool{"extract": true, "btrim": true, "like_escape": true, "similar_to_escape": true, "overlay": true, "date": true, "ifnull": true, "if": true}
 
 func callStability(ctx context.Context, conn *duck.Conn, call *pg.FuncCall) (stability, error) {
 	name := pgtree.FuncName(call)

@@ -60,7 +60,8 @@ func (g queries) condition() string {
 	case 6:
 		return pick(g.dice, "kind IN (SELECT name FROM kinds WHERE weight > 1)", "kind NOT IN (SELECT name FROM kinds)", "grade IN (SELECT weight FROM kinds)",
 			"kind NOT IN (SELECT name FROM kinds WHERE weight = 2)", "id IN (SELECT weight * 100 FROM kinds)", "EXISTS (SELECT 1 FROM kinds WHERE name = kind)",
-			"kind IN (SELECT kind FROM $T GROUP BY 1 ORDER BY count(*), 1 LIMIT 2)", "amount > (SELECT max(amount) - 20 FROM $T)")
+			"kind IN (SELECT kind FROM $T GROUP BY 1 ORDER BY count(*), 1 LIMIT 2)", "amount > (SELECT max(amount) - 20 FROM $T)",
+			"moment >= (SELECT max(moment) FROM $T WHERE id < 700)", "id < (SELECT count(*) FROM $T WHERE kind = 'a')")
 	}
 	return pick(g.dice, "kind = 'a'", "kind <> 'b'", "kind IS NULL", "kind IN ('a', 'c', NULL)", "kind NOT IN ('a', 'b')", "grade > 1", "grade IS NOT NULL",
 		"(kind = 'a' OR grade = 2)", "upper(kind) LIKE 'A%'", "extract(dow FROM moment) < 5", "(kind = 'b' OR moment > '"+g.moment()+"')")
@@ -84,6 +85,7 @@ var timeBuckets = []string{
 	"extract(year FROM moment) * 100 + extract(month FROM moment)", "strftime(moment, '%Y-%m')", "time_bucket(INTERVAL '6 hours', moment)",
 	"date_trunc('%', moment AT TIME ZONE 'UTC')", "date_trunc('%', moment AT TIME ZONE 'America/New_York')", "date_trunc('%', moment::timestamp)",
 	"date_trunc('%', moment::timestamptz)", "date_trunc('%', moment - INTERVAL '30 minutes')", "date_trunc('%', moment + INTERVAL '1 month')",
+	"date(moment + 2 * INTERVAL '11 hours')", "extract(hour FROM moment - INTERVAL '1 day')",
 }
 
 func (g queries) groupKey() string {
@@ -120,11 +122,12 @@ func (g queries) aggregate() (string, *rounding) {
 		c = pick(g.dice, g.columns...)
 	}
 	form := pick(g.dice, "sum(@)#", "sum(@)#", "sum(@)#", "avg(@)#", "avg(@)#", "stddev(@)#", "stddev_pop(@)#", "variance(@)#", "var_pop(@)#", "sum(@ + tally)#", "avg(@ * 2 + 1)#",
-		"sum(@::float8)#", "sum(-@)#", "sum(@)# / count(*)", "coalesce(sum(@)#, 0)", "sum(CASE WHEN ? THEN @ END)", "sum(CASE WHEN ? THEN @ ELSE 0 END)", "avg(CASE WHEN ? THEN @ END)",
+		"sum(@::float8)#", "sum(-@)#", "sum(coalesce(@, 0))#", "sum(@)# / count(*)", "coalesce(sum(@)#, 0)", "sum(CASE WHEN ? THEN @ END)", "sum(CASE WHEN ? THEN @ ELSE 0 END)", "avg(CASE WHEN ? THEN @ END)",
 		"sum(CASE WHEN ? THEN 1 ELSE 0 END)", "count(CASE WHEN ? THEN @ END)")
 	r := &rounding{slack: 1e-11 * g.largest[c.name], squared: strings.HasPrefix(form, "var")}
 	if r.squared || strings.HasPrefix(form, "stddev") {
-		r.slack /= 1000
+		// A plain scan's running mean is itself off by a rounding for each row.
+		r.slack /= 10
 	}
 	condition := ""
 	if strings.Contains(form, "?") {
