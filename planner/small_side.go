@@ -152,7 +152,7 @@ func (e *Env) materializeSubquery(ctx context.Context, link *pg.SubLink, sc scop
 	query := selectAll(pgtree.Subquery(link.Subselect, &pg.Alias{Aliasname: "weft_keys"}))
 	columns, err := e.columnsOf(ctx, query, sc)
 	// A temporary table can be seen only from the user's connection.
-	if s := link.Subselect.GetSelectStmt(); columns == nil && err == nil && len(s.FromClause) == 1 && s.FromClause[0].GetRangeVar() != nil {
+	if s := link.Subselect.GetSelectStmt(); columns == nil && err == nil && s.WithClause == nil && len(s.FromClause) == 1 && s.FromClause[0].GetRangeVar() != nil {
 		var all []types.Column
 		all, err = e.columnsOf(ctx, selectAll(s.FromClause[0]), sc)
 		has := func(name string) bool { return types.Find(all, name) >= 0 }

@@ -25,13 +25,16 @@ func (e *Env) rewriteWith(ctx context.Context, s *pg.SelectStmt, sc scope) (scop
 			e.Shape(cte.Ctequery)
 			continue
 		}
+		uses, _ := e.usesOf(s, i)
+		shared := len(uses) > 1 && (contains[*pg.Node_RangeVar](cte.Ctequery) || contains[*pg.Node_RangeFunction](cte.Ctequery))
 		before := append(slices.Clone(sc.with), &pg.WithClause{Ctes: clause.Ctes[:i]})
 		if err := e.rewriteBelow(ctx, cte.Ctequery, cte.Ctequery, scope{with: before, dependent: sc.dependent || cte.Ctequery.GetSelectStmt() == nil}); err != nil {
 			return sc, err
 		}
 		// A CTE must give the same rows to all its readers, so one that is volatile or writes is run only once.
+		// So is one that several read: ties under a LIMIT, or a float sum, may come out otherwise the second time.
 		level, _, err := stabilityOf(ctx, e.Conn, cte.Ctequery)
-		if sc.dependent = sc.dependent || level == volatile || cte.Ctequery.GetSelectStmt() == nil; err != nil {
+		if sc.dependent = sc.dependent || shared || level == volatile || cte.Ctequery.GetSelectStmt() == nil; err != nil {
 			return sc, err
 		}
 	}
@@ -39,10 +42,10 @@ func (e *Env) rewriteWith(ctx context.Context, s *pg.SelectStmt, sc scope) (scop
 	return sc, nil
 }
 
-// inline copies a CTE to each of its uses, unless another CTE of its name makes those hard to tell.
-func (e *Env) inline(s *pg.SelectStmt, index int) bool {
+// usesOf lists the references to a CTE. If it is shadowed, some may be to another of its name.
+func (e *Env) usesOf(s *pg.SelectStmt, index int) (uses []*pg.Node, shadowed bool) {
 	ctes := s.WithClause.Ctes
-	cte, uses, shadowed := ctes[index].GetCommonTableExpr(), []*pg.Node{}, false
+	cte := ctes[index].GetCommonTableExpr()
 	pgtree.Walk(pgtree.Query(s), func(n *pg.Node) bool {
 		if slices.Contains(ctes[:index+1], n) {
 			return false
@@ -53,6 +56,13 @@ func (e *Env) inline(s *pg.SelectStmt, index int) bool {
 		}
 		return true
 	})
+	return uses, shadowed
+}
+
+// inline copies a CTE to each of its uses, unless those are hard to tell.
+func (e *Env) inline(s *pg.SelectStmt, index int) bool {
+	cte := s.WithClause.Ctes[index].GetCommonTableExpr()
+	uses, shadowed := e.usesOf(s, index)
 	if shadowed {
 		return false
 	}
