@@ -47,7 +47,7 @@ func (g *gatherer) fromSource(ctx context.Context) error {
 }
 
 func (g *gatherer) loadSource(ctx context.Context) ([]*rows.Batch, error) {
-	reader, err := g.openReader(ctx, upTo(len(g.fields)), g.schema)
+	reader, err := g.openReader(ctx, upTo(len(g.fields)), g.schema, g.Sizes.Row.InMemory)
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,15 @@ type reader struct {
 	maxBytes int64
 }
 
-// openReader reads some fields into batches of a schema.
-func (a *attempt) openReader(ctx context.Context, fields []int, schema []types.Type) (*reader, error) {
+// readLanes is how many threads may read rows of a size at once. DuckDB hands over whole chunks
+// however wide their rows, and each lane holds a few copies of one.
+func (a *attempt) readLanes(rowBytes float64) int {
+	const chunkRows, copies = 2048, 4
+	return int(max(1, min(float64(a.Limits.Threads), float64(a.Limits.HoldBytes())/(copies*chunkRows*rowBytes))))
+}
+
+// openReader reads some fields, which take about rowBytes, into batches of a schema.
+func (a *attempt) openReader(ctx context.Context, fields []int, schema []types.Type, rowBytes float64) (*reader, error) {
 	db, err := duck.Open("", map[string]string{
 		"threads": "1", "async_threads": "0", "enable_external_file_cache": "false", "temp_directory": "",
 		"memory_limit": fmt.Sprintf("%dB", max(a.Limits.MemoryBytes, 512<<20)),
@@ -52,7 +59,7 @@ func (a *attempt) openReader(ctx context.Context, fields []int, schema []types.T
 		}
 	}
 	r.selected = strings.Join(selected, ", ")
-	for range a.Limits.Threads {
+	for range a.readLanes(rowBytes) {
 		if err := r.connect(ctx); err != nil {
 			r.close()
 			return nil, err

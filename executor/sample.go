@@ -13,13 +13,6 @@ import (
 
 // chooseBins measures the rows, samples the keys, and adds sizes and bins to the plan.
 func (a *attempt) chooseBins(ctx context.Context) (r result, err error) {
-	row, err := a.measureRows(ctx)
-	if err != nil {
-		return r, err
-	}
-	if a.Sizes, err = planner.ChooseSizes(a.Draft, row, a.Limits); err != nil {
-		return r, err
-	}
 	var fields []int
 	for _, p := range a.Draft.Structure.Partitionings {
 		fields = append(fields, p.Fields...)
@@ -30,7 +23,14 @@ func (a *attempt) chooseBins(ctx context.Context) (r result, err error) {
 	if time := a.Draft.Structure.TimeField; time != nil {
 		fields = append(fields, *time)
 	}
-	sample, err := a.sampleKeys(ctx, fields)
+	row, keyBytes, err := a.measureRows(ctx, fields)
+	if err != nil {
+		return r, err
+	}
+	if a.Sizes, err = planner.ChooseSizes(a.Draft, row, a.Limits); err != nil {
+		return r, err
+	}
+	sample, err := a.sampleKeys(ctx, fields, keyBytes)
 	if err != nil {
 		return r, err
 	}
@@ -58,26 +58,31 @@ func (a *attempt) typesOf(fields []int) (schema []types.Type) {
 	return schema
 }
 
-// measureRows loads and encodes the start of a few row groups.
-func (a *attempt) measureRows(ctx context.Context) (size planner.RowSize, err error) {
+// measureRows loads and encodes the start of a few row groups. It also returns the memory that a row's keys take.
+func (a *attempt) measureRows(ctx context.Context, keys []int) (size planner.RowSize, keyBytes float64, err error) {
 	const places, placeBytes = 6, 2 << 20
 	schema, err := parquet.NewSchema(a.Draft.Columns)
 	if err != nil {
-		return size, err
+		return size, 0, err
 	}
 	fields := upTo(len(a.Draft.Fields()))
-	reader, err := a.openReader(ctx, fields, a.typesOf(fields))
+	reader, err := a.openReader(ctx, fields, a.typesOf(fields), 1)
 	if err != nil {
-		return size, err
+		return size, 0, err
 	}
 	defer reader.close()
 	reader.maxBytes = placeBytes
 
 	enough := errors.New("one batch is enough")
 	parts, workers := planner.SpreadParts(a.Draft, places), newWorkers(a.Limits.Threads)
-	sizes := make([]planner.RowSize, len(parts))
-	err = inParallel(ctx, len(workers), len(parts), func(ctx context.Context, lane, part int) error {
+	sizes, keySizes := make([]planner.RowSize, len(parts)), make([]float64, len(parts))
+	measure := func(ctx context.Context, lane, part int) error {
 		err := reader.readPart(ctx, lane, parts[part], rows.NewBatch(reader.schema), func(b *rows.Batch) error {
+			onlyKeys := rows.Batch{Len: b.Len}
+			for _, field := range keys {
+				onlyKeys.Columns = append(onlyKeys.Columns, b.Columns[field])
+			}
+			keySizes[part] = float64(onlyKeys.All().Bytes()) / float64(b.Len)
 			encoded, err := workers[lane].encodedSize(schema, len(a.Draft.Columns), b)
 			sizes[part] = planner.RowSize{InMemory: float64(b.All().Bytes()) / float64(b.Len), Encoded: float64(encoded) / float64(b.Len)}
 			if err != nil {
@@ -92,8 +97,13 @@ func (a *attempt) measureRows(ctx context.Context) (size planner.RowSize, err er
 			return nil
 		}
 		return err
-	})
+	}
+	// The first place tells how many may be read at once.
+	if err = inParallel(ctx, 1, 1, measure); err == nil {
+		err = inParallel(ctx, a.readLanes(sizes[0].InMemory), len(parts)-1, func(ctx context.Context, lane, part int) error { return measure(ctx, lane, part+1) })
+	}
 	for part, s := range sizes {
+		keyBytes += keySizes[part] * parts[part].Take / places
 		size.InMemory += s.InMemory * parts[part].Take / places
 		size.Encoded += s.Encoded * parts[part].Take / places
 		size.Slice = max(size.Slice, s.Slice)
@@ -103,7 +113,7 @@ func (a *attempt) measureRows(ctx context.Context) (size planner.RowSize, err er
 			size.InMemory += 8
 		}
 	}
-	return size, err
+	return size, keyBytes, err
 }
 
 func (w *worker) encodedSize(schema *parquet.Schema, columns int, b *rows.Batch) (bytes int64, err error) {
@@ -122,9 +132,24 @@ func (w *worker) encodedSize(schema *parquet.Schema, columns int, b *rows.Batch)
 	return bytes, nil
 }
 
+// sampleParts thins the sample of wide keys, which is copied a few times, but leaves some rows for each bin.
+func (a *attempt) sampleParts(keyBytes float64) []planner.Part {
+	const copies, fewestInBin = 4, 8
+	parts, taken := planner.SampleParts(a.Draft, a.Sizes, a.Limits), 0.0
+	for _, part := range parts {
+		taken += part.Take
+	}
+	room := max(float64(a.Limits.HoldBytes())/copies, 16<<20) / keyBytes
+	room = max(room, fewestInBin*float64(a.Draft.Rows())/a.Sizes.PartitionRows)
+	for i := range parts {
+		parts[i].Take *= min(1, room/taken)
+	}
+	return parts
+}
+
 // sampleKeys takes one random row from each stretch of the chosen parts. It is seeded, so the same source gets the same bins.
-func (a *attempt) sampleKeys(ctx context.Context, fields []int) (*rows.Batch, error) {
-	reader, err := a.openReader(ctx, fields, a.typesOf(fields))
+func (a *attempt) sampleKeys(ctx context.Context, fields []int, keyBytes float64) (*rows.Batch, error) {
+	reader, err := a.openReader(ctx, fields, a.typesOf(fields), keyBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +160,7 @@ func (a *attempt) sampleKeys(ctx context.Context, fields []int) (*rows.Batch, er
 		next, passed int
 		taken        rows.Runs
 	}
-	parts := planner.SampleParts(a.Draft, a.Sizes, a.Limits)
+	parts := a.sampleParts(keyBytes)
 	samplers := make([]sampler, len(parts))
 	for i, part := range parts {
 		s := &samplers[i]

@@ -116,7 +116,7 @@ func (a *attempt) scatter(ctx context.Context) (r result, err error) {
 			}
 		}
 	}
-	reader, err := a.openReader(ctx, upTo(len(k.fields)), k.schema)
+	reader, err := a.openReader(ctx, upTo(len(k.fields)), k.schema, a.Sizes.Row.InMemory)
 	if err != nil {
 		return r, err
 	}

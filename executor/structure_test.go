@@ -166,3 +166,21 @@ func TestAFileThatAKilledAttemptWasWritingIsRemoved(t *testing.T) {
 		t.Errorf("the layout's folder holds %v", all)
 	}
 }
+
+func TestWideKeysAreSampledAndReadWithinMemory(t *testing.T) {
+	const hold, keyBytes = 32 << 20, 1600
+	r := newTrial(t, "i, repeat(md5(i::VARCHAR), 50) AS k", "k", hold)
+	a := &attempt{executor: r.executor, plan: &plan{Draft: r.draft}, report: func(float64) {}}
+	row, measured, err := a.measureRows(t.Context(), []int{1})
+	r.check(err)
+	a.Sizes, err = planner.ChooseSizes(r.draft, row, a.Limits)
+	r.check(err)
+	sample, err := a.sampleKeys(t.Context(), []int{1}, measured)
+	r.check(err)
+	if bytes := sample.All().Bytes(); measured < keyBytes || bytes < hold/4 || bytes > hold*6/10 {
+		t.Errorf("keys measure %.0f bytes, and their sample %d", measured, bytes)
+	}
+	if narrow, wide := a.readLanes(100), a.readLanes(10_000); narrow != 2 || wide != 1 {
+		t.Errorf("narrow rows get %d lanes, and wide ones %d", narrow, wide)
+	}
+}
