@@ -6,8 +6,12 @@ CREATE OR REPLACE DATASET tour FROM 'weft-demo/rides';
 SELECT count(*) AS rides, sum(fare) AS fares FROM tour;
 
 -- Two partitionings, time and place, make two layouts.
-STRUCTURE DATASET tour PARTITION BY started_at, (lat, lon);
+STRUCTURE DATASET tour PARTITION BY started_at, (lat, lon) SUMMARIZE BY bike;
 SELECT layout, sum(row_count) AS rides FROM dataset_cells('tour') GROUP BY layout ORDER BY layout;
+
+-- Plain SQL is answered from summaries, with no scan.
+SELECT date_trunc('quarter', started_at) AS quarter, count(*), sum(fare) FROM tour WHERE bike = 'cargo' GROUP BY 1 ORDER BY 1;
+SELECT cells_scanned FROM weft_last_query;
 
 -- Statistics of a selection. Only the cells on its boundary are scanned.
 SELECT column_name, row_count, null_count, min, max

@@ -28,8 +28,10 @@ const (
 var demoQueries = []struct{ title, query string }{
 	{"Statistics of every column", `SELECT column_name, min, max, round(avg::numeric, 2) AS avg, null_count, distinct_count, chart
 FROM dataset_summary('%s');`},
-	{"Totals since June", `SELECT row_count, fare_sum, km_max
-FROM dataset_rollup('%s', measures => 'fare, km', predicate => 'started_at >= ''2025-06-01''');`},
+	{"Plain SQL, answered from summaries", `SELECT date_trunc('quarter', started_at) AS quarter, bike, count(*), sum(fare), max(km)
+FROM %s WHERE started_at >= '2025-07-01' GROUP BY 1, 2 ORDER BY 1, 2;`},
+	{"Plain SQL that reads only the cells of one place", `SELECT count(*), median(km)
+FROM %s WHERE lat BETWEEN 59 AND 61 AND lon BETWEEN 10 AND 11.5;`},
 	{"A histogram for one region", `SELECT * FROM dataset_histogram('%s', 'km', bins => 8, predicate => 'lat > 48 AND lon < 5');`},
 	{"The busiest cities in summer", `SELECT * FROM dataset_frequencies('%s', 'city', top => 5,
     predicate => 'started_at >= ''2025-06-01'' AND started_at < ''2025-09-01''');`},
@@ -86,7 +88,7 @@ func (d *demo) time(ctx context.Context, sql string, out io.Writer) (time.Durati
 }
 
 func (d *demo) structure(ctx context.Context, sample string) error {
-	sql := fmt.Sprintf("CREATE OR REPLACE DATASET %s FROM %s;\nSTRUCTURE DATASET %s FROM %[2]s\n    PARTITION BY started_at, (lat, lon);",
+	sql := fmt.Sprintf("CREATE OR REPLACE DATASET %s FROM %s;\nSTRUCTURE DATASET %s FROM %[2]s\n    PARTITION BY started_at, (lat, lon) SUMMARIZE BY bike;",
 		plainName, types.QuoteText(sample), structuredName)
 	d.say("%s\n", sql)
 	took, err := d.time(ctx, sql, io.Discard)
