@@ -30,8 +30,8 @@ var demoQueries = []struct{ title, query string }{
 FROM dataset_summary('%s');`},
 	{"Plain SQL, answered from summaries", `SELECT date_trunc('quarter', started_at) AS quarter, bike, count(*), sum(fare), max(km)
 FROM %s WHERE started_at >= '2025-07-01' GROUP BY 1, 2 ORDER BY 1, 2;`},
-	{"Plain SQL that reads only the cells of one place", `SELECT count(*), median(km)
-FROM %s WHERE lat BETWEEN 59 AND 61 AND lon BETWEEN 10 AND 11.5;`},
+	{"Plain SQL that reads only the cells of one day", `SELECT count(*), median(km)
+FROM %s WHERE started_at::date = '2025-07-14';`},
 	{"A histogram for one region", `SELECT * FROM dataset_histogram('%s', 'km', bins => 8, predicate => 'lat > 48 AND lon < 5');`},
 	{"The busiest cities in summer", `SELECT * FROM dataset_frequencies('%s', 'city', top => 5,
     predicate => 'started_at >= ''2025-06-01'' AND started_at < ''2025-09-01''');`},
