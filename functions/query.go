@@ -158,8 +158,16 @@ func (q *Query) ParamTypes() map[int]types.Type { return q.params }
 // NumericColumns lists the result's columns that come as text and are to be sent as numeric.
 func (q *Query) NumericColumns() []int { return q.numeric }
 
-// FewRows reports whether the statement's result is known to be small.
-func (q *Query) FewRows() bool { return q.env().FewRows }
+// Run starts the expanded statement, given in DuckDB's SQL, in the quickest way that suits its result.
+func (q *Query) Run(ctx context.Context, text string) (*duck.Result, error) {
+	switch env := q.env(); {
+	case env.RunOn != nil:
+		return env.RunOn.QueryWhole(ctx, text)
+	case env.FewRows:
+		return q.Conn.QueryWhole(ctx, text)
+	}
+	return q.Conn.Query(ctx, text)
+}
 
 // Reads accounts for all that was planned.
 func (q *Query) Reads() []Read { return q.env().Reads }

@@ -36,6 +36,8 @@ type aggregation struct {
 	// edits are made only if summaries turn out to be of use.
 	edits      []func()
 	aggregates int
+	// regrouped is set if some aggregate looks at keys, and finished once the partials are known to be the groups.
+	regrouped, finished bool
 }
 
 // groupedKey is matched as the query wrote it: two columns of a view may be one key, and only one of them grouped.

@@ -32,11 +32,14 @@ type Env struct {
 	Reads []Read
 	// FewRows is set if the statement's result is known to be small. It affects only how that is fetched.
 	FewRows bool
+	// RunOn is set if another connection would run the statement sooner, and to the same effect.
+	RunOn *duck.Conn
 
 	// bound has the references to datasets that are yet to be rewritten.
-	bound    map[*pg.Node]*manifest.Manifest
-	releases []func()
-	now      string
+	bound     map[*pg.Node]*manifest.Manifest
+	statement *pg.SelectStmt
+	releases  []func()
+	now       string
 }
 
 // Lend gives SQL that reads Go rows until Close.

@@ -37,6 +37,8 @@ type measure struct {
 	name   string
 	terms  []linearTerm
 	states []state
+	// weights has an entry for each term, once they are needed.
+	weights []*big.Rat
 }
 
 // linearTerm is a factor times a field, or a constant if field is -1.
@@ -130,7 +132,13 @@ func (r *rollup) measureFor(ctx context.Context, function string, expr *pg.Node,
 		if m.terms = r.linear(t.expr); m.terms == nil {
 			return nil, nil
 		}
-		columns, _, err := r.evaluate(ctx, fmt.Sprintf("SELECT %s FROM (%s)", text, ShapeSQL(r.Manifest.Columns)))
+		used := r.Manifest.Columns[:1]
+		for _, column := range r.ColumnsIn(expr) {
+			if column > 0 {
+				used = append(slices.Clip(used), r.Manifest.Columns[column])
+			}
+		}
+		columns, _, err := r.evaluate(ctx, fmt.Sprintf("SELECT %s FROM (%s)", text, ShapeSQL(used)))
 		// FLOAT arithmetic rounds each row too coarsely to be done on the sums instead.
 		if len(columns) != 1 || !columns[0].Type.IsNumber() || columns[0].Type.ID == types.Float {
 			return nil, err

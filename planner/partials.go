@@ -58,6 +58,18 @@ func (p *partials) find(keys []keyValue) *partial {
 	return found
 }
 
+// add returns how a field's statistics are merged. Most queries need only counts and sums, which is far quicker.
+func (p *partials) add(field int) func(into, other *summary.Stats) {
+	t := p.Dataset.fields[field].Type
+	for _, m := range p.measures {
+		if m.plain() && m.terms[0].field == field && slices.ContainsFunc(m.states, func(s state) bool { return s != countState && s != sumState }) {
+			return func(into, other *summary.Stats) { into.Add(t, other) }
+		}
+	}
+	isFloat := t.IsFloat()
+	return func(into, other *summary.Stats) { into.AddTotals(isFloat, other) }
+}
+
 func (p *partials) addWhole(ctx context.Context, a *answer) error {
 	into := p.find(a.keys)
 	into.rows += a.rows
@@ -67,7 +79,7 @@ func (p *partials) addWhole(ctx context.Context, a *answer) error {
 		if err != nil {
 			return err
 		}
-		into.stats[i].Add(t, &stats[a.node.index])
+		p.add(field)(&into.stats[i], &stats[a.node.index])
 	}
 	return nil
 }
@@ -104,9 +116,10 @@ func (p *partials) addSlices(ctx context.Context, a *answer) error {
 		if err != nil {
 			return err
 		}
+		add := p.add(field)
 		for i, into := range targets {
 			if into != nil {
-				into.stats[f].Add(t, &stats[i])
+				add(&into.stats[f], &stats[i])
 			}
 		}
 	}

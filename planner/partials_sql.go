@@ -2,8 +2,6 @@ package planner
 
 import (
 	"fmt"
-	"math"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -144,56 +142,4 @@ func (p *partials) row(each *partial) []any {
 		}
 	}
 	return row
-}
-
-// mostCancellation bounds how much larger the parts of a float sum may be than the whole. The sums of two
-// times have rounded away digits that the sum of their differences would keep.
-const mostCancellation = 1000
-
-// largestSum is that of DECIMAL(38), and nearly that of HUGEINT.
-var largestSum = new(big.Int).Exp(big.NewInt(10), big.NewInt(38), nil)
-
-func powerOfTen(n int) *big.Rat {
-	return new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil))
-}
-
-// sum returns a measure's sum as sumType holds it, or nil if it cannot.
-func (p *partials) sum(m *measure, each *partial, count int64) any {
-	sumOf := func(field int) summary.Sum { return each.stats[slices.Index(p.fields, field)].Sum }
-	if m.plain() && m.typ.IsFloat() {
-		return sumOf(m.terms[0].field).Real()
-	}
-	var whole *big.Int
-	if m.plain() {
-		whole = sumOf(m.terms[0].field).Integer()
-	} else {
-		total, magnitude := new(big.Rat), new(big.Rat)
-		for _, term := range m.terms {
-			part := big.NewRat(count, 1)
-			if term.field >= 0 {
-				if t := p.Dataset.fields[term.field].Type; !t.IsFloat() {
-					part.Quo(part.SetInt(sumOf(term.field).Integer()), powerOfTen(t.Scale))
-				} else if part.SetFloat64(sumOf(term.field).Real()) == nil {
-					return nil
-				}
-			}
-			total.Add(total, part.Mul(part, term.factor))
-			magnitude.Add(magnitude, part.Abs(part))
-		}
-		if m.typ.IsFloat() {
-			rounded, _ := total.Float64()
-			if parts, _ := magnitude.Float64(); math.Abs(rounded)*mostCancellation < parts {
-				return nil
-			}
-			return rounded
-		}
-		if !total.Mul(total, powerOfTen(m.typ.Scale)).IsInt() {
-			return nil
-		}
-		whole = total.Num()
-	}
-	if whole.CmpAbs(largestSum) >= 0 {
-		return nil
-	}
-	return whole
 }

@@ -83,6 +83,7 @@ func (a *aggregation) aggregate(ctx context.Context, n *pg.Node, call *pg.FuncCa
 	if !call.AggDistinct && (!insensitive[name] || len(call.Args) != 1) {
 		return true, obstacleIn("%s cannot be computed from summaries, which hold totals of columns and of their sums.", n)
 	}
+	a.regrouped = true
 	pgtree.Children(n, func(child *pg.Node) { err = errors.Join(err, a.perRow(ctx, child)) })
 	return true, err
 }
@@ -124,7 +125,7 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 			return true, err
 		}
 	}
-	if zeroIf != "" {
+	if a.regrouped = a.regrouped || filter != nil || zeroIf != ""; zeroIf != "" {
 		merger.sql = "coalesce(" + merger.sql + ", CASE WHEN " + zeroIf + " THEN 0 END)"
 	}
 	merger.spell(a.in.alias, m, "")
@@ -134,6 +135,9 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 			// The filter's own edits came first.
 			text, _ := sql.ToDuck(filter)
 			clause = " FILTER (WHERE " + text + ")"
+		}
+		if a.finished {
+			merger.sql = ofOneRow.Replace(merger.sql)
 		}
 		n.Node = pgtree.RawExpr(merger.spell(a.in.alias, m, clause)).Node
 	})

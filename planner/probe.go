@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -195,8 +196,15 @@ func (p *probe) judge(ctx context.Context, l *level, skip []bool) ([]verdict, er
 		if err != nil {
 			return nil, err
 		}
-		for j := 0; lists[i] != nil && j < lists[i].Len(); j++ {
-			p.want(lists[i].At(j))
+	}
+	if !l.counting {
+		if err := p.dropMixed(ctx, lists); err != nil {
+			return nil, err
+		}
+	}
+	for _, list := range lists {
+		for j := 0; list != nil && j < list.Len(); j++ {
+			p.want(list.At(j))
 		}
 	}
 	if err := p.run(ctx); err != nil {
@@ -211,6 +219,34 @@ func (p *probe) judge(ctx context.Context, l *level, skip []bool) ([]verdict, er
 		}
 	}
 	return verdicts, nil
+}
+
+// dropMixed tries a few values of each long list, and drops those in which some match and some do not.
+// Their nodes are on the boundary whatever the other values say.
+func (p *probe) dropMixed(ctx context.Context, lists []*summary.Counted) error {
+	const tried = 24
+	isLong := func(list *summary.Counted) bool { return list != nil && list.Len() > 2*tried }
+	if !slices.ContainsFunc(lists, isLong) {
+		return nil
+	}
+	for _, list := range lists {
+		for j := 0; isLong(list) && j < tried; j++ {
+			p.want(list.At(j * list.Len() / tried))
+		}
+	}
+	err := p.run(ctx)
+	for i, list := range lists {
+		var matches, others bool
+		for j := 0; isLong(list) && j < tried && (!matches || !others); j++ {
+			if seen := p.observed[list.At(j*list.Len()/tried)]; seen != nil {
+				matches, others = matches || seen.outcome == true, others || seen.outcome != true
+			}
+		}
+		if matches && others {
+			lists[i] = nil
+		}
+	}
+	return err
 }
 
 func (p *probe) verdictOf(s *summary.Stats, list *summary.Counted, complete bool) (v verdict) {

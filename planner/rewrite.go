@@ -58,6 +58,7 @@ func (e *Env) Rewrite(ctx context.Context, tree *pg.Node) error {
 	if len(e.bound) == 0 {
 		return nil
 	}
+	e.statement = tree.GetSelectStmt()
 	err := e.rewriteBelow(ctx, tree, tree, scope{dependent: tree.GetSelectStmt() == nil && !standsAlone(tree)})
 	e.FewRows = err == nil && e.givesFewRows(tree.GetSelectStmt())
 	return err
@@ -269,8 +270,14 @@ func (a *aggregation) rewrite(ctx context.Context, items []*fromItem, filter Fil
 			return err
 		}
 	}
+	a.finished = a.isFinished(merged, plans)
 	for _, edit := range a.edits {
 		edit()
+	}
+	if a.finished {
+		if err := a.ungroup(ctx); err != nil {
+			return err
+		}
 	}
 	read := plans[0].Read
 	for _, other := range plans[1:] {

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"net"
 	"os"
+	"runtime"
 	"syscall"
 
 	"github.com/weftdb/weft/internal/engine"
@@ -27,6 +30,10 @@ func Serve(ctx context.Context, config engine.Config, address string, streams St
 		return err
 	}
 	defer listener.Close()
+
+	// A small heap would be collected every few queries. These pages are never touched, and only put that off.
+	ballast := make([]byte, min(cmp.Or(config.MemoryBytes, math.MaxInt64)/32, 48<<20))
+	defer runtime.KeepAlive(ballast)
 
 	ctx, stop := untilSignal(ctx)
 	defer stop()

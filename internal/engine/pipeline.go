@@ -84,8 +84,8 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 		return nil, err
 	}
 	start := x.conn.Query
-	if x.expander != nil && x.expander.FewRows() {
-		start = x.conn.QueryWhole
+	if x.expander != nil {
+		start = x.expander.Run
 	}
 	rows, err := start(x.ctx, text)
 	if err != nil {

@@ -19,8 +19,8 @@ const (
 	// The thorough level finds the short repeats in decimal doubles, at nearly twice the cost.
 	uncompressed, quickLevel, thoroughLevel = 0, 1, 3
 	worthThorough                           = 0.15
-	// An encoding, or compression, must save this share to be worth its slower reading.
-	worthwhile = 0.05
+	// An encoding, and compression, must save these shares to be worth their slower reading.
+	worthwhile, worthCompressing = 0.05, 0.12
 	// A choice is measured again after this many chunks.
 	chunksPerTrial = 48
 )
@@ -122,7 +122,7 @@ func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally,
 			best, chosen.encoding = chunk, encoding
 		}
 	}
-	if float64(best.Size()) > (1-worthwhile)*float64(best.metadata.Uncompressed) {
+	if float64(best.Size()) > (1-worthCompressing)*float64(best.metadata.Uncompressed) {
 		chosen.level = uncompressed
 	} else if chosen.encoding != encodingDictionary {
 		chunk, err := e.encodeAs(leaf, chosen.encoding, thoroughLevel, values, tally, len(definitions))

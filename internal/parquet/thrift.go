@@ -59,17 +59,17 @@ type schemaElement struct {
 }
 
 type logicalType struct {
-	String    *marker      `thrift:"1,optional"`
-	Map       *marker      `thrift:"2,optional"`
-	List      *marker      `thrift:"3,optional"`
-	Decimal   *decimalType `thrift:"5,optional"`
-	Date      *marker      `thrift:"6,optional"`
-	Time      *timeType    `thrift:"7,optional"`
-	Timestamp *timeType    `thrift:"8,optional"`
-	Null      *marker      `thrift:"11,optional"`
-	JSON      *marker      `thrift:"12,optional"`
-	UUID      *marker      `thrift:"14,optional"`
-	Geometry  *geometryType      `thrift:"17,optional"`
+	String    *marker       `thrift:"1,optional"`
+	Map       *marker       `thrift:"2,optional"`
+	List      *marker       `thrift:"3,optional"`
+	Decimal   *decimalType  `thrift:"5,optional"`
+	Date      *marker       `thrift:"6,optional"`
+	Time      *timeType     `thrift:"7,optional"`
+	Timestamp *timeType     `thrift:"8,optional"`
+	Null      *marker       `thrift:"11,optional"`
+	JSON      *marker       `thrift:"12,optional"`
+	UUID      *marker       `thrift:"14,optional"`
+	Geometry  *geometryType `thrift:"17,optional"`
 }
 
 type geometryType struct {

@@ -97,11 +97,17 @@ func (s *Stats) Add(t types.Type, other *Stats) {
 	if !t.IsNumber() {
 		return
 	}
-	s.Sum.add(t, other.Sum)
+	s.Sum.add(t.IsFloat(), other.Sum)
 	mine, theirs := distance(t, s.Min, before.Min)+before.Excess, distance(t, s.Min, other.Min)+other.Excess
 	share := float64(other.Count()) / float64(s.Count())
 	s.Excess = mine + (theirs-mine)*share
 	s.Squares += other.Squares + (theirs-mine)*(theirs-mine)*float64(before.Count())*share
+}
+
+// AddTotals is Add for the counts and the sum alone. The rest is void afterwards.
+func (s *Stats) AddTotals(isFloat bool, other *Stats) {
+	s.Rows, s.Nulls = s.Rows+other.Rows, s.Nulls+other.Nulls
+	s.Sum.add(isFloat, other.Sum)
 }
 
 // Mean is the average of a number's values, of which there is at least one.

@@ -13,8 +13,8 @@ import (
 // overflow. For a float, the first two words are a total and what rounding has lost from it.
 type Sum [3]uint64
 
-func (s *Sum) add(t types.Type, other Sum) {
-	if t.IsFloat() {
+func (s *Sum) add(isFloat bool, other Sum) {
+	if isFloat {
 		s.addReal(math.Float64frombits(other[0]))
 		s[1] = math.Float64bits(math.Float64frombits(s[1]) + math.Float64frombits(other[1]))
 		return
