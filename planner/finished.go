@@ -53,7 +53,7 @@ func (p *partials) differ(key rollupKey) bool {
 	if p.fieldOf(key.term.expr) == field {
 		return !p.Dataset.fields[field].Type.IsFloat()
 	}
-	if p.probes[field] == nil || p.monotonic(key.term.expr) == nil {
+	if p.probes[field] == nil && p.truncations[field] == nil || p.monotonic(key.term.expr) == nil {
 		return false
 	}
 	k := slices.Index(p.keyFields, field)

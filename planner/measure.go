@@ -132,18 +132,10 @@ func (r *rollup) measureFor(ctx context.Context, function string, expr *pg.Node,
 		if m.terms = r.linear(t.expr); m.terms == nil {
 			return nil, nil
 		}
-		used := r.Manifest.Columns[:1]
-		for _, column := range r.ColumnsIn(expr) {
-			if column > 0 {
-				used = append(slices.Clip(used), r.Manifest.Columns[column])
-			}
-		}
-		columns, _, err := r.evaluate(ctx, fmt.Sprintf("SELECT %s FROM (%s)", text, ShapeSQL(used)))
 		// FLOAT arithmetic rounds each row too coarsely to be done on the sums instead.
-		if len(columns) != 1 || !columns[0].Type.IsNumber() || columns[0].Type.ID == types.Float {
+		if m.typ, err = r.typeOfSum(ctx, m); !m.typ.IsNumber() || m.typ.ID == types.Float {
 			return nil, err
 		}
-		m.typ = columns[0].Type
 	}
 	switch summable := m.typ.IsNumber() && m.typ.ID != types.UHugeInt; {
 	case function == "count":

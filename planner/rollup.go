@@ -26,8 +26,9 @@ type rollup struct {
 	rowCount measure
 
 	// keyFields are the fields that the keys use. probes has the witnesses of those that have useful ones.
-	keyFields []int
-	probes    map[int]*probe
+	keyFields   []int
+	probes      map[int]*probe
+	truncations map[int]*truncation
 }
 
 type rollupKey struct {
@@ -52,7 +53,7 @@ func exactKey(v *ordinal.Value) keyValue {
 }
 
 func (d *Dataset) newRollup() *rollup {
-	return &rollup{Dataset: d, rowCount: measure{name: d.freeName("row_"), states: []state{countState}}, probes: map[int]*probe{}}
+	return &rollup{Dataset: d, rowCount: measure{name: d.freeName("row_"), states: []state{countState}}, probes: map[int]*probe{}, truncations: map[int]*truncation{}}
 }
 
 // addKey returns the name of a key's column, or "" if the expression cannot be one.
@@ -81,7 +82,8 @@ func (r *rollup) plans(ctx context.Context, filter Filter) ([]*Plan, error) {
 			continue
 		}
 		r.keyFields = append(r.keyFields, field)
-		if useful := r.usefulWitnesses(witnesses[field]); useful != nil {
+		r.truncations[field] = r.truncationOf(field, witnesses[field])
+		if useful := r.usefulWitnesses(witnesses[field]); useful != nil && r.truncations[field] == nil {
 			var err error
 			if r.probes[field], err = r.newProbe(field, nil, useful); err != nil {
 				return nil, err
@@ -221,6 +223,11 @@ func (r *rollup) keyValues(ctx context.Context, l *level, field int, wanted []bo
 }
 
 func (r *rollup) keyValueIn(s *summary.Stats, field int, p *probe) keyValue {
+	if t := r.truncations[field]; t != nil && s.Nulls == 0 && s.Count() > 0 {
+		if class := t.classIn(s); class != "" {
+			return keyValue{&s.Min, class}
+		}
+	}
 	switch {
 	case s.Count() == 0:
 		return exactKey(nil)

@@ -1,11 +1,16 @@
 package planner
 
 import (
+	"context"
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/weftdb/weft/internal/summary"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // mostCancellation bounds how much larger the parts of a float sum may be than the whole. The sums of two
@@ -82,4 +87,25 @@ func (p *partials) realSum(m *measure, each *partial, count int64) any {
 		return nil
 	}
 	return rounded
+}
+
+// typeOfSum is the type of a measure that is not plain, or one that has the same sumType. It is the zero Type if DuckDB cannot bind it.
+func (d *Dataset) typeOfSum(ctx context.Context, m *measure) (types.Type, error) {
+	var used []types.Column
+	for _, column := range d.ColumnsIn(m.expr) {
+		used = append(used, d.Manifest.Columns[column])
+	}
+	// Columns of one type keep their scale when they are only added and subtracted.
+	onlyColumns := len(used) > 0 && !contains[*pg.Node_AConst](m.expr) && !contains[*pg.Node_TypeCast](m.expr) && slices.Max(m.fields()) < len(d.Manifest.Columns)
+	if onlyColumns && !slices.ContainsFunc(used, func(c types.Column) bool { return !c.Type.Equal(used[0].Type) }) {
+		return used[0].Type, nil
+	}
+	if len(used) == 0 {
+		used = d.Manifest.Columns[:1]
+	}
+	columns, _, err := d.evaluate(ctx, fmt.Sprintf("SELECT %s FROM (%s)", m.sql, ShapeSQL(used)))
+	if len(columns) != 1 {
+		return types.Type{}, err
+	}
+	return columns[0].Type, nil
 }

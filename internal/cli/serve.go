@@ -32,7 +32,7 @@ func Serve(ctx context.Context, config engine.Config, address string, streams St
 	defer listener.Close()
 
 	// A small heap would be collected every few queries. These pages are never touched, and only put that off.
-	ballast := make([]byte, min(cmp.Or(config.MemoryBytes, math.MaxInt64)/32, 48<<20))
+	ballast := make([]byte, min(cmp.Or(config.MemoryBytes, math.MaxInt64)/32, 8<<20))
 	defer runtime.KeepAlive(ballast)
 
 	ctx, stop := untilSignal(ctx)

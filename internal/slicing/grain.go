@@ -58,6 +58,12 @@ func (c Calendar) Seconds(value uint64) int64 {
 	return floorDivide(ordinal.ToInt(value), c.Type.TicksPerSecond())
 }
 
+// Number is that of a value's unit.
+func (c Calendar) Number(grain Grain, value uint64) int64 {
+	number, _ := c.unit(grain, value)
+	return number
+}
+
 // unit returns the number of a value's unit, and a second before which later values are in it too.
 func (c Calendar) unit(grain Grain, value uint64) (number, until int64) {
 	switch {
