@@ -95,8 +95,12 @@ func (d *Dataset) choose(ctx context.Context, segment *manifest.Segment, r *requ
 	}
 	root.cells = segment.Layouts[0].Cells
 	best := &choice{layout: &segment.Layouts[0]}
-	if left, _, _, err := d.sift(ctx, r, best, []node{root}); err != nil || len(left) == 0 {
-		return best, err
+	left, _, _, err := d.sift(ctx, r, best, []node{root})
+	if err != nil {
+		return nil, err
+	}
+	if len(left) == 0 {
+		return best, d.countCovered(ctx, segment, r.filter, best)
 	}
 
 	groups, fewest := make([][]*tree.Group, len(segment.Layouts)), math.MaxInt
@@ -140,6 +144,34 @@ func (d *Dataset) choose(ctx context.Context, segment *manifest.Segment, r *requ
 		}
 	}
 	return best, nil
+}
+
+// countCovered credits slices of the root with only the cells that lie in the times asked for.
+func (d *Dataset) countCovered(ctx context.Context, segment *manifest.Segment, filter Filter, c *choice) error {
+	onTime := Filter{slices.DeleteFunc(slices.Clone(filter.conjuncts), func(c conjunct) bool { return !slices.Equal(c.fields, []int{d.timeField()}) })}
+	i := slices.IndexFunc(segment.Layouts, func(l manifest.Layout) bool {
+		return slices.Equal(d.Manifest.Structure.Partitionings[l.First].Fields, []int{d.timeField()})
+	})
+	if len(c.answers) == 0 || c.answers[0].sliced == nil || len(onTime.conjuncts) == 0 || i < 0 || d.NoPruning {
+		return nil
+	}
+	c.layout = &segment.Layouts[i]
+	root := &c.answers[0].node
+	// A count is not worth judging a large index for.
+	if root.cells = c.layout.Cells; c.layout.Partitions > 2*alwaysRefined {
+		return nil
+	}
+	partitions, err := d.partitions(ctx, c.layout)
+	if err != nil {
+		return err
+	}
+	verdicts, err := judgeAll(ctx, onTime.test(), d.levelOf(partitions))
+	for p, v := range verdicts {
+		if v.outside() {
+			root.cells -= partitions[p].cells
+		}
+	}
+	return err
 }
 
 func (d *Dataset) siftPartitions(ctx context.Context, layout *manifest.Layout, groups []*tree.Group, r *request) (*choice, error) {
