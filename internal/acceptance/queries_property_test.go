@@ -95,7 +95,9 @@ func (l *lab) newQueries(seed uint64) queries {
 	g.predicate = func() string {
 		for fresh := len(made) == 0 || d.IntN(8) == 0; fresh; {
 			next := p.next()
-			if _, err := l.try(fmt.Sprintf("SELECT (list((%s)::boolean))[1] FROM plain", next)); err == nil {
+			// The padded row keeps DuckDB from deciding IS NULL by the table's statistics, which would hide an overflow.
+			const padded = "(SELECT plain.* FROM plain FULL JOIN (SELECT 1 AS one) AS pad ON false) AS plain"
+			if _, err := l.try(fmt.Sprintf("SELECT (list((%s)::boolean))[1] FROM %s", next, padded)); err == nil {
 				made, fresh = append(made, next), false
 			}
 		}
