@@ -69,7 +69,7 @@ func (e *Env) evaluate(ctx context.Context, query string) (columns []types.Colum
 		return nil, nil, context.Cause(ctx)
 	}
 	defer result.Close()
-	if slices.ContainsFunc(result.Columns(), unreadable) {
+	if slices.ContainsFunc(result.Columns(), duck.Opaque) {
 		return nil, nil, nil
 	}
 	for {
@@ -82,10 +82,6 @@ func (e *Env) evaluate(ctx context.Context, query string) (columns []types.Colum
 		}
 		rows = append(rows, chunk.Rows()...)
 	}
-}
-
-func unreadable(c types.Column) bool {
-	return c.Type.ID == types.Variant || c.Type.ID == types.Unknown || slices.ContainsFunc(c.Type.Fields, unreadable)
 }
 
 // Dataset plans reads of one version of a dataset.

@@ -121,6 +121,6 @@ func Layouts(s *manifest.Structure) (layouts []manifest.Layout) {
 }
 
 // NeededBytes is the room that a job's layouts will take, going by the source alone.
-func NeededBytes(draft *manifest.Manifest, _ Limits) int64 {
+func NeededBytes(draft *manifest.Manifest) int64 {
 	return int64(len(Layouts(draft.Structure))) * draft.SourceBytes()
 }

@@ -112,7 +112,7 @@ func sourceFiles(m *manifest.Manifest) (files []manifest.SourceFile) {
 
 func (s *Service) checkRoom(ctx context.Context, draft *manifest.Manifest) error {
 	free, err := s.config.Store.FreeBytes(ctx)
-	if needed := planner.NeededBytes(draft, s.limits()); err == nil && free < needed {
+	if needed := planner.NeededBytes(draft); err == nil && free < needed {
 		return errs.New(errs.DiskFull, "not enough disk space to structure dataset %q: it needs about %s, and %q has %s free",
 			draft.Name.Name, roundSize(needed), s.config.Store.Locate(""), roundSize(free)).
 			WithHint("Free some space, put --store on a larger disk, or use fewer partitionings: one, two and three make 1, 2 and 6 copies.")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/big"
+	"slices"
 	"unsafe"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
@@ -55,6 +56,11 @@ func wrapVector(handle capi.Vector, t *types.Type) Vector {
 		v.data = capi.VectorGetData(handle)
 	}
 	return v
+}
+
+// Opaque reports whether a column holds a type whose vectors cannot be read.
+func Opaque(c types.Column) bool {
+	return c.Type.ID == types.Variant || c.Type.ID == types.Unknown || slices.ContainsFunc(c.Type.Fields, Opaque)
 }
 
 // Data views the first n values of a vector of fixed width.

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
@@ -92,7 +93,7 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 		return nil, err
 	}
 	columns := rows.Columns()
-	if slices.ContainsFunc(columns, isOpaque) {
+	if slices.ContainsFunc(columns, duck.Opaque) {
 		rows.Close()
 		if x.writes {
 			return nil, errs.New(errs.FeatureNotSupported, "RETURNING cannot give a VARIANT").WithHint("Cast it to json.")
@@ -105,16 +106,11 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 	return &stream{execution: x, rows: rows, fields: x.fieldsOf(columns), verb: verb}, nil
 }
 
-// isOpaque reports whether a column holds a type whose vectors Weft cannot read.
-func isOpaque(c types.Column) bool {
-	return c.Type.ID == types.Variant || c.Type.ID == types.Unknown || slices.ContainsFunc(c.Type.Fields, isOpaque)
-}
-
 func opaqueAsJSON(query string, columns []types.Column) string {
 	list := make([]string, len(columns))
 	for i, c := range columns {
 		list[i] = fmt.Sprint("#", i+1)
-		if isOpaque(c) {
+		if duck.Opaque(c) {
 			list[i] += "::JSON"
 		}
 	}

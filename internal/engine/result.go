@@ -74,7 +74,7 @@ func (x *execution) fieldsOf(columns []types.Column) []pgwire.Field {
 	fields := make([]pgwire.Field, len(columns))
 	for i, c := range columns {
 		fields[i] = pgwire.Field{Name: c.Name, Type: c.Type}
-		if isOpaque(c) {
+		if duck.Opaque(c) {
 			fields[i].Type = types.Of(types.JSON)
 		}
 	}

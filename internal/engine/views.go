@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
@@ -96,7 +97,7 @@ func (r *resolver) inline(n *pg.Node, found *relation, alias *pg.Alias) error {
 func (x *execution) storeView(r *relation, v *view, columns []types.Column) error {
 	list := make([]string, len(columns))
 	for i, c := range columns {
-		if isOpaque(c) {
+		if duck.Opaque(c) {
 			c.Type = types.Of(types.JSON)
 		}
 		list[i] = fmt.Sprintf("NULL::%s AS %s", c.Type, types.QuoteName(v.Columns[i]))
