@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weftdb/weft/internal/builtin"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
@@ -47,6 +48,12 @@ func (a *attempt) openReader(ctx context.Context, fields []int, schema []types.T
 	})
 	if err != nil {
 		return nil, err
+	}
+	if len(a.Draft.Structure.Derived) > 0 {
+		if err := builtin.Register(db); err != nil {
+			db.Close()
+			return nil, err
+		}
 	}
 	r := &reader{draft: a.Draft, db: db, schema: schema, maxBytes: min(batchBytes, a.Limits.HoldBytes()/int64(8*a.Limits.Threads))}
 	var selected []string

@@ -55,7 +55,7 @@ func newTrial(t *testing.T, selected, keys string, gatherBytes int64) *trial {
 	r.check(err)
 	statements, err := sql.Parse("STRUCTURE DATASET d PARTITION BY " + keys)
 	r.check(err)
-	r.draft.Structure, err = planner.Define(t.Context(), r.conn, r.draft.Columns, statements[0].Command.(*sql.StructureDataset).PartitionBy, time.UTC)
+	r.draft.Structure, err = planner.Define(t.Context(), r.conn, nil, r.draft.Columns, statements[0].Command.(*sql.StructureDataset).PartitionBy, time.UTC)
 	r.check(err)
 	r.draft.Structure.CellRows = 150
 	return r

@@ -22,8 +22,11 @@ import (
 
 const mostPartitionings, mostEntries = 3, 16
 
+// Lower gives DuckDB's meaning, in place, to an expression of some columns. If nil, it has that meaning already.
+type Lower func(expr *pg.Node, columns []types.Column) error
+
 // Define checks the keys of PARTITION BY against a dataset's columns.
-func Define(ctx context.Context, conn *duck.Conn, columns []types.Column, keys []sql.Key, zone *time.Location) (*manifest.Structure, error) {
+func Define(ctx context.Context, conn *duck.Conn, lower Lower, columns []types.Column, keys []sql.Key, zone *time.Location) (*manifest.Structure, error) {
 	if len(keys) > mostPartitionings {
 		return nil, errs.New(errs.LimitExceeded, "PARTITION BY has %d partitionings, and a dataset may have at most %d", len(keys), mostPartitionings).
 			WithHint("Put keys that are queried together in parentheses, as in (lat, lon): they count as one.").At(keys[mostPartitionings].Position)
@@ -31,7 +34,7 @@ func Define(ctx context.Context, conn *duck.Conn, columns []types.Column, keys [
 	if _, err := parquet.NewSchema(columns); err != nil {
 		return nil, err
 	}
-	d := &definer{conn: conn, columns: columns, structure: &manifest.Structure{}, clause: "PARTITION BY"}
+	d := &definer{conn: conn, lower: lower, columns: columns, structure: &manifest.Structure{}, clause: "PARTITION BY"}
 	d.list = &d.structure.Partitionings
 	for _, key := range keys {
 		if err := d.addPartitioning(ctx, key); err != nil {
@@ -44,12 +47,12 @@ func Define(ctx context.Context, conn *duck.Conn, columns []types.Column, keys [
 
 // DefineSlices adds the entries of SUMMARIZE BY, and the options of slices, to a structure.
 // The grain may be empty, and calendarZone nil for the connection's zone.
-func DefineSlices(ctx context.Context, conn *duck.Conn, columns []types.Column, s *manifest.Structure, entries []sql.Key, grain string, zone, calendarZone *time.Location) error {
+func DefineSlices(ctx context.Context, conn *duck.Conn, lower Lower, columns []types.Column, s *manifest.Structure, entries []sql.Key, grain string, zone, calendarZone *time.Location) error {
 	if len(entries) > mostEntries {
 		return errs.New(errs.LimitExceeded, "SUMMARIZE BY has %d entries, and a dataset may have at most %d", len(entries), mostEntries).
 			WithHint("Keep those that dashboards group by most.").At(entries[mostEntries].Position)
 	}
-	d := &definer{conn: conn, columns: columns, structure: s, clause: "SUMMARIZE BY", list: &s.Entries}
+	d := &definer{conn: conn, lower: lower, columns: columns, structure: s, clause: "SUMMARIZE BY", list: &s.Entries}
 	for _, entry := range entries {
 		if err := d.addPartitioning(ctx, entry); err != nil {
 			return err
@@ -90,6 +93,7 @@ func (d *definer) noteTime(field int, t types.Type, used []int) {
 
 type definer struct {
 	conn      *duck.Conn
+	lower     Lower
 	columns   []types.Column
 	structure *manifest.Structure
 	// list is what the clause adds to.

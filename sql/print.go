@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"crypto/rand"
 	"strconv"
 	"strings"
@@ -102,6 +103,11 @@ func (p *printer) rewrite(n *pg.Node, depth int) {
 		p.err = tooDeep()
 		return
 	}
+	if pgtree.IsLambda(n.GetFuncCall()) {
+		if p.spellLambda(n); p.err != nil {
+			return
+		}
+	}
 	for _, apply := range p.rules {
 		if p.err = apply(n); p.err != nil {
 			return
@@ -115,6 +121,17 @@ func (p *printer) rewrite(n *pg.Node, depth int) {
 	p.parenthesizeOperands(n)
 	p.quoteNames(n)
 	p.markRaw(n)
+}
+
+// spellLambda prints a form that PostgreSQL's grammar lacks.
+func (p *printer) spellLambda(n *pg.Node) {
+	var parts []string
+	for _, arg := range n.GetFuncCall().Args {
+		text, err := (&printer{rules: p.rules, forDuck: p.forDuck}).print(arg)
+		parts, p.err = append(parts, text), cmp.Or(p.err, err)
+	}
+	last := len(parts) - 1
+	n.Node = pgtree.RawExpr("lambda " + strings.Join(parts[:last], ", ") + ": " + parts[last]).Node
 }
 
 // quoteNames covers the names that the deparser prints bare, whatever they hold.

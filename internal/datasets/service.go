@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/internal/procpool"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/planner"
 )
 
 // Config is what a Service works with.
@@ -45,6 +46,7 @@ type Caller struct {
 	Zone      *time.Location
 	Notice    func(string)
 	Progress  func(phase string, fraction float64)
+	Lower     planner.Lower
 }
 
 func (c Caller) notify(message string) {

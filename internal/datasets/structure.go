@@ -32,7 +32,7 @@ func (s *Service) Structure(ctx context.Context, statement *sql.StructureDataset
 	}
 	var draft *manifest.Manifest
 	if err := c.explain(recovering(func() (err error) {
-		draft, err = s.prepare(c.ctx, statement, options, cmp.Or(caller.Zone, time.UTC))
+		draft, err = s.prepare(c.ctx, statement, options, caller)
 		return err
 	})); err != nil {
 		s.claims.release(c)
@@ -54,7 +54,8 @@ func (s *Service) Structure(ctx context.Context, statement *sql.StructureDataset
 }
 
 // prepare returns the version to build, or nil if the latest one is just that.
-func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, options options, zone *time.Location) (*manifest.Manifest, error) {
+func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, options options, caller Caller) (*manifest.Manifest, error) {
+	zone := cmp.Or(caller.Zone, time.UTC)
 	if err := s.catalog.Refresh(ctx, statement.Name); err != nil {
 		return nil, err
 	}
@@ -79,10 +80,10 @@ func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, 
 	if err != nil {
 		return nil, err
 	}
-	if draft.Structure, err = planner.Define(ctx, conn, draft.Columns, statement.PartitionBy, zone); err != nil {
+	if draft.Structure, err = planner.Define(ctx, conn, caller.Lower, draft.Columns, statement.PartitionBy, zone); err != nil {
 		return nil, err
 	}
-	if err := planner.DefineSlices(ctx, conn, draft.Columns, draft.Structure, statement.SummarizeBy, options.grain, zone, options.zone); err != nil {
+	if err := planner.DefineSlices(ctx, conn, caller.Lower, draft.Columns, draft.Structure, statement.SummarizeBy, options.grain, zone, options.zone); err != nil {
 		return nil, err
 	}
 	draft.Structure.PartitionBytes, draft.Structure.CellRows = options.partitionBytes, options.cellRows

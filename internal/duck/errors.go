@@ -3,6 +3,7 @@ package duck
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
@@ -74,10 +75,25 @@ func failure(ctx context.Context, message string) error {
 	return translate(message)
 }
 
+// carried matches an error of Weft's own that has passed through DuckDB.
+var carried = regexp.MustCompile(`(?s)^[A-Za-z ]+ Error: \[([0-9A-Z]{5})\] (.*)`)
+
+const separator = "\x1f"
+
+// carry spells an error so that translate gives it back.
+func carry(err error) string {
+	e := errs.From(err)
+	return strings.ToValidUTF8(strings.ReplaceAll("["+e.Code+"] "+e.Message+separator+e.Detail+separator+e.Hint, "\x00", ""), "?")
+}
+
 // translate turns "Class Error: cause\nadvice\n\nLINE 1: …" into an error. The quoted line is
 // dropped, because it shows SQL that the user did not write.
 func translate(message string) *errs.Error {
 	message, _, _ = strings.Cut(message, "\n\nLINE ")
+	if parts := carried.FindStringSubmatch(message); parts != nil {
+		texts := append(strings.Split(parts[2], separator), "", "")
+		return &errs.Error{Code: parts[1], Message: texts[0], Detail: texts[1], Hint: texts[2]}
+	}
 	class, text, found := strings.Cut(message, " Error: ")
 	if !found || strings.Contains(class, "\n") {
 		class, text = "", message

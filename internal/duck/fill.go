@@ -14,12 +14,17 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// fill writes one column of Go rows into a vector.
-func fill(handle capi.Vector, t *types.Type, rows [][]any, column int) {
+// fill writes Go values into a vector, from a row on.
+func fill(handle capi.Vector, t *types.Type, start int, values []any) {
 	v := &Vector{Type: t, data: capi.VectorGetData(handle)}
 	width := Width(t)
-	for i, row := range rows {
-		value := row[column]
+	var elements []any
+	held := 0
+	if t.ID == types.List {
+		held = int(capi.ListVectorGetSize(handle))
+	}
+	for i, value := range values {
+		i += start
 		switch {
 		case value == nil:
 			if v.validity == nil {
@@ -27,11 +32,31 @@ func fill(handle capi.Vector, t *types.Type, rows [][]any, column int) {
 				v.validity = capi.VectorGetValidity(handle)
 			}
 			*(*uint64)(unsafe.Add(v.validity, i>>6<<3)) &^= 1 << (i & 63)
+		case t.ID == types.List:
+			*at[[2]uint64](v, i) = [2]uint64{uint64(held + len(elements)), uint64(len(value.([]any)))}
+			elements = append(elements, value.([]any)...)
+		case t.ID == types.Struct:
 		case width == 0:
 			fillBytes(handle, v, i, value)
 		default:
 			words := fixedWords(t, value)
 			copy(Data[byte](v, (i+1)*width)[i*width:], unsafe.Slice((*byte)(unsafe.Pointer(&words)), width))
+		}
+	}
+	switch t.ID {
+	case types.List:
+		capi.ListVectorReserve(handle, capi.IdxT(held+len(elements)))
+		capi.ListVectorSetSize(handle, capi.IdxT(held+len(elements)))
+		fill(capi.ListVectorGetChild(handle), &t.Fields[0].Type, held, elements)
+	case types.Struct:
+		for m := range t.Fields {
+			members := make([]any, len(values))
+			for i, value := range values {
+				if value != nil {
+					members[i] = value.([]any)[m]
+				}
+			}
+			fill(capi.StructVectorGetChild(handle, capi.IdxT(m)), &t.Fields[m].Type, start, members)
 		}
 	}
 }

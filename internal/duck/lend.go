@@ -40,7 +40,7 @@ type loanScan struct {
 }
 
 // Lend lets SQL read Go rows. It returns a call to put in FROM, which works until release is called.
-// The columns may not be nested, and each value has the Go type that package types gives it.
+// A nested column must be a list or a struct, and each value has the Go type that package types gives it.
 func (c *Conn) Lend(columns []types.Column, rows [][]any) (from string, release func()) {
 	token := rand.Text()
 	loans.Store(token, &loan{columns, rows})
@@ -125,10 +125,14 @@ func weftLentScan(pointer, output unsafe.Pointer) {
 	scan := pinned[*loanScan](capi.FunctionGetInitData(info))
 	rows := scan.rows[scan.next:min(len(scan.rows), scan.next+int(capi.VectorSize()))]
 	scan.next += len(rows)
+	values := make([]any, len(rows))
 	for i, column := range scan.projection {
 		// count(*) asks for a column that does not exist.
 		if column >= 0 && column < len(scan.columns) {
-			fill(capi.DataChunkGetVector(chunk, capi.IdxT(i)), &scan.columns[column].Type, rows, column)
+			for j, row := range rows {
+				values[j] = row[column]
+			}
+			fill(capi.DataChunkGetVector(chunk, capi.IdxT(i)), &scan.columns[column].Type, 0, values)
 		}
 	}
 	capi.DataChunkSetSize(chunk, capi.IdxT(len(rows)))

@@ -70,13 +70,23 @@ func takeType(logical capi.LogicalType) types.Type {
 	return t
 }
 
-// makeType converts a type that is not nested. The caller frees the result.
+// makeType converts a type that holds no map, array or union. The caller frees the result.
 func makeType(t types.Type) capi.LogicalType {
 	switch t.ID {
 	case types.Decimal:
 		return capi.CreateDecimalType(uint8(t.Precision), uint8(t.Scale))
 	case types.Enum:
 		return capi.CreateEnumType(t.Labels)
+	case types.List, types.Struct:
+		members, names := make([]capi.LogicalType, len(t.Fields)), make([]string, len(t.Fields))
+		for i, f := range t.Fields {
+			members[i], names[i] = makeType(f.Type), f.Name
+			defer capi.DestroyLogicalType(&members[i])
+		}
+		if t.ID == types.List {
+			return capi.CreateListType(members[0])
+		}
+		return capi.CreateStructType(members, names)
 	case types.JSON:
 		logical := capi.CreateLogicalType(capi.TypeVarchar)
 		capi.LogicalTypeSetAlias(logical, string(types.JSON))

@@ -47,7 +47,7 @@ func commandFields(command sql.Command) []pgwire.Field {
 }
 
 func (x *execution) caller() datasets.Caller {
-	caller := datasets.Caller{Statement: x.statement.Text, Zone: x.settings.zone, Notice: x.notice, Progress: x.onProgress}
+	caller := datasets.Caller{Statement: x.statement.Text, Zone: x.settings.zone, Notice: x.notice, Progress: x.onProgress, Lower: x.lowerKey}
 	if caller.Progress == nil {
 		caller.Progress = progressNotices(x.notice, time.Now)
 	}

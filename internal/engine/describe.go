@@ -14,6 +14,9 @@ import (
 func (s *Session) describe(ctx context.Context, st *statement, paramOIDs []uint32) ([]pgwire.Field, error) {
 	x := s.newExecution(ctx, st)
 	defer x.close()
+	if st.Tree == nil && st.Command == nil {
+		return x.describeAsWritten(paramOIDs)
+	}
 	query := queryIn(st.Tree)
 	if err := x.declareParameters(query, paramOIDs); err != nil {
 		return nil, err
@@ -24,6 +27,8 @@ func (s *Session) describe(ctx context.Context, st *statement, paramOIDs []uint3
 	switch {
 	case st.Command != nil:
 		return commandFields(st.Command), nil
+	case st.Tree.GetFetchStmt() != nil, st.Tree.GetExecuteStmt() != nil:
+		return x.describeOnConnection(st.Tree)
 	case st.Tree.GetExplainStmt() != nil:
 		return textFields(planColumn), nil
 	case st.Tree.GetVariableShowStmt() != nil:
@@ -49,6 +54,8 @@ func queryIn(tree *pg.Node) *pg.Node {
 		return queryIn(n.ExplainStmt.Query)
 	case *pg.Node_CreateTableAsStmt:
 		return queryIn(n.CreateTableAsStmt.Query)
+	case *pg.Node_DeclareCursorStmt:
+		return queryIn(n.DeclareCursorStmt.Query)
 	case *pg.Node_CopyStmt:
 		return queryIn(n.CopyStmt.Query)
 	}

@@ -43,6 +43,8 @@ type Engine struct {
 	datasets *datasets.Service
 	cache    *functions.Cache
 	reads    readLog
+	catalog  catalogState
+	commits  commitLog
 
 	// generation counts the committed changes to DuckDB's catalog, and relations is a copy of it.
 	generation atomic.Uint64

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/functions"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -35,7 +36,9 @@ type execution struct {
 	viewsInlined         int
 	// describedParams are the numbers of the parameters that DuckDB is shown as $1, $2 and so on.
 	describedParams []int
-	cleanups        []func()
+	// declared has the columns of the relations that the statement names.
+	declared map[any][]types.Column
+	cleanups []func()
 }
 
 func (s *Session) newExecution(ctx context.Context, st *statement) *execution {
@@ -59,10 +62,16 @@ func (x *execution) close() {
 
 // run hands the statement to its handler. A handler that changes the tree clones it first.
 func (x *execution) run() (pgwire.Result, error) {
+	if err := x.authorize(); err != nil {
+		return nil, err
+	}
 	if x.statement.Command != nil {
 		return x.runCommand(x.statement.Command)
 	}
 	tree := x.statement.Tree
+	if tree == nil {
+		return x.runAsWritten()
+	}
 	switch n := tree.Node.(type) {
 	case *pg.Node_SelectStmt, *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
 		return x.query(tree)
@@ -76,8 +85,12 @@ func (x *execution) run() (pgwire.Result, error) {
 		return x.set(n.VariableSetStmt)
 	case *pg.Node_VariableShowStmt:
 		return x.show(n.VariableShowStmt.Name)
-	case *pg.Node_DeallocateStmt:
-		return x.deallocate(n.DeallocateStmt.Name)
+	case *pg.Node_DeclareCursorStmt, *pg.Node_FetchStmt, *pg.Node_ClosePortalStmt, *pg.Node_PrepareStmt, *pg.Node_ExecuteStmt,
+		*pg.Node_DeallocateStmt, *pg.Node_DiscardStmt, *pg.Node_ListenStmt, *pg.Node_UnlistenStmt, *pg.Node_NotifyStmt:
+		return x.runOnConnection(tree)
+	case *pg.Node_CreateRoleStmt, *pg.Node_AlterRoleStmt, *pg.Node_AlterRoleSetStmt, *pg.Node_DropRoleStmt, *pg.Node_GrantStmt,
+		*pg.Node_GrantRoleStmt, *pg.Node_AlterDefaultPrivilegesStmt, *pg.Node_AlterSystemStmt:
+		return x.runOnUsers(tree)
 	case *pg.Node_CreateStmt:
 		return x.createTable(tree)
 	case *pg.Node_CreateTableAsStmt:
@@ -89,6 +102,9 @@ func (x *execution) run() (pgwire.Result, error) {
 	case *pg.Node_TruncateStmt:
 		return x.truncate(n.TruncateStmt)
 	case *pg.Node_RenameStmt:
+		if n.RenameStmt.RenameType == pg.ObjectType_OBJECT_ROLE {
+			return x.runOnUsers(tree)
+		}
 		return x.rename(n.RenameStmt)
 	case *pg.Node_ViewStmt:
 		return x.createView(n.ViewStmt)
@@ -97,7 +113,7 @@ func (x *execution) run() (pgwire.Result, error) {
 	case *pg.Node_DropStmt:
 		return x.drop(n.DropStmt)
 	}
-	return nil, x.unsupported()
+	return x.runDefinition(tree)
 }
 
 // unsupported refuses the statement, naming it by its first words.
@@ -112,17 +128,6 @@ func (x *execution) unsupported() error {
 	}
 	return errs.New(errs.FeatureNotSupported, "this %s statement is not supported", strings.Join(words[:min(count, len(words))], " ")).
 		At(x.statement.Position)
-}
-
-func (x *execution) deallocate(name string) (pgwire.Result, error) {
-	dropped := x.client.Deallocate != nil && x.client.Deallocate(name)
-	if name == "" {
-		return done("DEALLOCATE ALL"), nil
-	}
-	if !dropped {
-		return nil, errs.New(errs.UndefinedStatement, "prepared statement %q does not exist", name)
-	}
-	return done("DEALLOCATE"), nil
 }
 
 // shorten cuts text to about so many bytes.

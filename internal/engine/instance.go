@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/weftdb/weft/internal/builtin"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
@@ -40,6 +41,9 @@ func (e *Engine) openDuck() (err error) {
 	// DuckDB names the catalog after the file.
 	e.db, err = duck.Open(filepath.Join(e.config.Data, sql.Database+".duckdb"), map[string]string{"temp_directory": spill})
 	if err != nil {
+		return err
+	}
+	if err := builtin.Register(e.db); err != nil {
 		return err
 	}
 	if e.config.MemoryBytes == 0 {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,7 +40,8 @@ func (x *execution) checkWrites(tree *pg.Node) error {
 	}
 	if x.writesStored {
 		verb, _ := verbOf(tree)
-		if err := x.checkWritable(strings.TrimSuffix(verb, " 0")); err != nil {
+		verb = strings.TrimSuffix(verb, " 0")
+		if err := cmp.Or(x.authorizeWrite(verb), x.checkWritable(verb)); err != nil {
 			return err
 		}
 	}

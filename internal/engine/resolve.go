@@ -61,7 +61,9 @@ func (r *resolver) read(n *pg.Node) error {
 	case found.kind == kindView:
 		return r.inline(n, found, alias)
 	case found.system != nil:
-		n.Node = pgtree.Subquery(r.readSystemView(found.system), alias).Node
+		n.Node = r.readSystemView(found.system, alias).Node
+	case found.kind == kindSystem:
+		return r.readCatalog(n, found, alias)
 	case found.dataset != nil:
 		table.Alias = alias
 		r.bindDataset(n, found.dataset)
@@ -87,25 +89,11 @@ func (r *resolver) write(target *pg.RangeVar) error {
 	return checkIsTable(found)
 }
 
-// refusedFunctions change DuckDB's settings or catalog, or run SQL that Weft has not resolved.
-var refusedFunctions = []string{
-	"query", "query_table", "json_execute_serialized_sql", "read_duckdb", "arrow_scan", "arrow_scan_dumb", "seq_scan",
-	"checkpoint", "force_checkpoint", "dbgen", "dsdgen",
-	"enable_logging", "disable_logging", "truncate_duckdb_logs", "enable_profiling", "disable_profiling",
-	"create_external_resource", "destroy_external_resource", "register_external_resource",
-	"register_external_resource_type", "deregister_external_resource",
-}
-
 func (r *resolver) call(function *pg.FuncCall) error {
-	name := pgtree.FuncName(function)
-	if slices.Contains(refusedFunctions, name) {
-		return errs.New(errs.InsufficientPrivilege, "permission denied for function %s", name).
-			WithHint("It reaches past Weft into DuckDB.")
-	}
-	if functions.Has(name) {
+	if functions.Has(pgtree.FuncName(function)) {
 		r.startExpander()
 	}
-	return nil
+	return r.checkCall(function)
 }
 
 // qualifiedColumns returns the references that may begin with a schema, and the names given with AS or WITH.

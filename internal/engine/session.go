@@ -24,6 +24,8 @@ type Session struct {
 	// startSettings are what RESET goes back to.
 	startSettings *settings
 	txn           transaction
+	connection    connectionState
+	catalog       catalogState
 
 	// known caches the relations that this session sees.
 	known *relations
@@ -130,7 +132,7 @@ func (s *Session) Execute(ctx context.Context, prepared pgwire.Statement, args [
 			x.close()
 		}
 	}()
-	result, err := x.run()
+	result, err := x.runInTransaction()
 	if err != nil {
 		return nil, explainFailure(err)
 	}

@@ -54,6 +54,7 @@ var allSettings = []setting{
 	{"transaction_deferrable", "", "Has no effect.", checkBool, false},
 	{"transaction_isolation", "", "Has no effect: a transaction sees one snapshot of the tables.", isolationLevels, false},
 	{"transaction_read_only", "", "Whether this transaction is read-only.", checkBool, false},
+	{"weft.dialect", "postgres", "Whose meaning SQL has.", oneOf("postgres", "duckdb"), false},
 	{"weft.pruning", "on", "Whether cells that hold no match are skipped.", checkBool, false},
 	{"weft.summaries", "on", "Whether aggregates are answered from summaries.", checkBool, false},
 }

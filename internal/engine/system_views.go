@@ -7,7 +7,6 @@ import (
 
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/manifest"
-	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -125,12 +124,10 @@ func nullIfEmpty(text string) any {
 }
 
 // readSystemView returns a query of the view's rows as they are now.
-func (x *execution) readSystemView(v *systemView) *pg.Node {
+func (x *execution) readSystemView(v *systemView, alias *pg.Alias) *pg.Node {
 	var rows [][]any
 	if !x.shapeOnly {
 		rows = v.rows(x.Session)
 	}
-	from, release := x.conn.Lend(v.columns, rows)
-	x.onClose(release)
-	return pgtree.RawQuery("SELECT * FROM " + from)
+	return x.readRows(v.columns, rows, alias)
 }

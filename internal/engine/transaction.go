@@ -23,6 +23,12 @@ type transaction struct {
 	onCommit, onRollback *settings
 }
 
+// commitLog is what an engine's transactions know of each other.
+type commitLog struct{}
+
+// runInTransaction is how every statement is run.
+func (x *execution) runInTransaction() (pgwire.Result, error) { return x.run() }
+
 func (t *transaction) open() bool { return t.explicit || t.implicit }
 
 // BeginImplicit makes the statements up to EndImplicit one transaction.

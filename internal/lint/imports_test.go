@@ -32,8 +32,9 @@ var mayImport = map[string][]string{
 	"functions": {"planner", "sql"},
 	"executor":  {"functions", "planner", "catalog"},
 
+	"internal/lower":    {"sql"},
 	"internal/datasets": {"executor", "planner", "catalog", "sql"},
-	"internal/engine":   {"internal/datasets", "executor", "functions", "planner", "catalog", "sql", "pgwire"},
+	"internal/engine":   {"internal/datasets", "internal/lower", "executor", "functions", "planner", "catalog", "sql", "pgwire"},
 	"internal/cli":      {"internal/engine", "internal/datasets", "executor", "sql", "pgwire"},
 	"internal/bench":    {"catalog"},
 	"cmd":               {"internal/cli", "internal/bench", "internal/engine", "executor", "pgwire"},

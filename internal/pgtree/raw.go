@@ -9,6 +9,7 @@ const (
 	rawExpr uint32 = iota + 1
 	rawQuery
 	rawType
+	rawLambda
 )
 
 func raw(kind uint32, duckSQL string) *pg.Node {
@@ -32,6 +33,21 @@ func RawQuery(duckSQL string) *pg.Node {
 // RawType stands for a type in DuckDB's spelling.
 func RawType(duckType string) *pg.TypeName {
 	return &pg.TypeName{Names: []*pg.Node{raw(rawType, duckType)}, Typemod: -1, Location: nowhere}
+}
+
+// Variable stands for a variable of a Lambda. Its name is the program's own.
+func Variable(name string) *pg.Node { return RawExpr("weft_" + name) }
+
+// Lambda is DuckDB's lambda, as a call whose last argument is the body.
+func Lambda(variables []*pg.Node, body *pg.Node) *pg.Node {
+	call := Call("", append(variables[:len(variables):len(variables)], body)...)
+	call.GetFuncCall().Funcname[0] = raw(rawLambda, "")
+	return call
+}
+
+// IsLambda reports whether Lambda made a call.
+func IsLambda(call *pg.FuncCall) bool {
+	return len(call.GetFuncname()) == 1 && call.Funcname[0].GetInlineCodeBlock().GetLangOid() == rawLambda
 }
 
 // AsRawExpr returns the text that RawExpr was given.

@@ -37,6 +37,16 @@ func Python(t testing.TB, modules ...string) string {
 	return ""
 }
 
+// Postgres returns the URL of a PostgreSQL 15 on which a test may create databases.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	url := os.Getenv("WEFT_TEST_POSTGRES")
+	if url == "" {
+		missing(t, "WEFT_TEST_POSTGRES does not name a PostgreSQL to compare with")
+	}
+	return url
+}
+
 // Shared returns the absolute path of an entry of the folder "shared" beside the repository.
 func Shared(t testing.TB, relativePath string) string {
 	t.Helper()

@@ -8,6 +8,7 @@
 //	UBigInt                               uint64
 //	HugeInt, UHugeInt, BigNum             *big.Int
 //	Decimal                               unscaled: int64 up to 18 digits, else *big.Int
+//	Numeric                               string: decimal digits as PostgreSQL shows them, NaN, Infinity or -Infinity
 //	Float, Double                         float32, float64
 //	Date                                  int64 days from 1970; ±math.MaxInt32 is ±infinity
 //	Time, TimeNS                          int64 ticks from midnight
@@ -72,6 +73,8 @@ const (
 	Map           ID = "MAP"
 	Union         ID = "UNION"
 	Variant       ID = "VARIANT"
+	// Numeric is Weft's own type for PostgreSQL's numeric, whose values each have their own digits and scale.
+	Numeric ID = "WEFT_NUMERIC"
 	// Unknown is a parameter or result whose type DuckDB could not infer.
 	Unknown ID = "UNKNOWN"
 )
@@ -89,6 +92,11 @@ type Type struct {
 	Labels []string `json:"labels,omitempty"`
 	// CRS is a geometry's coordinate reference system, if it has one.
 	CRS string `json:"crs,omitempty"`
+
+	// As is PostgreSQL's name for the type, such as varchar or jsonb, where DuckDB's does not imply it.
+	// Modifiers are what that type was given in parentheses. DuckDB knows of neither.
+	As        string  `json:"as,omitempty"`
+	Modifiers []int32 `json:"modifiers,omitempty"`
 }
 
 // Column is a name with a type.
