@@ -32,7 +32,9 @@ type Config struct {
 	AllowAll bool
 	// GatherBytes is the size above which a dataset is scattered first.
 	GatherBytes int64
-	Logger      *slog.Logger
+	// Password is the first user's. It wins over a stored one.
+	Password string
+	Logger   *slog.Logger
 }
 
 // Engine is safe for concurrent use.

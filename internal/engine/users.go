@@ -27,3 +27,6 @@ func (x *execution) authorize() error { return nil }
 
 // authorizeWrite refuses a change to anything but temporary relations, unless the user may make it.
 func (x *execution) authorizeWrite(string) error { return nil }
+
+// HasPassword reports whether clients must give a password.
+func (e *Engine) HasPassword() bool { return e.config.Password != "" }
