@@ -3,6 +3,7 @@ package pgwire
 
 import (
 	"context"
+	"net"
 	"time"
 
 	"github.com/weftdb/weft/internal/types"
@@ -14,9 +15,21 @@ type Backend interface {
 	Connect(ctx context.Context, client Client) (Session, error)
 }
 
+// Authenticator is a Backend whose users may have passwords.
+type Authenticator interface {
+	// Password returns what NewVerifier made of a user's password. A user who is not required to
+	// give one is let in. An empty verifier that is required fails just as a wrong password does.
+	Password(user string) (verifier string, required bool)
+}
+
 // Client is the far end of a session. A nil func has nothing to do.
 type Client struct {
 	User, Database string
+	// ProcessID names the connection to its client, as pg_backend_pid does. It is 0 with no server.
+	ProcessID uint32
+	// Address is nil with no server.
+	Address net.Addr
+	TLS     bool
 	// Parameters are the other start-up parameters, with "options" (-c name=value) unpacked.
 	// Names are in lower case.
 	Parameters map[string]string
@@ -35,6 +48,7 @@ type Notice struct {
 }
 
 // Session is one connection's state. It is called by one goroutine at a time.
+// An error with the code 57P01 or 57P02 ends the connection.
 //
 // At most one Result is open. Before it calls a method that takes a context, or Fail, or Close,
 // the server closes that Result, first reading into memory what a suspended portal still needs.

@@ -29,6 +29,9 @@ func (c *conn) startup() error {
 		return err
 	}
 	client.Notify, client.Deallocate = c.notify, c.deallocate
+	_, _ = rand.Read(c.secret[:]) // It never fails.
+	c.server.register(c)
+	client.ProcessID, client.Address = c.id, c.socket.RemoteAddr()
 	c.out.send(&pgproto3.AuthenticationOk{})
 	session, err := c.server.backend.Connect(c.ctx, client)
 	if err != nil {
@@ -36,8 +39,6 @@ func (c *conn) startup() error {
 	}
 	c.session = session
 
-	_, _ = rand.Read(c.secret[:]) // It never fails.
-	c.server.register(c)
 	c.reportParameters()
 	c.out.send(&pgproto3.BackendKeyData{ProcessID: c.id, SecretKey: c.secret[:]})
 	c.sendReady()

@@ -1,6 +1,10 @@
 package pgwire
 
-import "context"
+import (
+	"context"
+
+	"github.com/weftdb/weft/internal/errs"
+)
 
 // beginImplicit is called before a statement that others follow ahead of the next ReadyForQuery.
 func (c *conn) beginImplicit(ctx context.Context) error {
@@ -57,6 +61,9 @@ func (c *conn) finishCycle(ctx context.Context, err error) {
 }
 
 func (c *conn) fail(err error) {
+	if errs.Has(err, errs.AdminShutdown) || errs.Has(err, errs.CrashShutdown) {
+		c.hangUp(err)
+	}
 	if c.ctx.Err() != nil {
 		// The connection is ending, and says why as it does.
 		return
