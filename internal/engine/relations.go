@@ -18,11 +18,12 @@ const (
 type relationKind string
 
 const (
-	kindTable   relationKind = "table"
-	kindView    relationKind = "view"
-	kindIndex   relationKind = "index"
-	kindDataset relationKind = "dataset"
-	kindSystem  relationKind = "system view"
+	kindTable    relationKind = "table"
+	kindView     relationKind = "view"
+	kindIndex    relationKind = "index"
+	kindDataset  relationKind = "dataset"
+	kindSequence relationKind = "sequence"
+	kindSystem   relationKind = "system view"
 )
 
 // relation is anything that has a name in a schema.
