@@ -15,8 +15,10 @@ const firstUser = "weft"
 
 // Session is one connection's state.
 type Session struct {
-	engine     *Engine
-	client     pgwire.Client
+	engine *Engine
+	client pgwire.Client
+	// userID is the OID of the session's user, which outlasts a change of name.
+	userID     uint32
 	conn       *duck.Conn
 	onProgress func(phase string, fraction float64)
 
