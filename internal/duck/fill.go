@@ -11,12 +11,14 @@ import (
 
 	capi "github.com/duckdb/duckdb-go-bindings"
 
+	"github.com/weftdb/weft/internal/numeric"
 	"github.com/weftdb/weft/internal/types"
 )
 
 // fill writes Go values into a vector, from a row on.
 func fill(handle capi.Vector, t *types.Type, start int, values []any) {
-	v := &Vector{Type: t, data: capi.VectorGetData(handle)}
+	out := wrapOutput(handle, t)
+	v := &out.Vector
 	width := Width(t)
 	var elements []any
 	held := 0
@@ -27,17 +29,13 @@ func fill(handle capi.Vector, t *types.Type, start int, values []any) {
 		i += start
 		switch {
 		case value == nil:
-			if v.validity == nil {
-				capi.VectorEnsureValidityWritable(handle)
-				v.validity = capi.VectorGetValidity(handle)
-			}
-			*(*uint64)(unsafe.Add(v.validity, i>>6<<3)) &^= 1 << (i & 63)
+			out.SetNull(i)
 		case t.ID == types.List:
 			*at[[2]uint64](v, i) = [2]uint64{uint64(held + len(elements)), uint64(len(value.([]any)))}
 			elements = append(elements, value.([]any)...)
 		case t.ID == types.Struct:
 		case width == 0:
-			fillBytes(handle, v, i, value)
+			out.SetBytes(i, heldBytes(t, value))
 		default:
 			words := fixedWords(t, value)
 			copy(Data[byte](v, (i+1)*width)[i*width:], unsafe.Slice((*byte)(unsafe.Pointer(&words)), width))
@@ -61,18 +59,14 @@ func fill(handle capi.Vector, t *types.Type, start int, values []any) {
 	}
 }
 
-func fillBytes(handle capi.Vector, v *Vector, row int, value any) {
-	data, isBytes := value.([]byte)
-	if !isBytes {
-		data = []byte(strings.ToValidUTF8(value.(string), "\uFFFD"))
+func heldBytes(t *types.Type, value any) []byte {
+	if data, isBytes := value.([]byte); isBytes {
+		return data
 	}
-	if len(data) > 12 {
-		capi.UnsafeVectorAssignStringElementLen(handle, capi.IdxT(row), data)
-		return
+	if t.ID == types.Numeric {
+		return numeric.MustParse(value.(string)).AppendStored(nil)
 	}
-	s := at[text](v, row)
-	*s = text{length: uint32(len(data))}
-	copy(unsafe.Slice(&s.prefix[0], 12), data)
+	return []byte(strings.ToValidUTF8(value.(string), "\uFFFD"))
 }
 
 // fixedWords returns a value's bits, low word first.

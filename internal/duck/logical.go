@@ -42,6 +42,10 @@ func takeType(logical capi.LogicalType) types.Type {
 		if capi.LogicalTypeGetAlias(logical) == string(types.JSON) {
 			t.ID = types.JSON
 		}
+	case types.Blob:
+		if capi.LogicalTypeGetAlias(logical) == string(types.Numeric) {
+			t.ID = types.Numeric
+		}
 	case types.Geometry:
 		t.CRS = capi.GeometryTypeGetCRS(logical)
 	case types.Decimal:
@@ -88,9 +92,11 @@ func makeType(t types.Type) capi.LogicalType {
 		}
 		return capi.CreateStructType(members, names)
 	case types.JSON:
-		logical := capi.CreateLogicalType(capi.TypeVarchar)
-		capi.LogicalTypeSetAlias(logical, string(types.JSON))
-		return logical
+		return makeAlias(capi.TypeVarchar, t.ID)
+	case types.Numeric:
+		return makeAlias(capi.TypeBlob, t.ID)
+	case types.Unknown:
+		return capi.CreateLogicalType(capi.TypeAny)
 	}
 	for code, id := range typeIDs {
 		if id == t.ID {
@@ -98,6 +104,12 @@ func makeType(t types.Type) capi.LogicalType {
 		}
 	}
 	return capi.CreateLogicalType(capi.TypeInvalid)
+}
+
+func makeAlias(code capi.Type, id types.ID) capi.LogicalType {
+	logical := capi.CreateLogicalType(code)
+	capi.LogicalTypeSetAlias(logical, string(id))
+	return logical
 }
 
 // Width is the bytes that DuckDB gives a value in a vector; 0 for text, bytes and nested types.

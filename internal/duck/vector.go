@@ -110,6 +110,8 @@ func (v *Vector) Value(row int) any {
 		return *at[bool](v, row)
 	case types.Varchar, types.JSON:
 		return string(v.Bytes(row))
+	case types.Numeric:
+		return v.numericText(row)
 	case types.Double:
 		return *at[float64](v, row)
 	case types.Float:

@@ -1,0 +1,164 @@
+package numeric
+
+import (
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/weftdb/weft/internal/errs"
+)
+
+// Spaces are what may surround a number's text.
+const Spaces = " \t\n\r\v\f"
+
+// Parse reads what PostgreSQL accepts as a numeric.
+func Parse(text string) (Number, error) {
+	rest := strings.Trim(text, Spaces)
+	if strings.EqualFold(rest, "nan") {
+		return NaN, nil
+	}
+	rest, minus := strings.CutPrefix(rest, "-")
+	if !minus {
+		rest = strings.TrimPrefix(rest, "+")
+	}
+	n, exponent := Infinity(1), int64(0)
+	if !strings.EqualFold(rest, "inf") && !strings.EqualFold(rest, "infinity") {
+		valid := true
+		if at := strings.IndexAny(rest, "eE"); at >= 0 {
+			var err error
+			exponent, err = strconv.ParseInt(strings.TrimLeft(rest[at+1:], Spaces), 10, 32)
+			rest, valid = rest[:at], err == nil || exponent != 0
+		}
+		whole, fraction, _ := strings.Cut(rest, ".")
+		digits := whole + fraction
+		if !valid || digits == "" || strings.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' }) {
+			return NaN, errs.New(errs.InvalidText, `invalid input syntax for type numeric: "%s"`, text)
+		}
+		digits = strings.TrimLeft(digits, "0")
+		scale := len(fraction) - int(exponent)
+		if scale > mostScale || digits != "" && len(digits)-scale > mostWholeDigits || exponent >= math.MaxInt32/2 {
+			return NaN, errOverflow
+		}
+		n = fromDigits(digits, scale)
+	}
+	if minus {
+		n = n.Neg()
+	}
+	return n, nil
+}
+
+// MustParse reads text that String made.
+func MustParse(text string) Number {
+	n, err := Parse(text)
+	if err != nil {
+		panic(err)
+	}
+	return n
+}
+
+func fromDigits(digits string, scale int) Number {
+	if digits == "" {
+		return FromUnscaled(0, max(scale, 0))
+	}
+	if len(digits) > smallDigits || scale < 0 {
+		n, _ := new(big.Int).SetString(digits, 10)
+		return FromBig(n, scale)
+	}
+	var w wide
+	for i := range len(digits) {
+		w, _ = w.times(10)
+		w = w.plus(wide{low: uint64(digits[i] - '0')})
+	}
+	return fromWide(w, false, scale)
+}
+
+func (n Number) String() string { return string(n.AppendText(nil)) }
+
+// AppendText spells the number as PostgreSQL shows it.
+func (n Number) AppendText(dst []byte) []byte {
+	if n.form < positive {
+		dst = append(dst, '-')
+	}
+	if n.IsNaN() {
+		return append(dst, "NaN"...)
+	} else if !n.IsFinite() {
+		return append(dst, "Infinity"...)
+	}
+	var room [smallDigits]byte
+	digits := n.appendDigits(room[:0])
+	whole := len(digits) - n.Scale()
+	if whole > 0 {
+		dst, digits = append(dst, digits[:whole]...), digits[whole:]
+	} else {
+		dst = append(dst, '0')
+	}
+	if n.scale > 0 {
+		dst = append(dst, '.')
+	}
+	for ; whole < 0; whole++ {
+		dst = append(dst, '0')
+	}
+	return append(dst, digits...)
+}
+
+func (n Number) appendDigits(dst []byte) []byte {
+	if n.large != nil {
+		return append(dst, n.large.String()...)
+	}
+	if n.small.high == 0 {
+		return strconv.AppendUint(dst, n.small.low, 10)
+	}
+	upper, lower := n.small.over(tens[wordDigits].low)
+	dst = strconv.AppendUint(dst, upper.low, 10)
+	for range wordDigits - max(1, wide{low: lower}.digits()) {
+		dst = append(dst, '0')
+	}
+	return strconv.AppendUint(dst, lower, 10)
+}
+
+// FromFloat keeps the digits that a float of so many bits is sure of: 15 or 6.
+func FromFloat(f float64, bits int) Number {
+	switch {
+	case math.IsNaN(f):
+		return NaN
+	case math.IsInf(f, 0):
+		return Infinity(int(math.Copysign(1, f)))
+	}
+	kept := 15
+	if bits == 32 {
+		kept = 6
+	}
+	var room [32]byte
+	text := strconv.AppendFloat(room[:0], math.Abs(f), 'e', kept-1, 64)
+	unscaled := int64(text[0] - '0')
+	for _, digit := range text[2 : kept+1] {
+		unscaled = unscaled*10 + int64(digit-'0')
+	}
+	exponent, _ := strconv.Atoi(string(text[kept+2:]))
+	scale := kept - 1 - exponent
+	for scale > 0 && unscaled%10 == 0 {
+		unscaled, scale = unscaled/10, scale-1
+	}
+	if f < 0 {
+		unscaled = -unscaled
+	}
+	if scale < 0 {
+		return FromBig(big.NewInt(unscaled), scale)
+	}
+	return FromUnscaled(unscaled, scale)
+}
+
+// Float returns the nearest float of 32 or 64 bits.
+func (n Number) Float(bits int) (float64, error) {
+	// Both sides of this division are exact, so it rounds only once.
+	if bits == 64 && n.IsFinite() && n.large == nil && n.small.less(wide{low: 1 << 53}) && n.scale <= wordDigits {
+		return math.Copysign(float64(n.small.low)/float64(tens[n.scale].low), float64(n.Sign())), nil
+	}
+	var room [smallDigits + 4]byte
+	f, err := strconv.ParseFloat(string(n.AppendText(room[:0])), bits)
+	if err != nil || f == 0 && n.Sign() != 0 {
+		return f, errs.New(errs.NumericOutOfRange, "value is out of range for a float of %d bits", bits)
+	}
+	return f, nil
+}
