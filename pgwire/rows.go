@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/pgvalue"
 )
 
@@ -44,7 +45,7 @@ func (c *conn) sendRowDescription(fields []Field, formats []pgvalue.Format) erro
 	for i, f := range fields {
 		oid, modifier := f.oid(), int32(-1)
 		if f.OID == 0 {
-			modifier = pgvalue.Modifier(f.Type)
+			modifier = pgtypes.Modifier(f.Type)
 		}
 		described[i] = pgproto3.FieldDescription{
 			Name: []byte(cString(f.Name)), DataTypeOID: oid, DataTypeSize: pgvalue.Size(oid),

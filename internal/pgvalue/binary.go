@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
+	"strconv"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -16,21 +17,54 @@ const nullLength = math.MaxUint32
 
 // binaryEncoder serves the types whose binary form is neither text, a numeric nor an array.
 func binaryEncoder(t types.Type, oid uint32) Encoder {
+	if ints := binaryIntEncoder(t, oid); ints != nil {
+		return func(dst []byte, v any) ([]byte, error) { return ints(dst, v.(int64)) }
+	}
+	if t.ID == types.Bit {
+		return appendBinaryBits
+	}
+	return appendBinaryByGoType
+}
+
+// binaryIntEncoder is nil for a type whose values are never held as int64.
+func binaryIntEncoder(t types.Type, oid uint32) func(dst []byte, v int64) ([]byte, error) {
 	perSecond := t.TicksPerSecond()
 	switch oid {
 	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID:
 		size := int(Size(oid))
-		return func(dst []byte, v any) ([]byte, error) { return appendSized(dst, v.(int64), size), nil }
+		return func(dst []byte, v int64) ([]byte, error) { return appendSized(dst, v, size), nil }
+	case pgtype.NumericOID:
+		var digits []byte
+		return func(dst []byte, v int64) ([]byte, error) {
+			digits = strconv.AppendInt(digits[:0], v, 10)
+			return scaledDecimal(digits, t.Scale).appendBinary(dst), nil
+		}
 	case pgtype.DateOID:
 		return appendBinaryDate
 	case pgtype.TimeOID:
-		return func(dst []byte, v any) ([]byte, error) { return appendSized(dst, v.(int64)/(perSecond/1e6), 8), nil }
+		return func(dst []byte, v int64) ([]byte, error) { return appendSized(dst, v/(perSecond/1e6), 8), nil }
 	case pgtype.TimestampOID, pgtype.TimestamptzOID:
-		return func(dst []byte, v any) ([]byte, error) { return appendBinaryTimestamp(dst, v.(int64), perSecond) }
-	case pgtype.VarbitOID:
-		return appendBinaryBits
+		return func(dst []byte, v int64) ([]byte, error) { return appendBinaryTimestamp(dst, v, perSecond) }
 	}
-	return appendBinaryByGoType
+	return nil
+}
+
+const jsonbVersion = 1
+
+// wrappedEncoder gives the binary form of jsonb, "char" and record.
+func wrappedEncoder(t types.Type, oid uint32, zone *time.Location) (Encoder, bool) {
+	switch oid {
+	case pgtype.JSONBOID:
+		return func(dst []byte, v any) ([]byte, error) {
+			return appendText(append(dst, jsonbVersion), &t, v, zone), nil
+		}, true
+	case pgtype.QCharOID:
+		return func(dst []byte, v any) ([]byte, error) { return append(dst, (v.(string) + "\x00")[0]), nil }, t.ID == types.Varchar
+	}
+	if t.ID != types.Struct {
+		return nil, false
+	}
+	return binaryRecordEncoder(t, zone)
 }
 
 func appendBinaryByGoType(dst []byte, v any) ([]byte, error) {
@@ -67,8 +101,8 @@ func appendSized(dst []byte, n int64, size int) []byte {
 	return binary.BigEndian.AppendUint64(dst, uint64(n))
 }
 
-func appendBinaryDate(dst []byte, v any) ([]byte, error) {
-	switch days := v.(int64); {
+func appendBinaryDate(dst []byte, days int64) ([]byte, error) {
+	switch {
 	case days >= math.MaxInt32:
 		return appendSized(dst, math.MaxInt32, 4), nil
 	case days <= -math.MaxInt32:
@@ -114,25 +148,6 @@ func appendBinaryBits(dst []byte, v any) ([]byte, error) {
 			dst = append(dst, 0)
 		}
 		dst[len(dst)-1] |= (bits[i] - '0') << (7 - i%8)
-	}
-	return dst, nil
-}
-
-func appendBinaryArray(dst []byte, values []any, element Encoder, elementOID uint32) ([]byte, error) {
-	const lowerBound = 1
-	dimensions, hasNull := min(len(values), 1), 0
-	if slices.Contains(values, nil) {
-		hasNull = 1
-	}
-	header := []int{dimensions, hasNull, int(elementOID), len(values), lowerBound}
-	for _, word := range header[:3+2*dimensions] {
-		dst = appendSized(dst, int64(word), 4)
-	}
-	for _, v := range values {
-		var err error
-		if dst, err = element.AppendField(dst, v); err != nil {
-			return nil, err
-		}
 	}
 	return dst, nil
 }

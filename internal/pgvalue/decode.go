@@ -45,19 +45,21 @@ func CheckText(text string) error {
 }
 
 func malformed(oid uint32) error {
-	name, _ := TypeName(oid)
-	return errs.New(errs.InvalidBinary, "incorrect binary data format for type %s", name)
+	return errs.New(errs.InvalidBinary, "incorrect binary data format for type %s", wireTypes[oid].shown)
 }
 
 func appendDecoded(dst []byte, oid uint32, data []byte) ([]byte, error) {
-	if isText(oid) || oid == pgtype.JSONOID {
+	t, ok := wireTypes[oid]
+	switch {
+	case t.family == textual:
 		return append(dst, data...), nil
-	}
-	if _, ok := elementOIDs[oid]; ok {
+	case t.family == array:
 		return appendDecodedArray(dst, oid, data)
+	case t.family == vector:
+		text, err := appendDecodedArray(nil, oid, data)
+		return append(dst, bytes.ReplaceAll(bytes.Trim(text, "{}"), []byte(","), []byte(" "))...), err
 	}
-	t, ok := pgTypes[oid]
-	if !ok {
+	if !ok || oid == pgtype.RecordOID {
 		return nil, errs.New(errs.FeatureNotSupported, "the binary format of the type with OID %d is not supported", oid).
 			WithHint("Send the parameter as text.")
 	}
@@ -78,7 +80,7 @@ func appendDecodedVariable(dst []byte, oid uint32, data []byte) ([]byte, bool) {
 		d, ok := readBinaryDecimal(data)
 		return d.appendText(dst), ok
 	case pgtype.JSONBOID:
-		text, isVersionOne := bytes.CutPrefix(data, []byte{1})
+		text, isVersionOne := bytes.CutPrefix(data, []byte{jsonbVersion})
 		return append(dst, text...), isVersionOne
 	case pgtype.ByteaOID:
 		return AppendText(dst, types.Of(types.Blob), data, nil), true
@@ -103,8 +105,8 @@ func appendDecodedFixed(dst []byte, oid uint32, data []byte) ([]byte, bool) {
 	switch oid {
 	case pgtype.BoolOID:
 		v = n != 0
-	case pgtype.OIDOID:
-		v = int64(uint32(n))
+	case pgtype.QCharOID:
+		v = strings.TrimSuffix(string(data), "\x00")
 	case pgtype.Float4OID:
 		v = math.Float32frombits(uint32(n))
 	case pgtype.Float8OID:
@@ -130,6 +132,9 @@ func appendDecodedFixed(dst []byte, oid uint32, data []byte) ([]byte, bool) {
 		id = types.TimestampTZ
 		v, ok = sinceUnixEpoch(n, epochMicros, math.MaxInt64)
 	default:
+		if wireTypes[oid].family == identifier {
+			n = int64(uint32(n))
+		}
 		return strconv.AppendInt(dst, n, 10), true
 	}
 	if !ok {

@@ -24,7 +24,7 @@ func (c *cursor) int32() int { return int(readSigned(c.take(4))) }
 func appendDecodedArray(dst []byte, oid uint32, data []byte) ([]byte, error) {
 	c := &cursor{data: data}
 	dimensions, _, element := c.int32(), c.int32(), uint32(c.int32())
-	if c.short || dimensions < 0 || dimensions > maxArrayDimensions || element != elementOIDs[oid] {
+	if c.short || dimensions < 0 || dimensions > maxArrayDimensions || element != wireTypes[oid].element {
 		return nil, malformed(oid)
 	}
 	lengths := make([]int, dimensions)
@@ -74,7 +74,7 @@ func (c *cursor) appendElement(dst []byte, oid uint32) ([]byte, error) {
 		return nil, malformed(oid)
 	}
 	start := len(dst)
-	dst, err := appendDecoded(dst, elementOIDs[oid], data)
+	dst, err := appendDecoded(dst, wireTypes[oid].element, data)
 	if err != nil {
 		return nil, err
 	}

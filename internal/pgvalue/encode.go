@@ -27,23 +27,32 @@ type Encoder func(dst []byte, v any) ([]byte, error)
 // NewEncoder sends values of t as the type oid, and reports whether they can be. Beside a type's
 // own OID, anything can be text, and a number can be another number that loses no fraction.
 func NewEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (Encoder, bool) {
-	if elementOID, ok := elementOIDs[oid]; ok && isArray(&t) {
-		element, ok := NewEncoder(t.Fields[0].Type, elementOID, format, zone)
-		return arrayEncoder(element, elementOID, format), ok
-	}
-	own := OID(t)
-	isNumber := t.IsNumber() || t.ID == types.BigNum
+	held, family := heldOID(t), wireTypes[oid].family
+	isNumber := t.IsNumber() || t.ID == types.BigNum || t.ID == types.Numeric
+	isBits := t.ID == types.Bit && oid == pgtype.BitOID
 	switch {
-	case t.ID == types.Null, isText(oid), oid == own && oid == pgtype.JSONOID:
+	case t.ID == types.Null, family == textual:
 		return textEncoder(t, zone), true
-	case oid == own && format == Text:
+	case family == array, family == vector:
+		if !isList(&t) {
+			return nil, false
+		}
+		return arrayEncoder(t, oid, format, zone)
+	case oid == pgtype.JSONBOID, oid == pgtype.QCharOID, oid == pgtype.RecordOID:
+		if format == Text {
+			return textEncoder(t, zone), true
+		}
+		return wrappedEncoder(t, oid, zone)
+	case format == Text && (oid == held || isBits || family == identifier && t.ID == types.Varchar):
 		return textEncoder(t, zone), true
 	case oid == pgtype.NumericOID:
 		return numericEncoder(t, format), isNumber || t.ID == types.Varchar
-	case oid == own:
+	case oid == held, isBits:
 		return binaryEncoder(t, oid), true
-	case oid == pgtype.Int2OID, oid == pgtype.Int4OID, oid == pgtype.Int8OID, oid == pgtype.OIDOID:
-		return integerEncoder(t, oid, format), isNumber && !t.IsFloat() && t.Scale == 0
+	case family == identifier && t.ID == types.Varchar:
+		return identifierEncoder(oid), true
+	case oid == pgtype.Int2OID, oid == pgtype.Int4OID, oid == pgtype.Int8OID, family == identifier:
+		return integerEncoder(t, oid, format), t.IsExact() && t.Scale == 0 || t.ID == types.BigNum
 	case oid == pgtype.Float8OID:
 		return doubleEncoder(t, format), isNumber
 	}
@@ -87,7 +96,7 @@ func integerEncoder(t types.Type, oid uint32, format Format) Encoder {
 	size := int(Size(oid))
 	high := int64(math.MaxInt64) >> (64 - 8*size)
 	low := -high - 1
-	if oid == pgtype.OIDOID {
+	if wireTypes[oid].family == identifier {
 		low, high = 0, math.MaxUint32
 	}
 	return func(dst []byte, v any) ([]byte, error) {
@@ -98,7 +107,7 @@ func integerEncoder(t types.Type, oid uint32, format Format) Encoder {
 			ok = err == nil
 		}
 		if !ok || n < low || n > high {
-			return nil, errs.New(errs.NumericOutOfRange, "%s out of range", pgTypes[oid].name)
+			return nil, errs.New(errs.NumericOutOfRange, "%s out of range", wireTypes[oid].shown)
 		}
 		if format == Text {
 			return strconv.AppendInt(dst, n, 10), nil
@@ -125,11 +134,16 @@ func doubleEncoder(t types.Type, format Format) Encoder {
 	}
 }
 
-func arrayEncoder(element Encoder, elementOID uint32, format Format) Encoder {
-	if format == Text {
-		return func(dst []byte, v any) ([]byte, error) { return appendTextArray(dst, v.([]any), element) }
+// identifierEncoder sends a value that is held as the text to show, which has no number if it is a name.
+func identifierEncoder(oid uint32) Encoder {
+	return func(dst []byte, v any) ([]byte, error) {
+		n, err := strconv.ParseUint(v.(string), 10, 32)
+		if err != nil && v != "-" {
+			return nil, errs.New(errs.FeatureNotSupported, "the binary format of type %s is not supported", wireTypes[oid].shown).
+				WithHint("Cast the column to oid or to text.")
+		}
+		return binary.BigEndian.AppendUint32(dst, uint32(n)), nil
 	}
-	return func(dst []byte, v any) ([]byte, error) { return appendBinaryArray(dst, v.([]any), element, elementOID) }
 }
 
 // AppendField appends a value after its length, as rows and binary arrays hold it.

@@ -23,6 +23,11 @@ func nested(id types.ID, fields ...types.Type) types.Type {
 	return t
 }
 
+func as(name string, t types.Type) types.Type {
+	t.As = name
+	return t
+}
+
 func bigInt(text string) *big.Int {
 	n, _ := new(big.Int).SetString(text, 10)
 	return n
@@ -56,6 +61,7 @@ var samples = []struct {
 	{double, 1e-5, "1e-05", "3ee4f8b588e368f1"},
 	{double, math.Copysign(0, -1), "-0", "8000000000000000"},
 	{double, math.Inf(-1), "-Infinity", "fff0000000000000"},
+	{double, 1e23, "9.999999999999999e+22", "44b52d02c7e14af6"},
 	{types.Of(types.Float), float32(1e-4), "0.0001", "38d1b717"},
 	{types.Of(types.Float), float32(1234567), "1.234567e+06", "4996b438"},
 	{types.Of(types.Date), int64(0), "1970-01-01", "ffffd533"},
@@ -80,6 +86,16 @@ var samples = []struct {
 	{types.Of(types.Bit), "101000001", "101000001", "00000009a080"},
 	{types.Of(types.Blob), []byte{0, 255}, `\x00ff`, "00ff"},
 	{types.Of(types.UUID), [16]byte{0: 1, 15: 255}, "01000000-0000-0000-0000-0000000000ff", "010000000000000000000000000000ff"},
+	{types.Of(types.Numeric), "-0.050", "-0.050", "0001ffff4000000301f4"},
+	{as("numeric", integer), int64(7), "7", "00010000000000000007"},
+	{as("jsonb", types.Of(types.JSON)), "[1]", "[1]", "015b315d"},
+	{as("char", varchar), "r", "r", "72"},
+	{as("char", varchar), "", "", "00"},
+	{types.Type{ID: types.Varchar, As: "bpchar", Modifiers: []int32{3}}, "é", "é  ", "c3a92020"},
+	{as("oid", types.Of(types.BigInt)), int64(1 << 31), "2147483648", "80000000"},
+	{as("int2vector", nested(types.List, types.Of(types.SmallInt))), []any{int64(1), int64(2)}, "1 2", "0000000100000000000000150000000200000000000000020001000000020002"},
+	{as("record", nested(types.Struct, integer, varchar, varchar)), []any{nil, `"`, ""}, `(,"""","")`, "0000000300000017ffffffff0000001900000001220000001900000000"},
+	{as("int4[]", nested(types.List, nested(types.List, integer))), []any{[]any{int64(1)}, []any{nil}}, "{{1},{NULL}}", "000000020000000100000017000000020000000100000001000000010000000400000001ffffffff"},
 	{nested(types.List, integer), []any{}, "{}", "000000000000000000000017"},
 	{nested(types.List, integer), []any{int64(1), nil}, "{1,NULL}", "00000001000000010000001700000002000000010000000400000001ffffffff"},
 	{nested(types.Array, varchar), []any{"", "null", `"\`}, `{"","null","\"\\"}`, "000000010000000000000019000000030000000100000000000000046e756c6c00000002225c"},
@@ -108,12 +124,36 @@ func TestBothFormatsMatchPostgreSQL(t *testing.T) {
 		if err != nil || hex.EncodeToString(data) != s.binary {
 			t.Errorf("%s %s as binary: got %x, %v; want %s", s.t, s.text, data, err, s.binary)
 		}
+		checkShortCuts(t, s.t, s.v, Text, []byte(s.text))
+		checkShortCuts(t, s.t, s.v, Binary, data)
+		if oid == pgtype.RecordOID {
+			continue
+		}
 		if oid == pgtype.IntervalOID {
 			s.text = strings.ReplaceAll(s.text, "+", "")
 		}
 		if text, err := Decode(oid, Binary, data); err != nil || text != s.text {
 			t.Errorf("%s decoded: got %q, %v; want %q", s.t, text, err, s.text)
 		}
+	}
+}
+
+func checkShortCuts(t *testing.T, of types.Type, v any, format Format, want []byte) {
+	t.Helper()
+	column := BatchOf([][]any{{v}}, 1).Columns[0]
+	switch v := v.(type) {
+	case int64:
+		column.Int = func(int) int64 { return v }
+	case float32:
+		column.Float = func(int) float64 { return float64(v) }
+	case float64:
+		column.Float = func(int) float64 { return v }
+	case string:
+		column.Bytes = func(int) []byte { return []byte(v) }
+	}
+	encoder, _ := NewColumnEncoder(of, OID(of), format, time.UTC)
+	if got, err := encoder.Append(nil, &column, 0); err != nil || string(got) != string(want) {
+		t.Errorf("%s %v from a column in format %d: got %q, %v; want %q", of, v, format, got, err, want)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/weftdb/weft/internal/types"
@@ -17,7 +18,7 @@ func appendJSON(dst []byte, t *types.Type, v any, zone *time.Location) []byte {
 	case bool:
 		return strconv.AppendBool(dst, v)
 	case string:
-		if t.ID == types.JSON {
+		if t.ID == types.JSON || t.ID == types.Numeric && v != "NaN" && !strings.HasSuffix(v, "Infinity") {
 			return append(dst, v...)
 		}
 		return appendJSONString(dst, v)

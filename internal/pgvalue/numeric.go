@@ -66,6 +66,16 @@ func parseDecimal(text []byte) (decimal, error) {
 	return d, nil
 }
 
+// scaledDecimal is the integer that text spells, divided by ten to the power of scale.
+func scaledDecimal(text []byte, scale int) decimal {
+	d := decimal{digits: text, scale: scale}
+	if text[0] == '-' {
+		d.sign, d.digits = signNegative, text[1:]
+	}
+	d.whole = len(d.digits) - scale
+	return d
+}
+
 func allDigits(text []byte) bool {
 	for _, c := range text {
 		if c < '0' || c > '9' {

@@ -1,14 +1,13 @@
 package pgvalue
 
 import (
-	"bytes"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weftdb/weft/internal/types"
 )
@@ -24,7 +23,13 @@ func appendText(dst []byte, t *types.Type, v any, zone *time.Location) []byte {
 	case nil:
 		return dst
 	case string:
-		return append(dst, v...)
+		dst = append(dst, v...)
+		if t.As == "bpchar" && len(t.Modifiers) > 0 {
+			for range int(t.Modifiers[0]) - utf8.RuneCountInString(v) {
+				dst = append(dst, ' ')
+			}
+		}
+		return dst
 	case int64:
 		return appendInt64(dst, t, v, zone)
 	case float64:
@@ -49,16 +54,25 @@ func appendText(dst []byte, t *types.Type, v any, zone *time.Location) []byte {
 	case types.ZonedTime:
 		return appendOffset(appendTime(dst, v.Micros, 1e6), int(v.Offset), false)
 	case []any:
-		if !isArray(t) {
-			return appendJSON(dst, t, v, zone)
-		}
-		element := &t.Fields[0].Type
-		dst, _ = appendTextArray(dst, v, func(dst []byte, v any) ([]byte, error) {
-			return appendText(dst, element, v, zone), nil
-		})
-		return dst
+		return appendNestedText(dst, t, v, zone)
 	}
 	panic(fmt.Sprintf("a %s is held as %T", t, v))
+}
+
+func appendNestedText(dst []byte, t *types.Type, values []any, zone *time.Location) []byte {
+	switch {
+	case t.As == "record":
+		return appendTextRecord(dst, t, values, zone)
+	case families[t.As] == vector:
+		return appendTextVector(dst, &t.Fields[0].Type, values)
+	case !isArray(t):
+		return appendJSON(dst, t, values, zone)
+	}
+	element, dimensions := innermost(t)
+	dst, _ = appendTextArray(dst, values, dimensions, func(dst []byte, v any) ([]byte, error) {
+		return appendText(dst, element, v, zone), nil
+	})
+	return dst
 }
 
 func appendInt64(dst []byte, t *types.Type, v int64, zone *time.Location) []byte {
@@ -89,25 +103,6 @@ func insertPoint(dst []byte, start, scale int) []byte {
 	return slices.Insert(dst, len(dst)-scale, '.')
 }
 
-func appendFloat(dst []byte, v float64, bits int) []byte {
-	switch {
-	case math.IsNaN(v):
-		return append(dst, "NaN"...)
-	case math.IsInf(v, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(v, -1):
-		return append(dst, "-Infinity"...)
-	}
-	low, high := 1e-4, 1e15
-	if bits == 32 {
-		low, high = float64(float32(1e-4)), 1e6
-	}
-	if size := math.Abs(v); size != 0 && (size < low || size >= high) {
-		return strconv.AppendFloat(dst, v, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(dst, v, 'f', -1, bits)
-}
-
 func appendUUID(dst []byte, v [16]byte) []byte {
 	start := 0
 	for _, end := range [...]int{4, 6, 8, 10} {
@@ -115,41 +110,4 @@ func appendUUID(dst []byte, v [16]byte) []byte {
 		start = end
 	}
 	return hex.AppendEncode(dst, v[start:])
-}
-
-func appendTextArray(dst []byte, values []any, element Encoder) ([]byte, error) {
-	dst = append(dst, '{')
-	for i, v := range values {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		if v == nil {
-			dst = append(dst, "NULL"...)
-			continue
-		}
-		start := len(dst)
-		var err error
-		if dst, err = element(dst, v); err != nil {
-			return nil, err
-		}
-		dst = quoteElement(dst, start)
-	}
-	return append(dst, '}'), nil
-}
-
-// quoteElement quotes dst[start:] if an array's reader would otherwise mistake it.
-func quoteElement(dst []byte, start int) []byte {
-	text := dst[start:]
-	if len(text) > 0 && !bytes.ContainsAny(text, "{},\"\\ \t\n\r\v\f") && !bytes.EqualFold(text, []byte("NULL")) {
-		return dst
-	}
-	text = bytes.Clone(text)
-	dst = append(dst[:start], '"')
-	for _, c := range text {
-		if c == '"' || c == '\\' {
-			dst = append(dst, '\\')
-		}
-		dst = append(dst, c)
-	}
-	return append(dst, '"')
 }
