@@ -37,14 +37,5 @@ func (x *execution) deallocate(name string) (pgwire.Result, error) {
 // freeConnection precedes the description or the run of a statement.
 func (s *Session) freeConnection(context.Context, *statement) error { return nil }
 
-// resultMark names this moment of a transaction for rollbackResults. Its start is 0.
-func (s *Session) resultMark() int { return 0 }
-
-// commitResults precedes a commit.
-func (s *Session) commitResults() error { return nil }
-
-// rollbackResults precedes a rollback to a mark.
-func (s *Session) rollbackResults(mark int) {}
-
 // closeResults precedes the closing of the DuckDB connection.
 func (s *Session) closeResults() {}

@@ -22,10 +22,14 @@ func appendFloat(dst []byte, v float64, size int) []byte {
 		low, high, significand = float64(float32(1e-4)), 1e6, 24
 	}
 	magnitude := math.Abs(v)
+	notation := byte('e')
 	if magnitude == 0 || low <= magnitude && magnitude < high {
-		return strconv.AppendFloat(dst, v, 'f', -1, size)
+		notation = 'f'
 	}
-	text := strconv.AppendFloat(dst, v, 'e', -1, size)
+	text := strconv.AppendFloat(dst, v, notation, -1, size)
+	if isPowerOfTwo := math.Float64bits(v)<<12 == 0; isPowerOfTwo && magnitude > 0 && magnitude < 1e-3 {
+		return roundToEven(text, len(dst), v, notation, size)
+	}
 	if magnitude < high {
 		return text
 	}
@@ -39,6 +43,18 @@ func appendFloat(dst []byte, v float64, size int) []byte {
 			text = strconv.AppendFloat(text[:len(dst)], v, 'e', digits, size)
 		}
 	}
+}
+
+// roundToEven settles a tie between two spellings of the same length at text[start:], which Go
+// rounds up for a power of two.
+func roundToEven(text []byte, start int, v float64, notation byte, size int) []byte {
+	mantissa, _, _ := bytes.Cut(text[start:], []byte("e"))
+	_, fraction, _ := bytes.Cut(mantissa, []byte("."))
+	even := strconv.FormatFloat(v, notation, len(fraction), size)
+	if same, _ := strconv.ParseFloat(even, size); same == v {
+		return append(text[:start], even...)
+	}
+	return text
 }
 
 // isHalfway reports whether a whole number in scientific notation lies midway between two floats,
