@@ -28,17 +28,17 @@ var (
 	errDimensions = errs.New(errs.LimitExceeded, "an array can have at most %d dimensions", mostDimensions)
 )
 
-// dimensions counts the levels of an array's type.
-func dimensions(t types.Type) int {
+// Dimensions counts the levels of an array's type.
+func Dimensions(t types.Type) int {
 	if inner := t.Fields[0].Type; inner.ID == types.List && strings.HasSuffix(t.As, "[]") {
-		return 1 + dimensions(inner)
+		return 1 + Dimensions(inner)
 	}
 	return 1
 }
 
 // elementOf is the type at an array's innermost level.
 func elementOf(t types.Type) types.Type {
-	for range dimensions(t) {
+	for range Dimensions(t) {
 		t = t.Fields[0].Type
 	}
 	return t
@@ -62,13 +62,13 @@ func lowerBound(t types.Type) def.Expr {
 
 // plain turns a vector, or a list of fixed length, into an ordinary array.
 func plain(array def.Expr) def.Expr {
-	return def.Held(array, arrayOf(elementOf(array.Type), dimensions(array.Type)))
+	return def.Held(array, arrayOf(elementOf(array.Type), Dimensions(array.Type)))
 }
 
-// flat lists an array's elements in one level.
-func flat(array def.Expr) def.Expr {
+// Flat lists an array's elements in one level.
+func Flat(array def.Expr) def.Expr {
 	array = plain(array)
-	for range dimensions(array.Type) - 1 {
+	for range Dimensions(array.Type) - 1 {
 		array = compose.Duck("flatten", array.Type.Fields[0].Type, array)
 	}
 	return array
@@ -76,7 +76,7 @@ func flat(array def.Expr) def.Expr {
 
 // eachElement replaces the elements at an array's innermost level.
 func eachElement(c *compose.Composer, array def.Expr, replace func(def.Expr) def.Expr) def.Expr {
-	if dimensions(array.Type) == 1 {
+	if Dimensions(array.Type) == 1 {
 		return c.Each(array, replace)
 	}
 	return c.Each(array, func(inner def.Expr) def.Expr { return eachElement(c, inner, replace) })
@@ -98,7 +98,7 @@ func alike(c *compose.Composer) []def.Expr {
 	element := commonType(elements)
 	for i, arg := range args {
 		if c.Function.Params[i].Type == "anyarray" {
-			args[i] = def.Held(arg, arrayOf(element, dimensions(arg.Type)))
+			args[i] = def.Held(arg, arrayOf(element, Dimensions(arg.Type)))
 		} else {
 			args[i] = def.Held(arg, element)
 		}

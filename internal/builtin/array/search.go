@@ -12,11 +12,11 @@ func searchFunctions() []def.Function {
 	return []def.Function{
 		compose.Define("@>(anyarray, anyarray) bool", func(c *compose.Composer) def.Expr {
 			args := alike(c)
-			return contains(c, flat(args[0]), flat(args[1]))
+			return contains(c, Flat(args[0]), Flat(args[1]))
 		}),
 		compose.Define("<@(anyarray, anyarray) bool", func(c *compose.Composer) def.Expr {
 			args := alike(c)
-			return contains(c, flat(args[1]), flat(args[0]))
+			return contains(c, Flat(args[1]), Flat(args[0]))
 		}),
 		compose.Define("&&(anyarray, anyarray) bool", overlap),
 		compose.Define("array_position(anyarray, anyelement) int4", firstPosition),
@@ -54,10 +54,10 @@ func same(c *compose.Composer, a, b def.Expr) def.Expr {
 }
 
 func searchable(c *compose.Composer, array def.Expr) def.Expr {
-	if dimensions(array.Type) > 1 {
+	if Dimensions(array.Type) > 1 {
 		c.Fail(errs.New(errs.FeatureNotSupported, "%s does not support arrays of several dimensions", c.Function.Name))
 	}
-	return flat(array)
+	return Flat(array)
 }
 
 // countFound counts the elements of wanted that are in list, and hands that to a template as $1, with the
@@ -83,9 +83,9 @@ func contains(c *compose.Composer, list, wanted def.Expr) def.Expr {
 func overlap(c *compose.Composer) def.Expr {
 	args := alike(c)
 	if equalAsHeld(elementOf(args[0].Type)) {
-		return compose.Duck("list_has_any", compose.Bool, flat(args[0]), flat(args[1]))
+		return compose.Duck("list_has_any", compose.Bool, Flat(args[0]), Flat(args[1]))
 	}
-	return countFound(c, "CASE WHEN $2 IS NOT NULL THEN $1 > 0 END", flat(args[0]), flat(args[1]))
+	return countFound(c, "CASE WHEN $2 IS NOT NULL THEN $1 > 0 END", Flat(args[0]), Flat(args[1]))
 }
 
 func firstPosition(c *compose.Composer) def.Expr {

@@ -21,7 +21,7 @@ func shapeFunctions() []def.Function {
 		ofDimension("generate_subscripts(anyarray, int4) setof int4", subscripts, integers),
 		ofDimension("generate_subscripts(anyarray, int4, bool) setof int4",
 			"CASE $3 WHEN true THEN list_reverse("+subscripts+") WHEN false THEN "+subscripts+" END", integers),
-		compose.Define("cardinality(anyarray) int4", func(c *compose.Composer) def.Expr { return length(c, flat(c.Args[0])) }),
+		compose.Define("cardinality(anyarray) int4", func(c *compose.Composer) def.Expr { return length(c, Flat(c.Args[0])) }),
 		compose.Define("array_ndims(anyarray) int4", func(c *compose.Composer) def.Expr { return length(c, lengths(c, c.Args[0])) }),
 		compose.Define("array_dims(anyarray) text", func(c *compose.Composer) def.Expr {
 			return c.SQL("list_aggr(list_transform($1, lambda(extent, concat('[', $2, ':', extent + $2 - 1, ']'))), 'string_agg', '')",
@@ -45,7 +45,7 @@ func length(c *compose.Composer, list def.Expr) def.Expr {
 func lengths(c *compose.Composer, array def.Expr) def.Expr {
 	return c.Let(func(v []def.Expr) def.Expr {
 		var each []def.Expr
-		for level := v[0]; len(each) < dimensions(array.Type); level = compose.Duck("list_extract", level.Type.Fields[0].Type, level, compose.Integer(1)) {
+		for level := v[0]; len(each) < Dimensions(array.Type); level = compose.Duck("list_extract", level.Type.Fields[0].Type, level, compose.Integer(1)) {
 			each = append(each, length(c, level))
 		}
 		return c.SQL("CASE WHEN len($1) >= $2 THEN $3 END", integers, v[0], lowerBound(array.Type), compose.List(compose.Int, each...))
@@ -88,7 +88,7 @@ func position(c *compose.Composer, array types.Type, index def.Expr) def.Expr {
 
 func subscript(c *compose.Composer) def.Expr {
 	value, indexes := c.Args[0], c.Args[1:]
-	if len(indexes) != dimensions(value.Type) {
+	if len(indexes) != Dimensions(value.Type) {
 		return c.SQL("CASE WHEN $1 IS NULL THEN $2 END", elementOf(value.Type), value, compose.Null(elementOf(value.Type)))
 	}
 	for _, index := range indexes {
@@ -108,7 +108,7 @@ func slice(c *compose.Composer) def.Expr {
 		}
 	}
 	t := values[0].Type
-	if len(values)/2 > dimensions(t) {
+	if len(values)/2 > Dimensions(t) {
 		return c.SQL("list_slice($1, 1, 0)", t, values[0])
 	}
 	if len(values) == 3 {
@@ -117,7 +117,7 @@ func slice(c *compose.Composer) def.Expr {
 	return c.Let(func(v []def.Expr) def.Expr {
 		sliced := cut(c, v[0], v[1:])
 		return c.SQL("CASE WHEN list_count($3) < len($3) THEN NULL WHEN len($2) = 0 THEN list_slice($1, 1, 0) ELSE $1 END",
-			t, sliced, flat(cut(c, v[0], v[1:])), compose.List(compose.Int, v[1:]...))
+			t, sliced, Flat(cut(c, v[0], v[1:])), compose.List(compose.Int, v[1:]...))
 	}, values...)
 }
 

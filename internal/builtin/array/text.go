@@ -128,7 +128,7 @@ func toText(c *compose.Composer, array def.Expr) def.Expr {
 	switch {
 	case isVector(array.Type):
 		return compose.Join(c.Each(array, c.Output), "", compose.String(" "), "")
-	case dimensions(array.Type) == 1:
+	case Dimensions(array.Type) == 1:
 		return compose.Go(writeRow, c.Each(plain(array), c.Output))
 	}
 	rows := c.Each(array, func(row def.Expr) def.Expr { return toText(c, row) })
@@ -136,7 +136,7 @@ func toText(c *compose.Composer, array def.Expr) def.Expr {
 }
 
 func toString(c *compose.Composer) def.Expr {
-	texts := c.Each(flat(c.Args[0]), c.Output)
+	texts := c.Each(Flat(c.Args[0]), c.Output)
 	if len(c.Args) == 3 {
 		texts = c.SQL("list_transform($1, lambda(piece, coalesce(piece, $2)))", texts.Type, texts, def.Held(c.Args[2], compose.Text))
 	}
