@@ -167,6 +167,12 @@ func (p *parser) branch() *node {
 		}
 		branch.parts = append(branch.parts, atom)
 	}
+	// At the end of a branch, PostgreSQL ignores what {1,1} prefers if its groups leave no choice.
+	if count := len(branch.parts); count > 0 {
+		if last := branch.parts[count-1]; last.min == 1 && last.max == 1 && traitsOf(last.parts[0])&^refers == captures {
+			last.prefers = 0
+		}
+	}
 	return branch
 }
 
