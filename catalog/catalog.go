@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
@@ -27,6 +28,8 @@ type Catalog struct {
 	mu sync.RWMutex
 	// heads is keyed by folder, which is all that is known of a dataset whose manifest is damaged.
 	heads map[string]head
+	// generation counts the changes to heads.
+	generation atomic.Uint64
 }
 
 // head is the latest version under a name. The zero value is that of a name never used.
@@ -35,6 +38,8 @@ type head struct {
 	// live is nil after a drop, and when err says why the manifest cannot be read.
 	live *manifest.Manifest
 	err  error
+	// renamed is the version here if one under another name has taken its place, and its tombstone is still to come.
+	renamed *manifest.Manifest
 }
 
 // Open reads the latest manifest of every dataset. One that is unreadable fails only its own dataset.
@@ -43,8 +48,13 @@ func Open(ctx context.Context, s store.Store) (*Catalog, error) {
 	if err := c.load(ctx, rootFolder); err != nil {
 		return nil, err
 	}
+	// A store that cannot be written to can still be read, and the next change tries again.
+	_ = c.finishRenames(ctx)
 	return c, nil
 }
+
+// Generation changes whenever any dataset does.
+func (c *Catalog) Generation() uint64 { return c.generation.Load() }
 
 // Get returns a dataset's latest version, or nil if there is no such dataset. It does no I/O.
 func (c *Catalog) Get(name manifest.Name) (*manifest.Manifest, error) {
@@ -88,39 +98,39 @@ func (c *Catalog) Draft(name manifest.Name) (*manifest.Manifest, error) {
 	if h.err != nil && !errs.Has(h.err, errs.DataCorrupted) {
 		return nil, h.err
 	}
-	draft := &manifest.Manifest{
-		Format:    manifest.Format,
-		ID:        newID(),
-		Name:      name,
-		Version:   h.version + 1,
-		Commit:    newID(),
-		UpdatedAt: time.Now().UTC().Truncate(time.Microsecond),
-	}
 	if h.live != nil {
-		draft.ID = h.live.ID
+		return newVersion(name, h.live.ID, h.version+1), nil
 	}
-	return draft, nil
+	return newVersion(name, newID(), h.version+1), nil
+}
+
+func newVersion(name manifest.Name, id string, version int64) *manifest.Manifest {
+	return &manifest.Manifest{
+		Format: manifest.Format, ID: id, Name: name, Version: version, Commit: newID(), UpdatedAt: time.Now().UTC().Truncate(time.Microsecond),
+	}
 }
 
 // Commit does what the function Commit does, and makes the outcome visible here.
 func (c *Catalog) Commit(ctx context.Context, m *manifest.Manifest) error {
 	err := Commit(ctx, c.store, m)
-	return cmp.Or(err, c.Refresh(context.WithoutCancel(ctx), m.Name))
+	return cmp.Or(err, c.load(context.WithoutCancel(ctx), nameFolder(m.Name)))
 }
 
 // Drop commits a tombstone. The dataset's files stay, since queries may still be reading them.
 func (c *Catalog) Drop(ctx context.Context, name manifest.Name) error {
-	tombstone, err := c.Draft(name)
+	next, err := c.Draft(name)
 	if err != nil {
 		return err
 	}
-	tombstone.Dropped = true
-	return c.Commit(ctx, tombstone)
+	return c.Commit(ctx, tombstone(name, next.ID, next.Version))
 }
 
-// Refresh takes in what other processes have committed under a name.
+// Refresh takes in what other processes have committed under a name. It must precede each Draft.
 func (c *Catalog) Refresh(ctx context.Context, name manifest.Name) error {
-	return c.load(ctx, nameFolder(name))
+	if err := c.load(ctx, nameFolder(name)); err != nil {
+		return err
+	}
+	return c.finishRenames(ctx)
 }
 
 func (c *Catalog) head(name manifest.Name) head {
@@ -144,6 +154,7 @@ func (c *Catalog) load(ctx context.Context, below string) error {
 			latest[folder] = max(latest[folder], version)
 		}
 	}
+	loaded := map[string]head{}
 	for folder, version := range latest {
 		if known := c.headAt(folder); known.version == version && known.err == nil {
 			continue
@@ -155,17 +166,26 @@ func (c *Catalog) load(ctx context.Context, below string) error {
 		if m != nil && m.Dropped {
 			m = nil
 		}
-		c.advance(folder, head{version: version, live: m, err: err})
+		loaded[folder] = head{version: version, live: m, err: err}
 	}
+	c.advance(loaded)
 	return nil
 }
 
 // advance never goes back, whichever of two refreshes ends last.
-func (c *Catalog) advance(folder string, to head) {
+func (c *Catalog) advance(loaded map[string]head) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if from := c.heads[folder]; to.version > from.version || to.version == from.version && from.err != nil {
-		c.heads[folder] = to
+	for folder, to := range loaded {
+		if from := c.heads[folder]; to.version > from.version || to.version == from.version && from.err != nil {
+			c.heads[folder] = to
+			c.generation.Add(1)
+		}
+	}
+	for _, h := range loaded {
+		if h.live != nil {
+			c.hideRenamed(h.live.Renames)
+		}
 	}
 }
 

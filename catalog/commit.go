@@ -13,7 +13,7 @@ import (
 // Commit writes m as version m.Version of its dataset. A retry succeeds, since it finds its own
 // m.Commit there; losing the version to another statement is a serialization failure.
 func Commit(ctx context.Context, s store.Store, m *manifest.Manifest) error {
-	data, err := encode(m)
+	data, err := encode(s, m)
 	if err != nil {
 		return err
 	}

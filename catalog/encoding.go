@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
@@ -18,11 +20,13 @@ type envelope struct {
 	Manifest json.RawMessage `json:"manifest"`
 }
 
-func encode(m *manifest.Manifest) ([]byte, error) {
+func encode(s store.Store, m *manifest.Manifest) ([]byte, error) {
 	if m.Format != manifest.Format || m.Version < 1 || m.ID == "" || m.Commit == "" {
 		return nil, errs.New(errs.Internal, "the manifest of dataset %q lacks its format, version, id or commit", m.Name.Name)
 	}
-	body, err := json.Marshal(m)
+	body, err := json.Marshal(relocated(m, func(path string) string {
+		return strings.TrimPrefix(path, strings.TrimSuffix(s.Locate(""), "/")+"/")
+	}))
 	if err != nil {
 		return nil, err
 	}
@@ -61,5 +65,22 @@ func read(ctx context.Context, s store.Store, key string) (*manifest.Manifest, e
 	if manifestKey(&m) != key {
 		return nil, damaged(fmt.Sprintf("it holds version %d of dataset %q", m.Version, m.Name))
 	}
-	return &m, nil
+	return relocated(&m, s.Locate), nil
+}
+
+// relocated changes the paths of an owned source, which are stored as keys so that the store can be moved.
+func relocated(m *manifest.Manifest, move func(string) string) *manifest.Manifest {
+	if !m.Source.Owned() {
+		return m
+	}
+	moved := *m
+	moved.Source.Location, moved.Segments = move(m.Source.Location), slices.Clone(m.Segments)
+	for i := range moved.Segments {
+		files := slices.Clone(moved.Segments[i].Files)
+		for f := range files {
+			files[f].Path = move(files[f].Path)
+		}
+		moved.Segments[i].Files = files
+	}
+	return &moved
 }

@@ -20,6 +20,9 @@ func JobFolder(m *manifest.Manifest) string {
 	return "data/" + m.ID + "/" + m.Commit
 }
 
+// ScratchFolder holds what that job needs only while it runs.
+func ScratchFolder(m *manifest.Manifest) string { return JobFolder(m) + "/scratch" }
+
 // nameFolder tells names apart by a hash, so any name is safe on any file system. The label is for people.
 func nameFolder(name manifest.Name) string {
 	hash := sha256.Sum256(fmt.Appendf(nil, "%d:%s%s", len(name.Schema), name.Schema, name.Name))

@@ -28,13 +28,19 @@ func (a *attempt) merge(ctx context.Context) (r result, err error) {
 		mergers[i] = summary.Merger{Type: f.Type, Wanted: summary.AllParts, Limits: summary.DatasetLimits}
 	}
 	named := make([][]string, len(segment.Layouts))
+	var firstLayout []manifest.SourceFile
 	err = inParallel(ctx, a.Limits.Threads, len(segment.Layouts), func(ctx context.Context, _, l int) error {
 		return a.writeIndex(ctx, l, func(node tree.Node) {
 			named[l] = append(named[l], node.Partition.Data.Key, node.Partition.Summaries.Key, node.Partition.Blooms.Key, node.Partition.Slices.Key)
 			// Every layout has the same rows, so one is enough for the root.
-			for i := 0; i < len(mergers) && l == 0; i++ {
+			if l > 0 {
+				return
+			}
+			for i := range mergers {
 				mergers[i].Add(node.Fields[i])
 			}
+			p := node.Partition
+			firstLayout = append(firstLayout, manifest.SourceFile{Path: a.store.Locate(p.Data.Key), Size: p.Data.Size, RowGroups: []int64{p.Rows}})
 		})
 	})
 	if err != nil {
@@ -56,6 +62,10 @@ func (a *attempt) merge(ctx context.Context) (r result, err error) {
 	}
 	if err == nil {
 		err = a.removeStrays(ctx, segment, named)
+	}
+	if a.Draft.Source.Owned() {
+		// A layout has every row, so the query's result need not be kept beside it.
+		a.Draft.Source.Location, segment.Files = a.store.Locate(layoutFolder(a.Draft, 0)), firstLayout
 	}
 	if err == nil {
 		r.Plan, err = a.save(ctx, a.store)
@@ -129,7 +139,7 @@ func (a *attempt) removeStrays(ctx context.Context, segment *manifest.Segment, n
 	}
 	objects, err := a.store.List(ctx, catalog.JobFolder(a.Draft))
 	for _, object := range objects {
-		if err == nil && !kept[object.Key] && !strings.HasPrefix(object.Key, scratchFolder(a.Draft)+"/") {
+		if err == nil && !kept[object.Key] && !strings.HasPrefix(object.Key, catalog.ScratchFolder(a.Draft)+"/") {
 			err = a.store.Delete(ctx, object.Key)
 		}
 	}

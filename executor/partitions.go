@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
@@ -176,7 +177,7 @@ func (g *gatherer) split(w *worker, runs rows.Runs, first, count int) []rows.Run
 func (g *gatherer) index(layout int, nodes []tree.Node) error {
 	if g.indexes[layout] == nil {
 		// The file outlives the group of goroutines that first writes to it.
-		out, err := g.store.CreateScratch(context.Background(), fmt.Sprintf("%s/index-%d-%s.parquet", scratchFolder(g.Draft), layout, g.name))
+		out, err := g.store.CreateScratch(context.Background(), fmt.Sprintf("%s/index-%d-%s.parquet", catalog.ScratchFolder(g.Draft), layout, g.name))
 		if err != nil {
 			return err
 		}

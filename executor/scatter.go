@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/store"
 )
@@ -96,7 +97,7 @@ func (r *router) abort() {
 }
 
 func scatterFolder(p *plan, partitioning int) string {
-	return fmt.Sprintf("%s/scatter-%d", scratchFolder(p.Draft), partitioning)
+	return fmt.Sprintf("%s/scatter-%d", catalog.ScratchFolder(p.Draft), partitioning)
 }
 
 // scatter decodes some parts of the source once, and deals them into the macro-partitions of every partitioning.

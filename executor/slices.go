@@ -125,7 +125,7 @@ func (g *gatherer) saveRootShare(ctx context.Context) ([]sliceShare, error) {
 	if len(g.root.tables) == 0 || g.root.tables[0].Len() == 0 {
 		return nil, nil
 	}
-	share, err := g.root.write(ctx, g.store, fmt.Sprintf("%s/slices-%s.parquet", scratchFolder(g.Draft), g.name))
+	share, err := g.root.write(ctx, g.store, fmt.Sprintf("%s/slices-%s.parquet", catalog.ScratchFolder(g.Draft), g.name))
 	return []sliceShare{share}, err
 }
 

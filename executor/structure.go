@@ -59,7 +59,7 @@ func Structure(ctx context.Context, job Job) (*manifest.Manifest, error) {
 			}
 		}
 	}
-	folder := scratchFolder(job.Draft)
+	folder := catalog.ScratchFolder(job.Draft)
 	if err != nil {
 		folder = catalog.JobFolder(job.Draft)
 	}

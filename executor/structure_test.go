@@ -110,7 +110,7 @@ func (r *trial) structure() {
 			r.Errorf("layout %d differs from the source in %d rows", l, differing[0][0])
 		}
 	}
-	left, err := r.executor.store.List(r.Context(), scratchFolder(m))
+	left, err := r.executor.store.List(r.Context(), catalog.ScratchFolder(m))
 	if err != nil || len(left)+len(r.spillFolders()) > 0 || !Intact(r.Context(), r.executor.store, m) {
 		r.Errorf("the job left %v and %v behind, or its own files are not intact (%v)", left, r.spillFolders(), err)
 	}

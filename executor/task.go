@@ -64,11 +64,8 @@ type plan struct {
 	Macros [][]int32 `json:"macros,omitempty"`
 }
 
-// scratchFolder holds what a job needs only while it runs.
-func scratchFolder(draft *manifest.Manifest) string { return catalog.JobFolder(draft) + "/scratch" }
-
 func (p *plan) save(ctx context.Context, to store.Store) (store.Ref, error) {
-	out, err := to.CreateScratch(ctx, scratchFolder(p.Draft)+"/plan-"+uniqueName()+".json")
+	out, err := to.CreateScratch(ctx, catalog.ScratchFolder(p.Draft)+"/plan-"+uniqueName()+".json")
 	if err != nil {
 		return store.Ref{}, err
 	}

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -53,7 +54,7 @@ func ParseName(text string) (Name, error) {
 }
 
 func (r *reader) createDataset(orReplace bool) *CreateDataset {
-	r.usage = "CREATE [OR REPLACE] DATASET [IF NOT EXISTS] name FROM 'location' [WITH (option = value, ...)]"
+	r.usage = "CREATE [OR REPLACE] DATASET [IF NOT EXISTS] name { FROM 'location' [WITH (option = value, ...)] | AS query }"
 	position := r.peek().position
 	c := &CreateDataset{OrReplace: orReplace, IfNotExists: r.accept("IF", "NOT", "EXISTS")}
 	if c.OrReplace && c.IfNotExists {
@@ -61,7 +62,10 @@ func (r *reader) createDataset(orReplace bool) *CreateDataset {
 			WithHint("Keep one of them.").At(position))
 	}
 	c.Name = r.name()
-	r.refuse("CREATE DATASET ... AS", "AS")
+	if r.accept("AS") {
+		c.Query = r.query(len(r.rest()))
+		return c
+	}
 	r.expect("FROM")
 	c.Location = r.location()
 	c.Options = r.options()
@@ -69,12 +73,15 @@ func (r *reader) createDataset(orReplace bool) *CreateDataset {
 }
 
 func (r *reader) structureDataset() *StructureDataset {
-	r.usage = "STRUCTURE DATASET name [FROM 'location'] PARTITION BY key [, key [, key]] [SUMMARIZE BY key [, ...]] [WITH (option = value, ...)]"
+	r.usage = "STRUCTURE DATASET name [FROM 'location' | AS (query)] PARTITION BY key [, key [, key]] [SUMMARIZE BY key [, ...]] [WITH (option = value, ...)]"
 	r.expect("DATASET")
 	s := &StructureDataset{Name: r.name()}
-	r.refuse("STRUCTURE DATASET ... AS", "AS")
 	if r.accept("FROM") {
 		s.Location = r.location()
+	} else if r.accept("AS") {
+		r.expect("(")
+		s.Query = r.query(find(r.rest(), func(t token) bool { return t.kind == closeParen }))
+		r.expect(")")
 	}
 	r.expect("PARTITION", "BY")
 	s.PartitionBy = r.keys()
@@ -97,6 +104,24 @@ func (r *reader) cancelJob() *CancelJob {
 	r.usage = "CANCEL JOB id"
 	r.expect("JOB")
 	return &CancelJob{ID: r.value("a job's id, from weft_jobs")}
+}
+
+// query reads so many tokens as a query.
+func (r *reader) query(length int) *Query {
+	if length == 0 {
+		r.expected("a query")
+		return nil
+	}
+	tokens := r.rest()[:length]
+	r.next += length
+	q, before := &Query{Text: span(r.text, tokens)}, tokens[0].start-r.tokens[0].start
+	tree, err := parseOne(strings.Repeat(" ", before)+q.Text, tokens[0].position-before)
+	if q.Tree = tree; err == nil && (tree.GetSelectStmt() == nil || tree.GetSelectStmt().IntoClause != nil) {
+		err = errs.New(errs.Syntax, "a dataset can be made only of a query").
+			WithHint("Write SELECT, VALUES or TABLE after AS.").At(tokens[0].position)
+	}
+	r.fail(err)
+	return q
 }
 
 func (r *reader) location() string {

@@ -38,18 +38,27 @@ type Name = manifest.Name
 type CreateDataset struct {
 	Name                   Name
 	OrReplace, IfNotExists bool
-	Location               string
-	Options                []Option
+	// Either Location or Query is set.
+	Location string
+	Query    *Query
+	Options  []Option
 }
 
 // StructureDataset is STRUCTURE DATASET.
 type StructureDataset struct {
 	Name Name
-	// Location is empty when there is no FROM.
+	// Location is empty when there is no FROM, and Query nil when there is no AS.
 	Location    string
+	Query       *Query
 	PartitionBy []Key
 	SummarizeBy []Key
 	Options     []Option
+}
+
+// Query is what follows AS. The locations in Tree count the bytes of the whole statement.
+type Query struct {
+	Text string
+	Tree *pg.Node
 }
 
 // DropDataset is DROP DATASET.

@@ -21,6 +21,9 @@ func Definition(m *manifest.Manifest) string {
 		name = quoteName(m.Name.Schema) + "." + name
 	}
 	subject := fmt.Sprintf("DATASET %s FROM %s", name, types.QuoteText(m.Source.Location))
+	if m.Source.Owned() {
+		subject = fmt.Sprintf("DATASET %s AS (%s)", name, m.Source.Query)
+	}
 	if m.Structure == nil {
 		return "CREATE " + subject
 	}

@@ -32,6 +32,7 @@ type Job struct {
 	ID                    int64
 	Dataset               manifest.Name
 	Statement             string
+	Owner                 uint32
 	State, Phase          string
 	TasksDone, TasksTotal int
 	// FinishedAt is zero while the job runs.
@@ -86,7 +87,7 @@ func (s *Service) CancelJob(ctx context.Context, id string) error {
 	return errs.New(errs.WrongState, "job %d has already ended: its state is %s", j.claim.jobID, state)
 }
 
-func (js *jobs) start(c *claim, statement string) *job {
+func (js *jobs) start(c *claim, caller Caller) *job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	if len(js.all) >= maxJobs {
@@ -97,7 +98,9 @@ func (js *jobs) start(c *claim, statement string) *job {
 	js.lastID++
 	c.jobID = js.lastID
 	close(c.jobStarted)
-	j := &job{claim: c, row: Job{ID: c.jobID, Dataset: c.name, Statement: statement, State: Running, Phase: "starting", StartedAt: time.Now()}}
+	j := &job{claim: c, row: Job{
+		ID: c.jobID, Dataset: c.name, Statement: caller.Statement, Owner: caller.Owner, State: Running, Phase: "starting", StartedAt: time.Now(),
+	}}
 	js.all = append(js.all, j)
 	return j
 }

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -33,6 +34,9 @@ func (s *Service) Create(ctx context.Context, statement *sql.CreateDataset, call
 			return err
 		}
 		defer conn.Close()
+		if statement.Query != nil {
+			return s.createOwned(ctx, conn, statement, caller.Export)
+		}
 		draft, err := s.draft(ctx, conn, statement.Name, statement.Location)
 		if err != nil {
 			return err
@@ -52,6 +56,31 @@ func (s *Service) Drop(ctx context.Context, statement *sql.DropDataset, caller C
 		}
 		caller.notify(fmt.Sprintf("dataset %q does not exist, skipping", statement.Name.Name))
 		return nil
+	})
+}
+
+// Rename gives a dataset a name that no other has.
+func (s *Service) Rename(ctx context.Context, from, to manifest.Name) error {
+	// Claims are taken in one order, so that two renames cannot wait for each other.
+	first, second := from, to
+	if to.String() < from.String() {
+		first, second = to, from
+	}
+	taken := errs.New(errs.DuplicateTable, "dataset %q already exists", to.Name)
+	if from == to {
+		return taken
+	}
+	return s.change(ctx, first, func(ctx context.Context) error {
+		return s.change(ctx, second, func(ctx context.Context) error {
+			if other, damage := s.catalog.Get(to); other != nil || damage != nil {
+				return taken
+			}
+			m, err := s.catalog.Get(from)
+			if m == nil {
+				return cmp.Or(err, error(noSuchDataset(from)))
+			}
+			return s.catalog.Rename(ctx, m, to)
+		})
 	})
 }
 

@@ -47,6 +47,10 @@ type Caller struct {
 	Notice    func(string)
 	Progress  func(phase string, fraction float64)
 	Lower     planner.Lower
+	// Owner is the user whose job it is.
+	Owner uint32
+	// Export runs the statement's query, if it has one.
+	Export Export
 }
 
 func (c Caller) notify(message string) {
@@ -115,6 +119,9 @@ func (s *Service) Get(name manifest.Name) (*manifest.Manifest, error) { return s
 
 // List returns the latest version of each readable dataset, ordered by schema and name.
 func (s *Service) List() []*manifest.Manifest { return s.catalog.List() }
+
+// Generation changes whenever any dataset does.
+func (s *Service) Generation() uint64 { return s.catalog.Generation() }
 
 // Executors lists the processes that run tasks.
 func (s *Service) Executors() []Executor { return s.pool.Executors() }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/executor"
+	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
@@ -39,7 +40,7 @@ func (s *Service) Structure(ctx context.Context, statement *sql.StructureDataset
 		return 0, err
 	}
 
-	j := s.jobs.start(c, caller.Statement)
+	j := s.jobs.start(c, caller)
 	switch {
 	case draft == nil:
 		s.finish(j, nil)
@@ -55,48 +56,62 @@ func (s *Service) Structure(ctx context.Context, statement *sql.StructureDataset
 
 // prepare returns the version to build, or nil if the latest one is just that.
 func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, options options, caller Caller) (*manifest.Manifest, error) {
-	zone := cmp.Or(caller.Zone, time.UTC)
 	if err := s.catalog.Refresh(ctx, statement.Name); err != nil {
 		return nil, err
 	}
-	latest, err := s.catalog.Get(statement.Name)
-	location := statement.Location
-	switch {
-	case location != "":
-	case err != nil:
-		return nil, err
-	case latest == nil:
-		return nil, noSuchDataset(statement.Name).WithHint("Add FROM 'location' to create it.")
-	default:
-		location = latest.Source.Location
-	}
-
 	conn, err := s.config.DB.Connect()
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
-	draft, err := s.draft(ctx, conn, statement.Name, location)
+	defineFor := func(draft *manifest.Manifest) error { return define(ctx, conn, draft, statement, options, caller) }
+	if statement.Query != nil {
+		return s.prepareOwned(ctx, conn, statement, caller.Export, defineFor)
+	}
+
+	var draft *manifest.Manifest
+	latest, err := s.catalog.Get(statement.Name)
+	switch {
+	case statement.Location != "":
+		draft, err = s.draft(ctx, conn, statement.Name, statement.Location)
+	case err != nil:
+	case latest == nil:
+		err = noSuchDataset(statement.Name).WithHint("Add FROM 'location' to create it.")
+	case latest.Source.Owned():
+		draft, err = s.draftAgain(ctx, conn, latest)
+	default:
+		draft, err = s.draft(ctx, conn, statement.Name, latest.Source.Location)
+	}
+	if err == nil {
+		err = defineFor(draft)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if draft.Structure, err = planner.Define(ctx, conn, caller.Lower, draft.Columns, statement.PartitionBy, zone); err != nil {
-		return nil, err
-	}
-	if err := planner.DefineSlices(ctx, conn, caller.Lower, draft.Columns, draft.Structure, statement.SummarizeBy, options.grain, zone, options.zone); err != nil {
-		return nil, err
-	}
-	draft.Structure.PartitionBytes, draft.Structure.CellRows = options.partitionBytes, options.cellRows
-
-	if latest != nil && sameRecipe(latest, draft) && executor.Intact(ctx, s.config.Store, latest) {
+	// draftAgain has checked an owned source's layouts.
+	if latest != nil && sameRecipe(latest, draft) && (draft.Source.Owned() || executor.Intact(ctx, s.config.Store, latest)) {
 		return nil, nil
 	}
 	return draft, s.checkRoom(ctx, draft)
 }
 
+// define gives a draft the structure that a statement asks for.
+func define(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest, statement *sql.StructureDataset, options options, caller Caller) (err error) {
+	zone := cmp.Or(caller.Zone, time.UTC)
+	if draft.Structure, err = planner.Define(ctx, conn, caller.Lower, draft.Columns, statement.PartitionBy, zone); err != nil {
+		return err
+	}
+	draft.Structure.PartitionBytes, draft.Structure.CellRows = options.partitionBytes, options.cellRows
+	return planner.DefineSlices(ctx, conn, caller.Lower, draft.Columns, draft.Structure, statement.SummarizeBy, options.grain, zone, options.zone)
+}
+
 // sameRecipe compares all that a version's contents depend on, in the form that it is stored in.
 func sameRecipe(a, b *manifest.Manifest) bool {
 	recipe := func(m *manifest.Manifest) ([]byte, error) {
+		if m.Source.Owned() {
+			// The files in a folder of the store never change.
+			return json.Marshal([]any{m.Source, m.Columns, m.Structure})
+		}
 		return json.Marshal([]any{m.Source, m.Columns, m.Structure, sourceFiles(m)})
 	}
 	first, firstErr := recipe(a)
@@ -136,7 +151,7 @@ func (s *Service) run(j *job, draft *manifest.Manifest, caller Caller) error {
 		err = refreshErr
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
-	default:
+	case !draft.Source.Owned():
 		// A source that changed under the job is the cause of whatever else went wrong.
 		err = cmp.Or(source.Check(sourceFiles(draft)), err)
 	}

@@ -25,18 +25,20 @@ func (x *execution) runCommand(command sql.Command) (pgwire.Result, error) {
 	case *sql.DropDataset:
 		result.tag, run = "DROP DATASET", func() error { return x.dropDataset(*c) }
 	case *sql.CancelJob:
-		result.tag, run = "CANCEL JOB", func() error { return x.engine.datasets.CancelJob(x.ctx, c.ID) }
+		result.tag, run = "CANCEL JOB", func() error { return x.cancelJob(c.ID) }
 	}
 	if err := x.checkWritable(result.tag); err != nil {
 		return nil, err
 	}
-	if err := run(); err != nil {
-		return nil, err
+	return result, run()
+}
+
+func (x *execution) cancelJob(id string) error {
+	err := x.engine.datasets.CancelJob(x.ctx, id)
+	if err == nil {
+		x.noticeAtOnce("CANCEL JOB")
 	}
-	if x.txn.explicit {
-		x.notice(result.tag + " takes effect at once: a rollback will not undo it")
-	}
-	return result, nil
+	return err
 }
 
 func commandFields(command sql.Command) []pgwire.Field {
@@ -47,7 +49,7 @@ func commandFields(command sql.Command) []pgwire.Field {
 }
 
 func (x *execution) caller() datasets.Caller {
-	caller := datasets.Caller{Statement: x.statement.Text, Zone: x.settings.zone, Notice: x.notice, Progress: x.onProgress, Lower: x.lowerKey}
+	caller := datasets.Caller{Statement: x.statement.Text, Owner: x.userID, Zone: x.settings.zone, Notice: x.notice, Progress: x.onProgress, Lower: x.lowerKey}
 	if caller.Progress == nil {
 		caller.Progress = progressNotices(x.notice, time.Now)
 	}
@@ -90,11 +92,13 @@ func (x *execution) createDataset(c sql.CreateDataset) (err error) {
 	if err != nil {
 		return err
 	}
-	return x.engine.datasets.Create(x.ctx, &c, x.caller())
+	return x.makeDataset("CREATE DATASET", c.Name, c.Query, func(caller datasets.Caller) error {
+		return x.engine.datasets.Create(x.ctx, &c, caller)
+	})
 }
 
 func (x *execution) structureDataset(c sql.StructureDataset, result *ready) (err error) {
-	if c.Location != "" {
+	if c.Location != "" || c.Query != nil {
 		c.Name, _, err = x.placeDataset(c.Name)
 	} else {
 		c.Name, err = x.datasetNamed(c.Name)
@@ -103,11 +107,32 @@ func (x *execution) structureDataset(c sql.StructureDataset, result *ready) (err
 		return err
 	}
 	c.Options = x.withZoneNamed(c.Options)
-	id, err := x.engine.datasets.Structure(x.ctx, &c, x.caller())
-	if result.fields != nil {
-		result.rows = [][]any{{id}}
+	return x.makeDataset(result.tag, c.Name, c.Query, func(caller datasets.Caller) error {
+		id, err := x.engine.datasets.Structure(x.ctx, &c, caller)
+		if result.fields != nil {
+			result.rows = [][]any{{id}}
+		}
+		return err
+	})
+}
+
+// makeDataset runs a statement that creates or replaces a dataset, from a query if it has one.
+func (x *execution) makeDataset(verb string, name manifest.Name, query *sql.Query, run func(datasets.Caller) error) (err error) {
+	caller := x.caller()
+	if query != nil {
+		if caller.Export, err = x.newExport(query.Tree); err != nil {
+			return err
+		}
 	}
-	return err
+	before, _ := x.engine.datasets.Get(name)
+	if err := run(caller); err != nil {
+		return err
+	}
+	x.tookEffect(datasetChange{verb: verb, name: name})
+	if after, _ := x.engine.datasets.Get(name); before != nil && after != nil {
+		return x.warnOfLostColumns(before, after)
+	}
+	return nil
 }
 
 // withZoneNamed lets time_zone be spelled in any way that SET TimeZone takes. A bad one is left to be refused.
@@ -143,23 +168,5 @@ func (x *execution) dropDataset(d sql.DropDataset) error {
 	if err != nil {
 		return err
 	}
-	above, err := x.checkDependents(d.Cascade, r)
-	if err != nil {
-		return err
-	}
-	d.Name = r.name
-	if len(above) == 0 {
-		return x.engine.datasets.Drop(x.ctx, &d, x.caller())
-	}
-	// The views go first, since they come back if the dataset cannot be dropped.
-	_, err = x.changeCatalog("DROP DATASET", func() error {
-		if err := x.dropAll(above); err != nil {
-			return err
-		}
-		return x.engine.datasets.Drop(x.ctx, &d, x.caller())
-	})
-	if err == nil {
-		x.announceCascade(above)
-	}
-	return err
+	return x.dropRelations("DROP DATASET", d.Cascade, r)
 }

@@ -30,7 +30,9 @@ func (x *execution) createView(c *pg.ViewStmt) (pgwire.Result, error) {
 		}
 		name, existing, err := x.placeTable(target)
 		if err == nil && existing != nil {
-			err = x.checkReplaceable(existing, v, c.Replace)
+			if err = x.checkReplaceable(existing, v, c.Replace); err == nil && existing.view.Notes.ID != "" {
+				v.Notes = existing.view.Notes
+			}
 		}
 		if err != nil {
 			return err
@@ -55,6 +57,10 @@ func (x *execution) checkReplaceable(existing *relation, v *view, replace bool) 
 			return errs.New(errs.InvalidDefinition, "%s would read itself", existing).WithHint("Use WITH RECURSIVE inside the view.")
 		}
 	}
+	if old := existing.view.Columns; len(above) > 0 && !slices.Equal(old, v.Columns[:min(len(old), len(v.Columns))]) {
+		return errs.New(errs.InvalidTableDefinition, "cannot drop or rename the columns of %s", existing).
+			WithDetail("It is needed by %s.", listOf(above)).WithHint("Add new columns at the end, or use DROP VIEW ... CASCADE.")
+	}
 	return nil
 }
 
@@ -68,7 +74,7 @@ func (x *execution) defineView(c *pg.ViewStmt) (*view, []types.Column, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &view{Format: viewFormat, Reads: q.reads, Columns: pgtree.Strings(c.Aliases)}
+	v := &view{Format: viewFormat, DuckDB: x.speaksDuckDB(), Columns: pgtree.Strings(c.Aliases), Notes: newNotes()}
 	if len(v.Columns) > len(found.columns) {
 		return nil, nil, errs.New(errs.Syntax, "CREATE VIEW specifies more column names than columns").WithHint("Name fewer columns.")
 	}
@@ -76,15 +82,39 @@ func (x *execution) defineView(c *pg.ViewStmt) (*view, []types.Column, error) {
 		v.Columns = append(v.Columns, column.Name)
 	}
 	for i, name := range v.Columns {
+		v.Types = append(v.Types, found.columns[i].Type)
 		if slices.ContainsFunc(v.Columns[:i], func(other string) bool { return types.FoldName(other) == types.FoldName(name) }) {
-			return nil, nil, errs.New(errs.DuplicateColumn, "column %q specified more than once", name).WithHint("Rename one with AS.")
+			return nil, nil, duplicateColumn(name)
 		}
 	}
 	if query, err = x.fixColumns(query); err != nil {
 		return nil, nil, err
 	}
-	v.Query, err = sql.ToPostgres(query)
+	if err := x.setQuery(v, query, q.reads); err != nil {
+		return nil, nil, err
+	}
+	v.Basis, err = x.basisOf(&relation{view: v})
 	return v, found.columns, err
+}
+
+func duplicateColumn(name string) error {
+	return errs.New(errs.DuplicateColumn, "column %q specified more than once", name).WithHint("Rename one with AS.")
+}
+
+// setQuery gives a view a query and the relations that it names.
+func (x *execution) setQuery(v *view, query *pg.Node, reads []manifest.Name) (err error) {
+	v.Reads, v.ReadIDs = reads, make([]string, len(reads))
+	for i, name := range reads {
+		read, err := x.find(name)
+		if err != nil {
+			return err
+		}
+		if read != nil {
+			v.ReadIDs[i] = idOf(read)
+		}
+	}
+	v.Query, err = sql.ToPostgres(query)
+	return err
 }
 
 // fixColumns makes a * go on meaning the columns that it means now, whatever is added or reordered.
@@ -139,7 +169,7 @@ func (q *qualifier) read(n *pg.Node) error {
 }
 
 func (q *qualifier) write(*pg.RangeVar) error {
-	return errs.New(errs.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
+	return errs.New(errs.FeatureNotSupported, "the query of a view or a dataset must not have data-modifying statements in WITH")
 }
 
 // call qualifies the dataset that one of Weft's table functions names in a string.

@@ -11,10 +11,12 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/pgwire"
+	"github.com/weftdb/weft/sql"
 )
 
 var droppable = map[pg.ObjectType]relationKind{
 	pg.ObjectType_OBJECT_TABLE: kindTable, pg.ObjectType_OBJECT_VIEW: kindView, pg.ObjectType_OBJECT_INDEX: kindIndex,
+	pg.ObjectType_OBJECT_SEQUENCE: kindSequence,
 }
 
 func (x *execution) drop(d *pg.DropStmt) (pgwire.Result, error) {
@@ -26,25 +28,40 @@ func (x *execution) drop(d *pg.DropStmt) (pgwire.Result, error) {
 	if !ok {
 		return nil, x.unsupported()
 	}
-	return x.changeCatalog("DROP "+strings.ToUpper(string(kind)), func() error {
-		var doomed []*relation
-		for _, object := range d.Objects {
-			r, err := x.findToDrop(pgtree.Strings(object.GetList().GetItems()), kind, d.MissingOk)
-			if err != nil {
-				return err
-			}
-			if r != nil {
-				doomed = append(doomed, r)
-			}
-		}
-		above, err := x.checkDependents(cascade, doomed...)
+	tag := "DROP " + strings.ToUpper(string(kind))
+	if err := x.checkWritable(tag); err != nil {
+		return nil, err
+	}
+	var doomed []*relation
+	for _, object := range d.Objects {
+		r, err := x.findToDrop(pgtree.Strings(object.GetList().GetItems()), kind, d.MissingOk)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		x.announceCascade(above)
-		return x.dropAll(append(above, doomed...))
-	})
+		if r != nil && !slices.Contains(doomed, r) {
+			doomed = append(doomed, r)
+		}
+	}
+	return done(tag), x.dropRelations(tag, cascade, doomed...)
 }
+
+func (x *execution) dropRelations(verb string, cascade bool, doomed ...*relation) error {
+	above, err := x.checkDependents(cascade, doomed...)
+	if err != nil {
+		return err
+	}
+	all := slices.Concat(above, doomed)
+	if !slices.ContainsFunc(all, isStored) {
+		return x.dropDatasets(verb, all)
+	}
+	if err := x.redefine(func() error { return x.dropAs(verb, all) }); err != nil {
+		return err
+	}
+	x.announceCascade(above)
+	return nil
+}
+
+func isStored(r *relation) bool { return r.kind != kindDataset }
 
 // findToDrop returns nil if IF EXISTS leaves nothing to do.
 func (x *execution) findToDrop(parts []string, kind relationKind, ifExists bool) (*relation, error) {
@@ -63,7 +80,7 @@ func (x *execution) findToDrop(parts []string, kind relationKind, ifExists bool)
 		return nil, errs.New(errs.UndefinedTable, "%s %q does not exist", kind, name)
 	case r.kind == kindSystem:
 		return nil, errs.New(errs.InsufficientPrivilege, "cannot drop system view %q", r.name.Name)
-	case r.kind != kind:
+	case r.kind != kind && (r.kind != kindDataset || kind != kindTable):
 		return nil, wrongKind(r, kind).WithHint("Use DROP %s.", strings.ToUpper(string(r.kind)))
 	}
 	return r, nil
@@ -75,19 +92,29 @@ func (x *execution) dependents(roots ...*relation) ([]*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	readers := map[manifest.Name][]*relation{}
+	for _, r := range known.byName {
+		reads, err := x.readsOf(r)
+		if err != nil {
+			return nil, err
+		}
+		for _, read := range reads {
+			readers[read.name] = append(readers[read.name], r)
+		}
+	}
 	reached := map[manifest.Name]bool{}
 	for _, r := range roots {
 		reached[r.name] = true
 	}
-	var found []*relation
-	for grew := true; grew; {
-		grew = false
-		for name, r := range known.byName {
-			if r.view != nil && !reached[name] && slices.ContainsFunc(r.view.Reads, func(n manifest.Name) bool { return reached[n] }) {
-				reached[name], found, grew = true, append(found, r), true
+	found := slices.Clone(roots)
+	for i := 0; i < len(found); i++ {
+		for _, reader := range readers[found[i].name] {
+			if !reached[reader.name] {
+				reached[reader.name], found = true, append(found, reader)
 			}
 		}
 	}
+	found = found[len(roots):]
 	sortByName(found)
 	return found, nil
 }
@@ -124,11 +151,42 @@ func (x *execution) announceCascade(list []*relation) {
 	}
 }
 
-func (x *execution) dropAll(list []*relation) error {
+// dropAll drops what a schema holds.
+func (x *execution) dropAll(list []*relation) error { return x.dropAs("DROP SCHEMA", list) }
+
+// dropAs leaves the datasets until last, since all else comes back if one of them cannot be dropped.
+func (x *execution) dropAs(verb string, list []*relation) error {
+	if err := x.dropStored(slices.DeleteFunc(slices.Clone(list), func(r *relation) bool { return !isStored(r) })); err != nil {
+		return err
+	}
+	return x.dropDatasets(verb, slices.DeleteFunc(slices.Clone(list), isStored))
+}
+
+func (x *execution) dropDatasets(verb string, list []*relation) error {
 	for _, r := range list {
-		if _, err := x.conn.Exec(x.ctx, "DROP "+string(r.kind)+" IF EXISTS "+r.duckName()); err != nil {
+		if err := x.engine.datasets.Drop(x.ctx, &sql.DropDataset{Name: r.name}, x.caller()); err != nil {
 			return err
 		}
+		x.tookEffect(datasetChange{verb: verb, name: r.name})
 	}
 	return nil
+}
+
+// dropTemporaries is DISCARD TEMP.
+func (x *execution) dropTemporaries() error {
+	if !x.hasTemporaries {
+		return nil
+	}
+	known, err := x.relations(x.ctx)
+	if err != nil {
+		return err
+	}
+	var doomed []*relation
+	for name, r := range known.byName {
+		if name.Schema == tempSchema && r.kind != kindIndex {
+			doomed = append(doomed, r)
+		}
+	}
+	sortByName(doomed)
+	return x.redefine(func() error { return x.dropStored(doomed) })
 }

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"cmp"
-	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +27,7 @@ func (x *execution) set(v *pg.VariableSetStmt) (pgwire.Result, error) {
 	case pg.VariableSetKind_VAR_RESET:
 		return done("RESET"), x.assign(name, x.startSettings.get(name), false)
 	case pg.VariableSetKind_VAR_RESET_ALL:
-		return done("RESET"), x.changeSettings(false, x.resetAll)
+		return done("RESET"), x.resetAll("role")
 	}
 	switch name {
 	case "transaction":
@@ -38,19 +38,27 @@ func (x *execution) set(v *pg.VariableSetStmt) (pgwire.Result, error) {
 	return nil, x.unsupported()
 }
 
-func (x *execution) resetAll(old *settings) (*settings, error) {
-	changed := map[string]string{}
-	maps.Copy(changed, x.startSettings.changed)
-	for name, value := range old.changed {
-		if isOfTransaction(name) {
-			changed[name] = value
+// resetSettings is the part of DISCARD ALL that concerns settings.
+func (x *execution) resetSettings() error { return x.resetAll() }
+
+// resetAll leaves the transaction's modes, and any other settings that it is given.
+func (x *execution) resetAll(kept ...string) error {
+	return x.changeSettings(false, func(old *settings) (*settings, error) {
+		values := map[string]string{}
+		for name, value := range old.changed {
+			if isOfTransaction(name) || slices.Contains(kept, name) {
+				values[name] = value
+			} else if _, atStart := x.startSettings.changed[name]; !atStart && settingsByName[name].name == "" {
+				// A client's own setting stays known.
+				values[name] = ""
+			}
 		}
-	}
-	return newSettings(changed), nil
+		return x.startSettings.withChecked(values), nil
+	})
 }
 
 func valueToSet(name string, args []*pg.Node) (string, error) {
-	if len(args) > 1 && name != "search_path" && name != "datestyle" {
+	if len(args) > 1 && !slices.Contains([]string{"search_path", "datestyle", "temp_tablespaces"}, name) {
 		return "", errs.New(errs.InvalidParameter, "SET %s takes only one argument", name)
 	}
 	values := make([]string, len(args))
@@ -93,10 +101,30 @@ func (x *execution) setModes(modes []*pg.Node, prefix string) error {
 	return nil
 }
 
+// assign is SET, or SET LOCAL.
 func (x *execution) assign(name, value string, local bool) error {
+	name = types.FoldName(name)
+	if mode, ok := strings.CutPrefix(name, "default_"); ok && isOfTransaction(mode) && x.txn.open() {
+		// The open transaction keeps the mode that it began with.
+		if err := x.assign(mode, x.settings.get(mode), true); err != nil {
+			return err
+		}
+	}
 	return x.changeSettings(local || isOfTransaction(name), func(old *settings) (*settings, error) {
-		return old.with(x.Session, name, value)
+		next, err := old.with(x.Session, name, value)
+		if err == nil && isOfTransaction(name) && next.get(name) != old.get(name) {
+			err = x.checkModeChange(name, next.get(name))
+		}
+		return next, err
 	})
+}
+
+func (x *execution) checkModeChange(mode, value string) error {
+	if mode == "transaction_read_only" && value == "on" || !x.txn.queried && len(x.txn.savepoints) == 0 {
+		return nil
+	}
+	return errs.New(errs.ActiveTransaction, "%s must be set before the transaction's first query or savepoint", mode).
+		WithHint("Give it with BEGIN.")
 }
 
 // changeSettings makes a change that a rollback takes back. A local one ends with the transaction anyway.

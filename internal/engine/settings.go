@@ -1,63 +1,15 @@
 package engine
 
 import (
+	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
 )
-
-// serverVersion is the PostgreSQL whose SQL Weft speaks.
-const serverVersion = "15.0"
-
-// setting is one of PostgreSQL's run-time parameters.
-type setting struct {
-	name, initial, about string
-	// check returns a value's usual spelling. It is nil for a setting that cannot be changed.
-	check func(s *Session, value string) (string, error)
-	// reported settings are sent to the client whenever they change.
-	reported bool
-}
-
-var isolationLevels = oneOf("read committed", "read uncommitted", "repeatable read", "serializable")
-
-var allSettings = []setting{
-	{"application_name", "", "The client's name for itself.", anyText, true},
-	{"bytea_output", "hex", "How bytes are shown.", oneOf("hex"), false},
-	{"client_encoding", "UTF8", "The client's character set.", checkEncoding, true},
-	{"client_min_messages", "notice", "The least level of message that is sent.",
-		oneOf("debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"), false},
-	{"DateStyle", "ISO, MDY", "How dates are shown.", checkDateStyle, true},
-	{"default_transaction_deferrable", "off", "Has no effect.", checkBool, false},
-	{"default_transaction_isolation", "read committed", "Has no effect: a transaction sees one snapshot of the tables.", isolationLevels, false},
-	{"default_transaction_read_only", "off", "Whether new transactions are read-only.", checkBool, true},
-	{"extra_float_digits", "1", "Has no effect: floats are shown with every digit that they need.", integerIn(-15, 3), false},
-	{"idle_in_transaction_session_timeout", "0", "There is no such limit.", oneOf("0"), false},
-	{"in_hot_standby", "off", "Whether the server is a standby.", nil, true},
-	{"integer_datetimes", "on", "Whether times are integers.", nil, true},
-	{"IntervalStyle", "postgres", "How intervals are shown.", oneOf("postgres"), true},
-	{"is_superuser", "on", "Whether the user may do everything.", nil, true},
-	{"lc_collate", "C", "The order of text.", nil, false},
-	{"lc_ctype", "C", "The classes of characters.", nil, false},
-	{"lock_timeout", "0", "Has no effect: no statement waits for a lock.", checkDuration, false},
-	{"max_identifier_length", "63", "The most bytes in a name.", nil, false},
-	{"search_path", `"$user", public`, "The schemas in which a name is looked for.", checkSearchPath, false},
-	{"server_encoding", "UTF8", "The server's character set.", nil, true},
-	{"server_version", serverVersion, "The PostgreSQL whose SQL is spoken.", nil, true},
-	{"server_version_num", "150000", "The same, as a number.", nil, false},
-	{"session_authorization", firstUser, "The session's user.", nil, true},
-	{"standard_conforming_strings", "on", "Whether a backslash in a string is an ordinary character.", checkOn, true},
-	{"statement_timeout", "0", "The longest that a statement may take; 0 is no limit.", checkDuration, false},
-	{"TimeZone", "UTC", "The zone in which instants are read and shown.", checkZone, true},
-	{"transaction_deferrable", "", "Has no effect.", checkBool, false},
-	{"transaction_isolation", "", "Has no effect: a transaction sees one snapshot of the tables.", isolationLevels, false},
-	{"transaction_read_only", "", "Whether this transaction is read-only.", checkBool, false},
-	{"weft.dialect", "postgres", "Whose meaning SQL has.", oneOf("postgres", "duckdb"), false},
-	{"weft.pruning", "on", "Whether cells that hold no match are skipped.", checkBool, false},
-	{"weft.summaries", "on", "Whether aggregates are answered from summaries.", checkBool, false},
-}
 
 var settingsByName = func() map[string]setting {
 	byName := map[string]setting{}
@@ -74,7 +26,7 @@ func findSetting(name string) (setting, error) {
 		return s, nil
 	}
 	if strings.Contains(name, ".") && !strings.HasPrefix(name, "weft.") {
-		return setting{name: name, check: anyText}, nil
+		return setting{name: name, values: anyText}, nil
 	}
 	return setting{}, unknownSetting(name)
 }
@@ -84,8 +36,10 @@ func unknownSetting(name string) error {
 		WithHint("SHOW ALL lists the parameters.")
 }
 
-// isOfTransaction reports whether a setting lasts for one transaction and otherwise follows its default_.
-func isOfTransaction(name string) bool { return strings.HasPrefix(name, "transaction_") }
+// transactionModes last for one transaction, and otherwise follow their default_.
+var transactionModes = []string{"transaction_isolation", "transaction_read_only", "transaction_deferrable"}
+
+func isOfTransaction(name string) bool { return slices.Contains(transactionModes, name) }
 
 // settings are a session's values at one moment. They are never changed, so a transaction keeps
 // the ones to go back to by pointer.
@@ -95,8 +49,9 @@ type settings struct {
 
 	zone     *time.Location
 	path     []string
-	timeout  time.Duration
 	reported map[string]string
+	// A timeout of 0 is no limit.
+	timeout, idle, idleInTransaction time.Duration
 }
 
 // newSettings takes values that have been checked.
@@ -104,7 +59,8 @@ func newSettings(changed map[string]string) *settings {
 	s := &settings{changed: changed, reported: map[string]string{}}
 	s.zone = zoneNamed(s.get("timezone"))
 	s.path, _ = splitSearchPath(s.get("search_path"))
-	s.timeout, _ = parseDuration(s.get("statement_timeout"))
+	s.timeout, s.idle = s.duration("statement_timeout"), s.duration("idle_session_timeout")
+	s.idleInTransaction = s.duration("idle_in_transaction_session_timeout")
 	for key, one := range settingsByName {
 		if one.reported {
 			s.reported[one.name] = s.get(key)
@@ -122,6 +78,11 @@ func (s *settings) get(name string) string {
 		return s.get("default_" + name)
 	}
 	return settingsByName[name].initial
+}
+
+func (s *settings) duration(name string) time.Duration {
+	millis, _ := durations.parse(s.get(name))
+	return time.Duration(millis) * time.Millisecond
 }
 
 // lookup is get for a name that a user wrote.
@@ -147,13 +108,40 @@ func (s *settings) with(session *Session, name, value string) (*settings, error)
 		return nil, errs.New(errs.ReadOnlyParameter, "parameter %q cannot be changed", one.name)
 	}
 	checked, err := one.check(session, value)
-	if err != nil {
-		return nil, errs.New(errs.InvalidParameter, "invalid value for parameter %q: %q", one.name, value).WithHint("%s", err)
+	if hint, ok := errors.AsType[advice](err); ok {
+		err = errs.New(errs.InvalidParameter, "invalid value for parameter %q: %q", one.name, value).WithHint("%s", hint)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return s.withChecked(map[string]string{types.FoldName(name): checked}), nil
+}
+
+func (s *settings) withChecked(values map[string]string) *settings {
 	changed := map[string]string{}
 	maps.Copy(changed, s.changed)
-	changed[types.FoldName(name)] = checked
-	return newSettings(changed), nil
+	maps.Copy(changed, values)
+	return newSettings(changed)
+}
+
+// openSettings gives a new session the settings that its client asked for.
+func (s *Session) openSettings() (err error) {
+	s.startSettings = s.ofUser(newSettings(nil))
+	for name, value := range s.client.Parameters {
+		if s.startSettings, err = s.startSettings.with(s, name, value); err != nil {
+			return err
+		}
+	}
+	return s.use(s.startSettings)
+}
+
+// ofUser brings the settings that describe the user up to date, since ALTER USER reaches open sessions.
+func (s *Session) ofUser(old *settings) *settings {
+	superuser := spellBool(s.isSuperuser())
+	if old.get("is_superuser") == superuser && old.get("session_authorization") == s.client.User {
+		return old
+	}
+	return old.withChecked(map[string]string{"is_superuser": superuser, "session_authorization": s.client.User})
 }
 
 // use makes settings the session's, and DuckDB's as far as it has a part in them.
@@ -164,6 +152,6 @@ func (s *Session) use(next *settings) error {
 				WithHint("%s", errZone)
 		}
 	}
-	s.settings = next
+	s.settings = s.ofUser(next)
 	return nil
 }

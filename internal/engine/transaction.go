@@ -1,35 +1,58 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"time"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
+	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/pgwire"
 )
 
-// transaction is PostgreSQL's state of a transaction, kept above DuckDB's.
+// transaction is PostgreSQL's state of a transaction, kept above DuckDB's. DuckDB's is put off until
+// something needs it, so that under READ COMMITTED each statement up to the first write sees the latest commits.
 type transaction struct {
 	// explicit lasts from BEGIN to COMMIT or ROLLBACK, and implicit from BeginImplicit to EndImplicit.
 	explicit, implicit bool
 	failed             bool
-	// begun means that DuckDB has one open. An implicit transaction puts that off until it writes.
+	started            time.Time
+	// queried is set by the first statement that may read, after which the modes are fixed.
+	queried bool
+
+	// begun means that DuckDB has one open, on conn.
 	begun bool
+	conn  *duck.Conn
+	// since is the commit log's clock from just before the snapshot was taken, or 0.
+	since uint64
 	// changedCatalog means that the session sees relations that others do not see yet.
 	changedCatalog bool
+	footprint      footprint
+
+	journal    journal
+	savepoints []savepoint
 	// onCommit and onRollback are the settings to go on with; nil until one is set.
 	onCommit, onRollback *settings
+	onEnd                []func(committed bool)
+	datasetChanges       []datasetChange
 }
 
-// commitLog is what an engine's transactions know of each other.
-type commitLog struct{}
-
-// runInTransaction is how every statement is run.
-func (x *execution) runInTransaction() (pgwire.Result, error) { return x.run() }
-
 func (t *transaction) open() bool { return t.explicit || t.implicit }
+
+// transactionStart is the time that now() gives.
+func (x *execution) transactionStart() time.Time {
+	if x.txn.open() && !x.txn.started.IsZero() {
+		return x.txn.started
+	}
+	return x.started
+}
+
+// afterTransaction has ended called when the open transaction ends, or goes back to an earlier savepoint.
+func (s *Session) afterTransaction(ended func(committed bool)) {
+	s.txn.onEnd = append(s.txn.onEnd, ended)
+}
 
 // BeginImplicit makes the statements up to EndImplicit one transaction.
 func (s *Session) BeginImplicit(context.Context) error {
@@ -45,13 +68,19 @@ func (s *Session) EndImplicit(context.Context) error {
 	return s.finish(true)
 }
 
-// Fail rolls back at once. An explicit transaction stays, as failed, until the client ends it.
+// Fail rolls back at once, unless a savepoint may yet save the work. An explicit transaction stays, as failed.
 func (s *Session) Fail() {
-	explicit := s.txn.explicit
-	if err := s.finish(false); err != nil {
+	var err error
+	switch s.txn.failed = s.txn.explicit; {
+	case !s.txn.explicit:
+		s.txn.implicit = false
+		err = s.finish(false)
+	case len(s.txn.savepoints) == 0:
+		err = s.abandon()
+	}
+	if err != nil {
 		s.engine.config.Logger.Error("cannot roll back", "error", err)
 	}
-	s.txn = transaction{explicit: explicit, failed: explicit}
 }
 
 // Status describes the explicit transaction.
@@ -63,18 +92,6 @@ func (s *Session) Status() pgwire.Status {
 		return pgwire.InTransaction
 	}
 	return pgwire.Idle
-}
-
-func (s *Session) checkNotFailed(st *statement) error {
-	switch st.Tree.GetTransactionStmt().GetKind() {
-	case pg.TransactionStmtKind_TRANS_STMT_COMMIT, pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:
-		return nil
-	}
-	if s.txn.failed {
-		return errs.New(errs.FailedTransaction, "current transaction is aborted, commands ignored until end of transaction block").
-			WithHint("Run ROLLBACK.")
-	}
-	return nil
 }
 
 func (s *Session) checkWritable(verb string) error {
@@ -90,97 +107,112 @@ func (s *Session) housekeep(text string) error {
 	return err
 }
 
+// begin opens DuckDB's transaction, if none is open.
 func (s *Session) begin() error {
 	if s.txn.begun {
 		return nil
 	}
+	if s.txn.since == 0 {
+		s.txn.since = s.engine.commits.now()
+	}
 	err := s.housekeep("BEGIN")
-	s.txn.begun = err == nil
+	s.txn.begun, s.txn.conn = err == nil, s.conn
 	return err
 }
 
-// joinImplicit precedes a write, which an implicit transaction must be able to take back.
-func (s *Session) joinImplicit() error {
-	if s.txn.implicit {
-		return s.begin()
+// abandon rolls back DuckDB's transaction and leaves the rest of the state.
+func (s *Session) abandon() error {
+	if !s.txn.begun {
+		return nil
 	}
+	// What was loaded inside the transaction is as old as its snapshot.
+	s.txn.begun, s.known = false, nil
+	if s.txn.conn != s.conn {
+		// It went with an engine that has been reopened.
+		return nil
+	}
+	return s.housekeep("ROLLBACK")
+}
+
+// joinImplicit precedes a write, which an open transaction must be able to take back.
+func (x *execution) joinImplicit() error {
+	if x.txn.open() || x.txn.begun {
+		return x.beginWrite()
+	}
+	x.onClose(x.engine.commits.start(footprintOf(x.statement.Tree)))
 	return nil
 }
 
-// finish ends the transaction. What follows in the same message is a new implicit one.
-func (s *Session) finish(commit bool) (err error) {
-	ended := s.txn
-	s.txn = transaction{implicit: ended.implicit}
-	if ended.begun {
-		if commit {
-			err = s.housekeep("COMMIT")
-		} else {
-			err = s.housekeep("ROLLBACK")
-		}
-		// What was loaded inside the transaction is as old as its snapshot.
-		s.known = nil
+func (x *execution) beginWrite() error {
+	if err := x.begin(); err != nil {
+		return err
 	}
-	next := ended.onRollback
-	if commit && err == nil {
-		next = ended.onCommit
-		if ended.changedCatalog {
-			s.engine.generation.Add(1)
-		}
+	return x.recordWrite()
+}
+
+// atomically makes a statement's writes all or nothing, in a transaction or out of one.
+func (x *execution) atomically(writes func() error) error {
+	alone := !x.txn.open() && x.txn.journal.count == 0
+	err := x.beginWrite()
+	if err == nil {
+		err = writes()
 	}
-	if next != nil {
-		err = errors.Join(err, s.use(next))
+	if alone {
+		return cmp.Or(err, x.finish(err == nil))
 	}
 	return err
 }
 
 // changeCatalog runs a statement that creates, alters or drops relations, as all or nothing.
-func (s *Session) changeCatalog(tag string, change func() error) (*ready, error) {
-	if err := s.checkWritable(tag); err != nil {
+func (x *execution) changeCatalog(tag string, change func() error) (*ready, error) {
+	if err := x.checkWritable(tag); err != nil {
 		return nil, err
 	}
-	alone := !s.txn.open()
-	if err := s.begin(); err != nil {
-		return nil, err
-	}
-	err := change()
-	s.txn.changedCatalog, s.known = true, nil
-	if alone {
-		if ending := s.finish(err == nil); err == nil {
-			err = ending
-		}
-	}
-	return done(tag), err
+	return done(tag), x.redefine(change)
 }
 
-func (x *execution) control(t *pg.TransactionStmt) (pgwire.Result, error) {
-	switch t.Kind {
-	case pg.TransactionStmtKind_TRANS_STMT_BEGIN:
-		return done("BEGIN"), x.beginExplicit(t.Options)
-	case pg.TransactionStmtKind_TRANS_STMT_START:
-		return done("START TRANSACTION"), x.beginExplicit(t.Options)
-	case pg.TransactionStmtKind_TRANS_STMT_COMMIT, pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:
-		if t.Chain {
-			return nil, errs.New(errs.FeatureNotSupported, "AND CHAIN is not supported").WithHint("Run BEGIN again.")
-		}
-		if !x.txn.explicit {
-			x.warn(errs.NoActiveTransaction, "there is no transaction in progress")
-		}
-		if t.Kind == pg.TransactionStmtKind_TRANS_STMT_COMMIT && !x.txn.failed {
-			return done("COMMIT"), x.finish(true)
-		}
-		return done("ROLLBACK"), x.finish(false)
-	}
-	return nil, errs.New(errs.FeatureNotSupported, "savepoints and prepared transactions are not supported").
-		WithHint("Use BEGIN, COMMIT and ROLLBACK.")
+func (x *execution) redefine(change func() error) error {
+	return x.atomically(func() error {
+		defer func() { x.txn.changedCatalog, x.known = true, nil }()
+		return change()
+	})
 }
 
-func (x *execution) beginExplicit(modes []*pg.Node) error {
-	if x.txn.explicit {
-		x.warn(errs.ActiveTransaction, "there is already a transaction in progress")
+// finish ends the transaction. What follows in the same message is a new implicit one.
+func (s *Session) finish(commit bool) (err error) {
+	if commit {
+		err = s.commit()
 	}
-	if err := x.begin(); err != nil {
-		return err
+	commit, err = commit && err == nil, errors.Join(err, s.abandon())
+	ended := s.txn
+	s.txn = transaction{implicit: ended.implicit}
+	next := ended.onRollback
+	if commit {
+		next = ended.onCommit
 	}
-	x.txn.explicit = true
-	return x.setModes(modes, "")
+	if next != nil {
+		err = errors.Join(err, s.use(next))
+	}
+	for _, tell := range slices.Backward(ended.onEnd) {
+		tell(commit)
+	}
+	if ended.changedCatalog {
+		s.settleChanges(ended.datasetChanges)
+	}
+	return err
+}
+
+func (s *Session) commit() error {
+	if !s.txn.begun {
+		return nil
+	}
+	if s.txn.journal.count > 0 {
+		defer s.engine.commits.start(s.txn.footprint)()
+	}
+	s.txn.begun, s.known = false, nil
+	err := s.housekeep("COMMIT")
+	if err == nil && s.txn.changedCatalog {
+		s.engine.generation.Add(1)
+	}
+	return err
 }

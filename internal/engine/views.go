@@ -26,38 +26,66 @@ const (
 // with the rest of the catalog. DuckDB's view has the same columns, but fails if it is ever read.
 type view struct {
 	Format int `json:"format"`
-	// Query is PostgreSQL's SQL, with each relation's schema spelled out.
-	Query   string          `json:"query"`
-	Columns []string        `json:"columns"`
+	// Query is PostgreSQL's SQL, with each relation's schema spelled out. DuckDB says that it has DuckDB's meaning.
+	Query   string   `json:"query"`
+	DuckDB  bool     `json:"duckdb,omitempty"`
+	Columns []string `json:"columns"`
+	// Types are the columns' for as long as Basis is the digest of what the view reads.
+	Types []types.Type `json:"types,omitempty"`
+	Basis uint64       `json:"basis,omitempty"`
+	// Reads are the relations by the names that Query has for them, and ReadIDs by what outlasts a rename.
 	Reads   []manifest.Name `json:"reads"`
+	ReadIDs []string        `json:"read_ids,omitempty"`
+	Notes   notes           `json:"notes,omitzero"`
 
-	parse sync.Once
-	tree  *pg.Node
+	tree func() *pg.Node
 }
 
 // decodeView gives a view with no query if the comment is not one of this format.
 func decodeView(comment string) *view {
 	v := &view{}
 	if json.Unmarshal([]byte(comment), v) != nil || v.Format != viewFormat {
-		return &view{}
+		v = &view{}
 	}
+	v.tree = sync.OnceValue(func() *pg.Node {
+		statements, err := sql.Parse(v.Query)
+		if err != nil || len(statements) != 1 {
+			return nil
+		}
+		forgetLocations(statements[0].Tree)
+		return statements[0].Tree
+	})
 	return v
 }
 
-// queryOf returns a copy of a view's query.
-func queryOf(r *relation) (*pg.Node, error) {
-	v := r.view
-	v.parse.Do(func() {
-		if statements, err := sql.Parse(v.Query); err == nil && len(statements) == 1 {
-			v.tree = statements[0].Tree
-			forgetLocations(v.tree)
-		}
-	})
-	if v.tree.GetSelectStmt() == nil {
+// queryOf returns a copy of a view's query, with the names that its relations have now.
+func (x *execution) queryOf(r *relation) (*pg.Node, error) {
+	tree := r.view.tree()
+	if tree.GetSelectStmt() == nil {
 		return nil, errs.New(errs.DataCorrupted, "the definition of %s cannot be read", r).
 			WithHint("Define it again with CREATE OR REPLACE VIEW.")
 	}
-	return pgtree.Clone(v.tree), nil
+	renamed := map[manifest.Name]manifest.Name{}
+	for i, name := range r.view.Reads {
+		read, err := x.locate(r.view, i)
+		if err != nil {
+			return nil, err
+		}
+		if read != nil && read.name != name {
+			renamed[name] = read.name
+		}
+	}
+	query := pgtree.Clone(tree)
+	return query, renameIn(query, renamed)
+}
+
+// definitionOf spells a view's query.
+func (x *execution) definitionOf(r *relation) (string, error) {
+	query, err := x.queryOf(r)
+	if err != nil {
+		return "", err
+	}
+	return sql.ToPostgres(query)
 }
 
 // forgetLocations keeps an error inside a view from pointing into the client's text.
@@ -76,7 +104,7 @@ func (r *resolver) inline(n *pg.Node, found *relation, alias *pg.Alias) error {
 		return errs.New(errs.TooComplex, "the statement reads views nested over %d deep, or over %d in all", maxViewDepth, maxViewsInlined).
 			WithHint("Store an inner view with CREATE TABLE ... AS.")
 	}
-	query, err := queryOf(found)
+	query, err := r.queryOf(found)
 	if err != nil {
 		return err
 	}

@@ -32,12 +32,20 @@ type Manifest struct {
 	UpdatedAt time.Time `json:"updated_at"`
 	// Dropped marks a tombstone, which has none of the fields below.
 	Dropped bool `json:"dropped,omitempty"`
+	// Renames is the version under another name that this one takes the place of, if it was made by a rename.
+	Renames Place `json:"renames,omitzero"`
 
 	Source  Source         `json:"source,omitzero"`
 	Columns []types.Column `json:"columns,omitempty"`
 	// Structure is nil until STRUCTURE has run.
 	Structure *Structure `json:"structure,omitempty"`
 	Segments  []Segment  `json:"segments,omitempty"`
+}
+
+// Place is where a version lies in the catalog.
+type Place struct {
+	Name    Name  `json:"name"`
+	Version int64 `json:"version"`
 }
 
 // Source is where the rows come from.
@@ -47,15 +55,21 @@ type Source struct {
 	Format   string `json:"format"`
 	// HiveKeys are the columns that are read from the files' paths.
 	HiveKeys []string `json:"hive_keys,omitempty"`
+	// Query is what the rows came from, if not from files of the user's. The source is then in the store:
+	// the query's result as it was written, or once the dataset is structured, its first layout.
+	Query string `json:"query,omitempty"`
 }
+
+// Owned reports whether the files are the dataset's own.
+func (s Source) Owned() bool { return s.Query != "" }
 
 // SourceFile is one file of the source as it was when it was listed.
 type SourceFile struct {
 	Path string `json:"path"`
 	Size int64  `json:"size"`
-	// ETag changes when the file does; for a local file it is the modification time.
+	// ETag changes when the file does; for a local file it is the modification time. An owned file has none.
 	ETag string `json:"etag"`
-	// RowGroups holds the number of rows in each.
+	// RowGroups holds the number of rows in each. For a layout's file, whose summaries tell, it has only their sum.
 	RowGroups []int64 `json:"row_groups"`
 }
 

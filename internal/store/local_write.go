@@ -44,6 +44,25 @@ func (s *local) create(ctx context.Context, key string, durable bool) (Writer, e
 	return w, nil
 }
 
+func (s *local) CreateWith(ctx context.Context, key string, write func(path string) error) error {
+	w, err := s.newWriter(ctx, key, true)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if err := write(w.file.Name()); err != nil {
+		return err
+	}
+	// The file may have been replaced, and it is the new one that must be synced.
+	written, err := os.OpenFile(w.file.Name(), os.O_WRONLY, 0)
+	if err != nil {
+		return fileError("write", s.Locate(key), err)
+	}
+	_ = w.file.Close()
+	w.file = written
+	return w.finish(os.Rename)
+}
+
 func (s *local) PutIfAbsent(ctx context.Context, key string, data []byte) error {
 	w, err := s.newWriter(ctx, key, true)
 	if err != nil {

@@ -13,6 +13,9 @@ type Store interface {
 	Create(ctx context.Context, key string) (Writer, error)
 	// CreateScratch is Create for an object that need not survive a power cut.
 	CreateScratch(ctx context.Context, key string) (Writer, error)
+	// CreateWith makes a durable object of the file that write leaves at a local path. Other files that it
+	// makes must have names that begin with that path, and it must remove them.
+	CreateWith(ctx context.Context, key string, write func(path string) error) error
 	// PutIfAbsent writes an object durably and whole, or fails with an error that wraps fs.ErrExist.
 	PutIfAbsent(ctx context.Context, key string, data []byte) error
 	// Get reads a whole object.

@@ -1,0 +1,110 @@
+package datasets
+
+import (
+	"context"
+	"errors"
+
+	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/executor"
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+// Export is a query whose result is to be a dataset's rows.
+type Export interface {
+	// Columns are the result's as Parquet holds them. Until Write has run, the scale of a decimal may be a guess.
+	Columns() []types.Column
+	// Write runs the query into a Parquet file.
+	Write(ctx context.Context, path string) error
+}
+
+// createOwned commits a query's result as a dataset with no layouts.
+func (s *Service) createOwned(ctx context.Context, conn *duck.Conn, statement *sql.CreateDataset, export Export) error {
+	draft, err := s.catalog.Draft(statement.Name)
+	if err != nil {
+		return err
+	}
+	if err := s.export(ctx, conn, draft, catalog.JobFolder(draft), statement.Query.Text, export); err != nil {
+		return s.discard(ctx, draft, err)
+	}
+	if err = s.catalog.Commit(ctx, draft); err == nil {
+		return nil
+	}
+	// A commit may fail or be cancelled and yet take effect, so the store has the last word.
+	if committed, unknown := catalog.Committed(context.WithoutCancel(ctx), s.config.Store, draft); committed || unknown != nil {
+		return unknown
+	}
+	return s.discard(ctx, draft, err)
+}
+
+// prepareOwned returns a draft whose source is a query's result, which lasts only as long as the job.
+func (s *Service) prepareOwned(ctx context.Context, conn *duck.Conn, statement *sql.StructureDataset, export Export,
+	define func(*manifest.Manifest) error,
+) (*manifest.Manifest, error) {
+	draft, err := s.catalog.Draft(statement.Name)
+	if err != nil {
+		return nil, err
+	}
+	// A mistake in a key must not wait for the query.
+	draft.Columns = export.Columns()
+	if err := define(draft); err != nil {
+		return nil, err
+	}
+	err = s.export(ctx, conn, draft, catalog.ScratchFolder(draft), statement.Query.Text, export)
+	if err == nil {
+		err = define(draft)
+	}
+	if err == nil {
+		err = s.checkRoom(ctx, draft)
+	}
+	if err != nil {
+		return nil, s.discard(ctx, draft, err)
+	}
+	return draft, nil
+}
+
+// export writes a query's result below a folder of the store, and makes it the draft's source.
+func (s *Service) export(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest, folder, query string, export Export) error {
+	key := folder + "/source/rows.parquet"
+	if err := s.config.Store.CreateWith(ctx, key, func(path string) error { return export.Write(ctx, path) }); err != nil {
+		return err
+	}
+	draft.Source = manifest.Source{Location: s.config.Store.Locate(key), Format: source.Parquet, Query: query}
+	draft.Columns = export.Columns()
+	return listOwned(ctx, conn, draft)
+}
+
+func listOwned(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest) error {
+	_, _, files, err := source.Discover(ctx, conn, draft.Source.Location, nil)
+	for i := range files {
+		files[i].ETag = ""
+	}
+	draft.Segments = []manifest.Segment{{Files: files}}
+	return err
+}
+
+// draftAgain starts a version with the rows of the latest one, whose source is owned.
+func (s *Service) draftAgain(ctx context.Context, conn *duck.Conn, latest *manifest.Manifest) (*manifest.Manifest, error) {
+	draft, err := s.catalog.Draft(latest.Name)
+	if err != nil {
+		return nil, err
+	}
+	draft.Source, draft.Columns, draft.Segments = latest.Source, latest.Columns, make([]manifest.Segment, 1)
+	if latest.Rows() > 0 {
+		err = listOwned(ctx, conn, draft)
+	}
+	if err == nil && (draft.Rows() != latest.Rows() || !executor.Intact(ctx, s.config.Store, latest)) {
+		err = errs.New(errs.DataCorrupted, "the stored files of dataset %q are damaged, and it has no other source", latest.Name.Name).
+			WithHint("Run its query again: weft_datasets has the statement.")
+	}
+	return draft, err
+}
+
+// discard removes the files of a draft that failed.
+func (s *Service) discard(ctx context.Context, draft *manifest.Manifest, cause error) error {
+	return errors.Join(cause, s.config.Store.DeleteFolder(context.WithoutCancel(ctx), catalog.JobFolder(draft)))
+}

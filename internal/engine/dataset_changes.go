@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+// datasetChange is something that a transaction did to a dataset, which no rollback takes back.
+type datasetChange struct {
+	verb string
+	// former is set by a rename.
+	name, former manifest.Name
+}
+
+func (x *execution) noticeAtOnce(verb string) {
+	if x.txn.explicit {
+		x.notice(verb + " takes effect at once: a rollback will not undo it")
+	}
+}
+
+// tookEffect follows each change to a dataset.
+func (x *execution) tookEffect(change datasetChange) {
+	if x.statement.Command != nil {
+		x.noticeAtOnce(change.verb)
+	} else {
+		x.noticeAtOnce(change.String())
+	}
+	if x.txn.open() {
+		x.txn.datasetChanges = append(x.txn.datasetChanges, change)
+	}
+	if x.txn.journal.last == x {
+		x.txn.journal.lose("A statement before it changed both a dataset and other relations.")
+	}
+}
+
+func (c datasetChange) String() string {
+	if strings.HasSuffix(c.verb, " DATASET") {
+		return c.verb + " " + spellRelation(c.name)
+	}
+	return c.verb + " of dataset " + spellRelation(cmp.Or(c.former, c.name))
+}
+
+// settleChanges follows the end of a transaction, whose rollback may have taken away a dataset's
+// schema or brought back a table whose name a dataset had taken.
+func (s *Session) settleChanges(changes []datasetChange) {
+	for _, change := range slices.Backward(changes) {
+		moved, err := s.engine.settle(change)
+		if err != nil {
+			s.warn(errs.Warning, fmt.Sprintf("dataset %s may be out of reach until the server restarts: %v", spellRelation(change.name), err))
+		} else if moved != change.name {
+			s.warn(errs.Warning, fmt.Sprintf("dataset %s is now named %s, since the rollback gave its name back to another relation",
+				spellRelation(change.name), spellRelation(moved)))
+		}
+	}
+}
+
+// settleDatasets does the same at the start, for the transactions that a crash ended.
+func (e *Engine) settleDatasets() error {
+	taken, err := e.storedNames()
+	for _, m := range e.datasets.List() {
+		if err == nil && taken[m.Name] {
+			var moved manifest.Name
+			if moved, err = e.settle(datasetChange{name: m.Name, former: m.Renames.Name}); err == nil {
+				e.config.Logger.Warn("a dataset was renamed, since another relation has its name", "from", m.Name.String(), "to", moved.String())
+			}
+		}
+	}
+	return err
+}
+
+// settle gives a dataset its schema and a name of its own, which it returns.
+func (e *Engine) settle(change datasetChange) (manifest.Name, error) {
+	name := change.name
+	isDataset := func(name manifest.Name) bool {
+		m, damage := e.datasets.Get(name)
+		return m != nil || damage != nil || slices.Contains(e.datasetsInProgress(), name)
+	}
+	if !isDataset(name) {
+		return name, nil
+	}
+	if err := e.administer("CREATE SCHEMA IF NOT EXISTS " + duckSchema(name.Schema)); err != nil {
+		return name, err
+	}
+	e.generation.Add(1)
+	taken, err := e.storedNames()
+	if err != nil || !taken[name] {
+		return name, err
+	}
+	free := change.former
+	for n := 1; free.Name == "" || taken[free] || isDataset(free); n++ {
+		const room = 50
+		free = manifest.Name{Schema: name.Schema, Name: fmt.Sprint(strings.ToValidUTF8(name.Name[:min(len(name.Name), room)], ""), "_dataset", n)}
+	}
+	return free, e.datasets.Rename(context.Background(), name, free)
+}
+
+// storedNames are those of the tables and views that have been committed.
+func (e *Engine) storedNames() (map[manifest.Name]bool, error) {
+	conn, err := e.db.Connect()
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	rows, err := conn.All(context.Background(), fmt.Sprintf(`SELECT schema_name, table_name FROM system.main.duckdb_tables() WHERE database_name = %s
+		UNION ALL SELECT schema_name, view_name FROM system.main.duckdb_views() WHERE database_name = %[1]s`, types.QuoteText(sql.Database)))
+	names := map[manifest.Name]bool{}
+	for _, row := range rows {
+		names[manifest.Name{Schema: row[0].(string), Name: row[1].(string)}] = true
+	}
+	return names, err
+}
