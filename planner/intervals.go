@@ -18,9 +18,9 @@ const (
 )
 
 // fixedPart leaves out months, which are not monotonic: 30 January at 23:00 plus a month is after the 31st at 01:00 plus a month.
-var fixedPart = regexp.MustCompile(`^\s*[-+]?(\d{1,9}(?:\.\d+)?)\s*(week|day|hour|minute|second|millisecond|)s?\s*`)
+var fixedPart = regexp.MustCompile(`^\s*[-+]?(\d{1,10}(?:\.\d+)?)\s*(week|day|hour|minute|second|millisecond|microsecond|)s?\s*`)
 
-var unitSeconds = map[string]float64{"week": 7 * secondsPerDay, "day": secondsPerDay, "hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
+var unitSeconds = map[string]float64{"week": 7 * secondsPerDay, "day": secondsPerDay, "hour": 3600, "minute": 60, "second": 1, "millisecond": 1e-3, "microsecond": 1e-6}
 
 // mostSeconds bounds the length of a literal interval, or a multiple of one, that has no months. For anything else it is negative.
 func mostSeconds(n *pg.Node) (seconds float64) {
@@ -56,10 +56,12 @@ func mostSeconds(n *pg.Node) (seconds float64) {
 // reachOf bounds how far an expression's intervals move a column's time, with room for a change of the clocks on the way.
 func reachOf(expr *pg.Node) (seconds int64) {
 	pgtree.Walk(expr, func(n *pg.Node) bool {
-		if e := n.GetAExpr(); e != nil {
-			if length := max(mostSeconds(e.Lexpr), mostSeconds(e.Rexpr)); length >= 0 && contains[*pg.Node_ColumnRef](n) {
-				seconds += int64(min(length, longestReach)) + 2*3600
-			}
+		length := max(mostSeconds(n.GetAExpr().GetLexpr()), mostSeconds(n.GetAExpr().GetRexpr()))
+		if step, call := timeStepOf(n); step.moves {
+			length = mostSeconds(call.Args[1])
+		}
+		if length >= 0 && contains[*pg.Node_ColumnRef](n) {
+			seconds += int64(min(length, longestReach)) + 2*3600
 		}
 		return true
 	})

@@ -7,6 +7,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/pgtime"
+	"github.com/weftdb/weft/internal/pgtime/picture"
 	"github.com/weftdb/weft/internal/pgtree"
 )
 
@@ -35,7 +37,7 @@ func (d *Dataset) witnesses(expr *pg.Node) (byField map[int][]*pg.Node) {
 		}
 		witness, m := n, d.monotonic(n)
 		if m == nil {
-			witness, m = d.cycleWitness(n.GetFuncCall())
+			witness, m = d.cycleWitness(usualBranch(n).GetFuncCall())
 		}
 		if ref := n.GetColumnRef(); m == nil && ref != nil {
 			witness = pgtree.Column(pgtree.Strings(ref.Fields)[0])
@@ -66,12 +68,18 @@ func (d *Dataset) comparisonWitnesses(e *pg.A_Expr) (witnesses []*pg.Node, m *mo
 	}
 	for i, constant := range constants {
 		// The constant may be an instant, to which the subject would be cast.
-		if m.family != numberFamily && !d.castKeepsOrder(m.family, instantFamily) && (!m.family.isCalendar() || !isBareString(constant)) {
+		if m.family != numberFamily && !d.castKeepsOrder(m.family, instantFamily) && (!m.family.isCalendar() || !isWallTime(constant)) {
 			return nil, nil
 		}
 		witnesses = append(witnesses, pgtree.Op(ops[i], e.Lexpr, constant))
 	}
 	return witnesses, m
+}
+
+// isWallTime reports whether a constant is sure not to be an instant.
+func isWallTime(constant *pg.Node) bool {
+	to := castFamilies[pgtree.LastName(constant.GetTypeCast().GetTypeName().GetNames())]
+	return isBareString(constant) || to == dateFamily || to == timestampFamily
 }
 
 // cycleWitness turns the month of the year into the month, and so on.
@@ -88,6 +96,10 @@ func (d *Dataset) cycleWitness(call *pg.FuncCall) (*pg.Node, *monotone) {
 		unit, of = cycleUnits[strings.ToLower(textLiteral(call.Args[0]))], call.Args[1]
 	case len(call.Args) == 2 && name == "strftime":
 		unit, of = formatUnit(textLiteral(call.Args[1])), call.Args[0]
+	case len(call.Args) >= 2 && strings.HasPrefix(name, "weft_to_char_timestamp") && textLiteral(call.Args[1]) != "":
+		if within := picture.Of(textLiteral(call.Args[1])).Within(); within != pgtime.Microseconds {
+			unit, of = string(within), call.Args[0]
+		}
 	}
 	m := d.monotonic(of)
 	if unit == "" || m == nil || !m.family.isCalendar() {

@@ -10,6 +10,8 @@ import (
 const timestampFields = "year int4, month int4, mday int4, hour int4, min int4, sec float8"
 
 func constructors() []def.Function {
+	fromEpoch := def.Go("to_timestamp(float8) timestamptz", unary(pgtime.FromEpoch))
+	exact := unusual(fromEpoch)
 	return []def.Function{
 		folding(def.Go("make_date(year int4, month int4, day int4) date", ternary(makeDate))),
 		def.Go("make_time(hour int4, min int4, sec float8) time", ternary(pgtime.MakeTime)),
@@ -29,10 +31,8 @@ func constructors() []def.Function {
 				}
 				return pgtime.MakeInterval(counts, args[6].(float64))
 			})),
-		def.Go("to_timestamp(float8) timestamptz", unary(pgtime.FromEpoch)).Unless(func(c *def.Call) (def.Expr, error) {
-			// This is guarded as a time is: DuckDB has no infinity here.
-			return c.SQL("CASE WHEN $1 NOT BETWEEN -9000000000 AND 9000000000 THEN $2 ELSE to_timestamp($1) END", c.Result, c.Args[0], callGo(c, c.Function)), nil
-		}),
+		exact,
+		fromEpoch.Unless(func(c *def.Call) (def.Expr, error) { return guarded(c, &exact, "to_timestamp($1)", c.Result), nil }),
 	}
 }
 

@@ -32,17 +32,18 @@ func extracts() (list []def.Function) {
 		{"interval", func(a []any) (pgtime.Number, error) { return pgtime.IntervalField(a[0].(string), a[1].(types.Span)) }},
 	} {
 		params := "(text, " + source.params + ") "
-		var ticks def.Function
-		if def.Type(strings.TrimSuffix(source.params, ", zone")).IsCalendar() {
-			ticks = def.Go("extract_ticks"+params+"int8", source.read.giving(finiteTicks))
+		extract := def.Go("extract"+params+"numeric", source.read.giving(func(n pgtime.Number) (any, error) { return n.String(), nil }))
+		part := def.Go("date_part"+params+"float8", source.read.giving(func(n pgtime.Number) (any, error) { return n.Float(), nil }))
+		ticks, exactPart := unusual(def.Go("extract"+params+"int8", source.read.giving(finiteTicks))), unusual(part)
+		list = append(list, extract.Unless(extractByDuckDB(&ticks)))
+		switch source.params {
+		case "date":
 			list = append(list, ticks)
+			continue
+		case "timestamp", "timestamptz, zone":
+			list = append(list, ticks, exactPart)
 		}
-		list = append(list, def.Go("extract"+params+"numeric", source.read.giving(func(n pgtime.Number) (any, error) { return n.String(), nil })).
-			Unless(extractByDuckDB(&ticks)))
-		if source.params != "date" {
-			list = append(list, def.Go("date_part"+params+"float8", source.read.giving(func(n pgtime.Number) (any, error) { return n.Float(), nil })).
-				Unless(datePartByDuckDB))
-		}
+		list = append(list, part.Unless(datePartByDuckDB(&exactPart)))
 	}
 	return append(list, def.Macro("date_part(text, date) float8", "date_part($1, $2::timestamp)"))
 }
@@ -121,7 +122,7 @@ func extractByDuckDB(ticks *def.Function) def.Builder {
 		}
 		count := c.SQL(field.template, bigintType, c.Args[1])
 		if field.needsGuard {
-			count = guarded(c, c.Args[1], callGo(c, ticks), count)
+			count = guarded(c, ticks, field.template, bigintType)
 		}
 		if field.places > 0 {
 			unit := "0." + strings.Repeat("0", field.places-1) + "1"
@@ -132,18 +133,18 @@ func extractByDuckDB(ticks *def.Function) def.Builder {
 	}
 }
 
-func datePartByDuckDB(c *def.Call) (def.Expr, error) {
-	unit, field := nativeFieldOf(c)
-	// PostgreSQL adds whole seconds to their fraction, which rounds otherwise than one division.
-	if field.template == "" || field.places > 0 && !field.needsGuard {
-		return def.Expr{}, nil
+func datePartByDuckDB(exact *def.Function) def.Builder {
+	return func(c *def.Call) (def.Expr, error) {
+		switch unit, field := nativeFieldOf(c); {
+		case field.needsGuard && unit == pgtime.Epoch:
+			return guarded(c, exact, "epoch($1)", c.Result), nil
+		case field.needsGuard:
+			return guarded(c, exact, field.template+"::float8", c.Result), nil
+		// PostgreSQL adds whole seconds to their fraction, which rounds otherwise than one division.
+		case field.template == "" || field.places > 0:
+			return def.Expr{}, nil
+		default:
+			return c.SQL(field.template+"::float8", c.Result, c.Args[1]), nil
+		}
 	}
-	value := def.Held(c.SQL(field.template, bigintType, c.Args[1]), c.Result)
-	if unit == pgtime.Epoch {
-		value = c.SQL("epoch($1)", c.Result, c.Args[1])
-	}
-	if field.needsGuard {
-		value = guarded(c, c.Args[1], callGo(c, c.Function), value)
-	}
-	return value, nil
 }

@@ -10,9 +10,11 @@ import (
 )
 
 func formats() []def.Function {
+	ofWall := def.Go("to_char(timestamp, text) text", inZone(nil, ternary(printTimestamp)))
+	ofInstant := def.Go("to_char(timestamptz, text, zone) text", ternary(printTimestamp))
 	return []def.Function{
-		def.Go("to_char(timestamp, text) text", inZone(nil, ternary(printTimestamp))).Unless(printedByDuckDB),
-		def.Go("to_char(timestamptz, text, zone) text", ternary(printTimestamp)).Unless(printedByDuckDB),
+		ofWall.Unless(printedByDuckDB), unusual(ofWall),
+		ofInstant.Unless(printedByDuckDB), unusual(ofInstant),
 		def.Go("to_char(interval, text) text", binary(func(v types.Span, format string) (any, error) {
 			if format == "" {
 				return nil, nil
@@ -39,5 +41,6 @@ func printedByDuckDB(c *def.Call) (def.Expr, error) {
 	if format == "" {
 		return def.Expr{}, nil
 	}
-	return guarded(c, c.Args[0], callGo(c, c.Function), c.SQL("strftime($1, $2)", c.Result, c.Args[0], text(format))), nil
+	exact := unusual(*c.Function)
+	return guarded(c, &exact, "strftime($1, $2)", c.Result, text(format)), nil
 }

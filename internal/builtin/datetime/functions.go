@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/builtin/def"
-	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -47,23 +46,4 @@ func inZone(zone *time.Location, impl def.Impl) def.Impl {
 	return func(args []any) (any, error) {
 		return impl(append(args[:len(args):len(args)], zone))
 	}
-}
-
-// callGo calls the Go side of a definition, from within a larger expression.
-func callGo(c *def.Call, f *def.Function) def.Expr {
-	call := pgtree.Call(f.DuckName())
-	for i, p := range f.Params {
-		call.GetFuncCall().Args = append(call.GetFuncCall().Args, def.Held(c.Args[i], def.Type(p.Type)).Node)
-	}
-	if f.TakesZone {
-		call.GetFuncCall().Args = append(call.GetFuncCall().Args, c.ZoneArgument())
-	}
-	return def.Expr{Node: call, Type: f.ResultType()}
-}
-
-// guarded leaves to exact the times outside the years that every kind of timestamp holds. Among them are
-// those that DuckDB treats otherwise: infinities, which it makes NULL, and years BC, which it counts from 0.
-// The planner knows this form, and takes it for the usual branch.
-func guarded(c *def.Call, subject, exact, usual def.Expr) def.Expr {
-	return c.SQL(`CASE WHEN $1 NOT BETWEEN '1678-01-01' AND '2262-01-01' THEN $2 ELSE $3 END`, usual.Type, subject, exact, usual)
 }
