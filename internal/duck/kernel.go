@@ -23,6 +23,7 @@ void weftLentFree(void *);
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -47,6 +48,8 @@ type Kernel struct {
 // Output is a vector that is being written. Its type is not nested.
 type Output struct {
 	Vector
+	// Trying is set in a cast whose failure is no error: a TRY_CAST, or a trial by DuckDB's optimizer.
+	Trying bool
 	handle capi.Vector
 }
 
@@ -132,9 +135,10 @@ func guarded(work func() error) (err error) {
 	return work()
 }
 
-// run gives NULL for a row that fails, if it is lenient.
-func (k *Kernel) run(args []Vector, output capi.Vector, rows int, lenient bool) error {
+// run gives NULL for a row that fails, and goes on if it is trying.
+func (k *Kernel) run(args []Vector, output capi.Vector, rows int, trying bool) (failure error) {
 	out := wrapOutput(output, &k.Result)
+	out.Trying = trying
 	compute := k.Start(args, out)
 	nullable := slices.DeleteFunc(slices.Clone(args), func(v Vector) bool { return !v.MayHaveNulls() })
 rows:
@@ -146,13 +150,13 @@ rows:
 			}
 		}
 		if err := compute(row); err != nil {
-			if !lenient {
-				return err
-			}
 			out.SetNull(row)
+			if failure = cmp.Or(failure, err); !trying {
+				break
+			}
 		}
 	}
-	return nil
+	return failure
 }
 
 //export weftKernelRun
@@ -178,17 +182,12 @@ func weftCastRun(info unsafe.Pointer, rows C.uint64_t, input, output unsafe.Poin
 		return k.run(args, capi.Vector{Ptr: output}, int(rows), C.duckdb_cast_function_get_cast_mode(info) != 0)
 	})
 	if err != nil {
-		// A caller that tolerates failure goes on to read the vector.
-		out := wrapOutput(capi.Vector{Ptr: output}, &k.Result)
-		for row := range int(rows) {
-			out.SetNull(row)
-		}
-		C.duckdb_cast_function_set_error(info, cText(err))
+		C.duckdb_cast_function_set_error(info, cText(carry(err)))
 	}
 	return err == nil
 }
 
 // cText lasts for the call that it is passed to.
-func cText(err error) *C.char {
-	return (*C.char)(unsafe.Pointer(&append([]byte(carry(err)), 0)[0]))
+func cText(text string) *C.char {
+	return (*C.char)(unsafe.Pointer(&append([]byte(text), 0)[0]))
 }

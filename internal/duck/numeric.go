@@ -12,6 +12,9 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
+// wideDigits is how many digits always fit in 128 bits.
+const wideDigits = 38
+
 // RegisterNumeric names types.Numeric for SQL. It is a BLOB that holds package numeric's stored form.
 func (c *Conn) RegisterNumeric() error {
 	logical := makeType(types.Of(types.Numeric))
@@ -33,7 +36,9 @@ func (v *Vector) Numbers() func(row int) (numeric.Number, error) {
 	case types.Double:
 		return func(row int) (numeric.Number, error) { return numeric.FromFloat(*at[float64](v, row), 64), nil }
 	case types.Float:
-		return func(row int) (numeric.Number, error) { return numeric.FromFloat(float64(*at[float32](v, row)), 32), nil }
+		return func(row int) (numeric.Number, error) {
+			return numeric.FromFloat(float64(*at[float32](v, row)), 32), nil
+		}
 	case types.BigNum:
 		return func(row int) (numeric.Number, error) { return numeric.FromBig(bigNumber(v.Bytes(row)), 0), nil }
 	case types.UTinyInt, types.USmallInt, types.UInteger:
@@ -102,7 +107,7 @@ func (o *Output) Numbers() func(row int, n numeric.Number) error {
 
 func (o *Output) exactNumbers() func(int, numeric.Number) error {
 	t, width := o.Type, Width(o.Type)
-	digits, spare, unsigned := 38, 64-8*min(width, 8), t.ID[0] == 'U'
+	digits, spare, unsigned := wideDigits, 64-8*min(width, 8), t.ID[0] == 'U'
 	if t.ID == types.Decimal {
 		digits = t.Precision
 	}

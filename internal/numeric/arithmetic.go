@@ -18,8 +18,8 @@ const (
 )
 
 // grows reports whether the magnitude goes up by one, given what was dropped from it.
-func (r Rounding) grows(minus, any, half bool) bool {
-	return r == HalfAway && half || any && (r == Floor && minus || r == Ceiling && !minus)
+func (r Rounding) grows(minus, some, half bool) bool {
+	return r == HalfAway && half || some && (r == Floor && minus || r == Ceiling && !minus)
 }
 
 // Neg changes the sign.
@@ -97,6 +97,17 @@ func (n Number) times(other Number) Number {
 // Div keeps at least 16 significant digits, and at least the scale of either argument.
 func (n Number) Div(divisor Number) (Number, error) {
 	return n.DivAt(divisor, n.quotientScale(divisor), HalfAway)
+}
+
+// DivRounded is Div and then Round to a scale that is not negative.
+func (n Number) DivRounded(divisor Number, scale int, r Rounding) (Number, error) {
+	// A quotient of integers a/b that is not on a multiple of ½ is at least 1/2b from one, and Div moves it
+	// by at most a/2b × 10⁻¹⁶. So for a short dividend, Div's own rounding changes nothing.
+	if a, small := n.smallAt(max(n.Scale(), divisor.Scale()) + scale); small && a.less(tens[significantDigits]) && divisor.IsFinite() {
+		return n.DivAt(divisor, scale, r)
+	}
+	quotient, err := n.Div(divisor)
+	return quotient.Round(scale, r), err
 }
 
 // DivAt divides to a given scale, which is not negative.

@@ -141,6 +141,12 @@ func (n Number) Int() (int64, bool) {
 // Scale is the count of digits that are shown after the point.
 func (n Number) Scale() int { return int(n.scale) }
 
+// WithoutPoint is the number times ten to its scale.
+func (n Number) WithoutPoint() Number {
+	n.scale = 0
+	return n
+}
+
 // IsFinite is false for NaN too.
 func (n Number) IsFinite() bool { return n.form == positive || n.form == negative }
 

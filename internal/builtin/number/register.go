@@ -2,25 +2,37 @@ package number
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/weftdb/weft/internal/duck"
-	"github.com/weftdb/weft/internal/numeric"
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
 )
 
-// mostDigits is the precision of DuckDB's widest DECIMAL.
-const mostDigits = 38
+// The digits of DuckDB's widest DECIMAL, of one that has 64 bits, and of a decimal that a double holds exactly.
+const (
+	mostDigits  = 38
+	wordDigits  = 18
+	floatDigits = 15
+)
 
 var (
 	numericType = types.Of(types.Numeric)
 	doubleType  = types.Of(types.Double)
+	integerType = types.Of(types.Integer)
+	bigintType  = types.Of(types.BigInt)
+	textType    = types.Of(types.Varchar)
 )
 
-// Register adds the type that holds a numeric of any size, with its casts and functions.
+// Register adds the type that holds a numeric of any size, with its casts, functions and aggregates.
 func Register(conn *duck.Conn) error {
-	err := errors.Join(conn.RegisterNumeric(), registerCasts(conn))
-	for _, k := range kernels() {
-		err = errors.Join(err, conn.RegisterKernel(k))
+	err := errors.Join(conn.RegisterNumeric(), registerCasts(conn), conn.RegisterKernel(interpolation),
+		conn.RegisterTotal(sumTotal, same), conn.RegisterTotal(squaresTotal, func(n number) (number, error) { return n.Mul(n) }))
+	for _, o := range slices.Concat(
+		[]operation{add, subtract, multiply, divide, modulo, negate, absolute, power, trimScale, scaleOf, toFloat4, toFloat8, fit, limb, fromLimbs},
+		plainOperations, roundingOperations(), spreadOperations(),
+	) {
+		err = errors.Join(err, conn.RegisterKernel(o.kernel()))
 	}
 	return err
 }
@@ -35,10 +47,7 @@ func registerCasts(conn *duck.Conn) (err error) {
 	for _, id := range []types.ID{types.Float, types.Varchar, types.JSON} {
 		both(types.Of(id), asked, asked)
 	}
-	for _, id := range []types.ID{
-		types.TinyInt, types.SmallInt, types.Integer, types.BigInt, types.HugeInt,
-		types.UTinyInt, types.USmallInt, types.UInteger, types.UBigInt, types.UHugeInt,
-	} {
+	for id := range integerDigits {
 		both(types.Of(id), unasked, asked)
 	}
 	for precision := 1; precision <= mostDigits; precision++ {
@@ -49,8 +58,20 @@ func registerCasts(conn *duck.Conn) (err error) {
 	return errors.Join(err, conn.RegisterCast(conversion(types.Of(types.BigNum), numericType), unasked))
 }
 
+var errNotInvertible = errs.New(errs.FeatureNotSupported, "a cast between numeric and an integer cannot be tried")
+
+// conversion fails any trial of a cast to or from an integer. DuckDB's optimizer takes such a cast to
+// lose nothing, and would turn CAST(x AS int) = 1 into x = 1 if it could convert the constant.
 func conversion(from, to types.Type) duck.Kernel {
-	k := unary("", func(n numeric.Number) (numeric.Number, error) { return n, nil })
-	k.Params[0], k.Result = from, to
+	k := unary("", same).giving(to).kernel()
+	k.Params[0] = from
+	if start := k.Start; from.IsInteger() || to.IsInteger() {
+		k.Start = func(args []duck.Vector, out *duck.Output) func(int) error {
+			if out.Trying {
+				return func(int) error { return errNotInvertible }
+			}
+			return start(args, out)
+		}
+	}
 	return k
 }

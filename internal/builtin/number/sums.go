@@ -1,0 +1,125 @@
+package number
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/builtin/def"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/numeric"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// The aggregates that give a types.Numeric.
+const (
+	sumTotal     = "weft_sum"
+	squaresTotal = "weft_sum_squares"
+)
+
+func sums() []def.Function {
+	list := []def.Function{
+		def.SQL("aggregate sum(int2) int8", "CAST(agg.sum($1) AS int8)"),
+		def.SQL("aggregate sum(int4) int8", "CAST(agg.sum($1) AS int8)"),
+		def.Built("aggregate sum(int8) numeric", exactSum),
+		def.Built("aggregate sum(numeric) numeric", exactSum),
+		def.SQL("aggregate sum(float4) float4", "CAST(agg.sum($1) AS float4)"),
+		def.SQL("aggregate sum(float8) float8", "agg.sum($1)"),
+		def.SQL("aggregate avg(float4) float8", "agg.avg($1)"),
+		def.SQL("aggregate avg(float8) float8", "agg.avg($1)"),
+	}
+	for _, name := range exactNames {
+		list = append(list, def.Built(of(name, "aggregate avg(T) numeric"), func(c *def.Call) (def.Expr, error) {
+			return from(c, divide.of(sumOf(c, c.Args[0]), countOf(c, c.Args[0]))), nil
+		}))
+	}
+	for _, name := range append([]string{"bit"}, integerNames...) {
+		for _, function := range []string{"bit_and", "bit_or", "bit_xor"} {
+			list = append(list, def.SQL("aggregate "+function+of(name, "(T) T"), "agg."+function+"($1)"))
+		}
+	}
+	return list
+}
+
+func exactSum(c *def.Call) (def.Expr, error) { return sumOf(c, c.Args[0]), nil }
+
+// ordered is the call with another ORDER BY, and no WITHIN GROUP.
+func ordered(c *def.Call, order []*pg.Node) *def.Call {
+	other := *c
+	other.Clauses = &pg.FuncCall{AggDistinct: c.Clauses.AggDistinct, AggFilter: c.Clauses.AggFilter, Over: c.Clauses.Over, AggOrder: order}
+	return &other
+}
+
+// aggregated applies an aggregate to which the order of its values means nothing, and which has each once under DISTINCT.
+func aggregated(c *def.Call, function string, result types.Type, e def.Expr) def.Expr {
+	if c.Clauses.AggDistinct {
+		e = withoutScale(e)
+	}
+	return ordered(c, nil).SQL("agg."+function+"($1)", result, e)
+}
+
+func countOf(c *def.Call, e def.Expr) def.Expr { return aggregated(c, "count", bigintType, e) }
+
+func sumOf(c *def.Call, e def.Expr) def.Expr {
+	switch {
+	case e.Type.ID == types.Decimal:
+		return asNumeric(aggregated(c, "sum", types.DecimalOf(mostDigits, e.Type.Scale), e))
+	case e.Type.IsInteger() && e.Type.ID != types.UHugeInt:
+		return aggregated(c, "sum", types.Of(types.HugeInt), e)
+	case c.Clauses.Over != nil:
+		return windowSum(c, def.Held(e, numericType))
+	}
+	sum := aggregated(c, sumTotal, numericType, e)
+	if c.Clauses.AggDistinct {
+		sum = round.general().of(sum, aggregated(c, "max", integerType, scaleOf.of(e)))
+	}
+	return sum
+}
+
+// In a window, a numeric is cut into its whole part and limbs of its fraction. DuckDB sums each in any frame.
+const (
+	fractionLimbs = 3
+	limbDigits    = 24
+)
+
+func windowSum(c *def.Call, e def.Expr) def.Expr {
+	parts := []def.Expr{aggregated(c, "min", numericType, e), aggregated(c, "max", numericType, e), aggregated(c, "max", integerType, scaleOf.of(e))}
+	for i := range int64(1 + fractionLimbs) {
+		parts = append(parts, sumOf(c, limb.of(e, integerConstant(i, integerType))))
+	}
+	return fromLimbs.of(parts...)
+}
+
+var limb = binary("limb", func(n, index number) (_ number, err error) {
+	if !n.IsFinite() {
+		return numeric.Zero, nil
+	}
+	if n.Digits()-n.Scale() > mostDigits || n.Scale() > fractionLimbs*limbDigits {
+		return n, errs.New(errs.LimitExceeded, "a window cannot sum a numeric with over %d digits before the point or %d after it", mostDigits, fractionLimbs*limbDigits).
+			WithHint("Round the values first.")
+	}
+	i, _ := index.Int()
+	last := int(i) * limbDigits
+	if i == 0 {
+		return n.Round(0, numeric.TowardZero), nil
+	} else if n.Scale() <= last-limbDigits {
+		return numeric.Zero, nil
+	}
+	n, err = n.Sub(n.Round(last-limbDigits, numeric.TowardZero))
+	return n.Round(last, numeric.TowardZero).WithoutPoint(), err
+}).giving(types.DecimalOf(mostDigits, 0))
+
+// fromLimbs takes the least and greatest values, the largest scale, and the sum of each limb.
+var fromLimbs = nary("from_limbs", 4+fractionLimbs, func(args []number) (number, error) {
+	if !args[0].IsFinite() || !args[1].IsFinite() {
+		return args[0].Add(args[1])
+	}
+	scale, _ := args[2].Int()
+	sum := numeric.Zero
+	for i, part := range args[3:] {
+		if part.Sign() != 0 {
+			// So few digits cannot overflow.
+			part, _ = part.Mul(numeric.FromUnscaled(1, i*limbDigits))
+			sum, _ = sum.Add(part)
+		}
+	}
+	return sum.Round(int(scale), numeric.TowardZero), nil
+})
