@@ -16,7 +16,7 @@ import (
 func Functions() []def.Function {
 	return slices.Concat(
 		integerFunctions(), floatOperators(), floatFunctions(), degreeFunctions(), exactOperators(), exactFunctions(), roundings(),
-		casts(), textCasts(), bitFunctions(), series(), buckets(), sums(), statistics(), percentiles(), formats(),
+		casts(), textCasts(), series(), buckets(), sums(), statistics(), percentiles(), formats(),
 	)
 }
 

@@ -31,7 +31,7 @@ func sums() []def.Function {
 			return from(c, divide.of(sumOf(c, c.Args[0]), countOf(c, c.Args[0]))), nil
 		}))
 	}
-	for _, name := range append([]string{"bit"}, integerNames...) {
+	for _, name := range integerNames {
 		for _, function := range []string{"bit_and", "bit_or", "bit_xor"} {
 			list = append(list, def.SQL("aggregate "+function+of(name, "(T) T"), "agg."+function+"($1)"))
 		}
