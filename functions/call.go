@@ -21,8 +21,6 @@ type call struct {
 	*Query
 	name  string
 	alias *pg.Alias
-	// onlyFrom is the statement, if it is a SELECT from this call alone.
-	onlyFrom *pg.SelectStmt
 	// args has the text of each argument that was given and is not NULL.
 	args map[string]string
 	// pending marks the arguments that depend on a parameter which is not yet bound.
@@ -188,7 +186,7 @@ func (c *call) predicate(ctx context.Context) (*pg.Node, error) {
 // even though no row may ever be scanned, so that a mistake is reported whatever the data.
 func (c *call) prepare(ctx context.Context, name string, expr *pg.Node) (t types.Type, err error) {
 	defer func() { err = c.inArgument(name, err) }()
-	if err := c.Resolve(expr); err != nil {
+	if err := c.Resolve(expr, c.dataset.Manifest); err != nil {
 		return t, err
 	}
 	if err := c.Expand(ctx, expr); err != nil {

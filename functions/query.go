@@ -41,15 +41,14 @@ type Query struct {
 	Notice                 func(string)
 	// Dataset pins the dataset that some text names.
 	Dataset func(name string) (*manifest.Manifest, error)
-	// Resolve resolves the relations in an expression that came in a string.
-	Resolve func(*pg.Node) error
+	// Resolve settles, in place, the meaning of an expression of a dataset's columns that came in a string.
+	Resolve func(*pg.Node, *manifest.Manifest) error
 	// Snapshot makes the statement's later queries on Conn all see the same tables, or reports that it cannot.
 	Snapshot func() (bool, error)
 
 	planner *planner.Env
 	depth   int
 	params  map[int]types.Type
-	numeric []int
 }
 
 // function is a table function.
@@ -116,7 +115,7 @@ func (q *Query) expandCalls(ctx context.Context, root *pg.Node) (err error) {
 		}
 		if from := n.GetRangeFunction(); from != nil {
 			var expanded bool
-			if expanded, err = q.expandCall(ctx, root, n, from); expanded {
+			if expanded, err = q.expandCall(ctx, n, from); expanded {
 				return false
 			}
 		}
@@ -129,7 +128,7 @@ func (q *Query) expandCalls(ctx context.Context, root *pg.Node) (err error) {
 	return err
 }
 
-func (q *Query) expandCall(ctx context.Context, root, n *pg.Node, from *pg.RangeFunction) (expanded bool, err error) {
+func (q *Query) expandCall(ctx context.Context, n *pg.Node, from *pg.RangeFunction) (expanded bool, err error) {
 	written := from.Functions[0].GetList().GetItems()[0].GetFuncCall()
 	if written == nil || len(from.Functions) > 1 || from.Ordinality || len(from.Coldeflist) > 0 || !Has(pgtree.FuncName(written)) {
 		return false, nil
@@ -137,9 +136,6 @@ func (q *Query) expandCall(ctx context.Context, root, n *pg.Node, from *pg.Range
 	c := &call{Query: q, name: pgtree.FuncName(written), alias: from.Alias}
 	if c.alias == nil {
 		c.alias = &pg.Alias{Aliasname: c.name}
-	}
-	if s := root.GetSelectStmt(); q.depth == 1 && len(s.GetFromClause()) == 1 && s.FromClause[0] == n {
-		c.onlyFrom = s
 	}
 	f, _ := lookup(c.name)
 	if err := c.bindArguments(ctx, f, written.Args); err != nil {
@@ -154,9 +150,6 @@ func (q *Query) expandCall(ctx context.Context, root, n *pg.Node, from *pg.Range
 
 // ParamTypes has the type of each parameter, by number, that is an argument of a table function.
 func (q *Query) ParamTypes() map[int]types.Type { return q.params }
-
-// NumericColumns lists the result's columns that come as text and are to be sent as numeric.
-func (q *Query) NumericColumns() []int { return q.numeric }
 
 // Run starts the expanded statement, given in DuckDB's SQL, in the quickest way that suits its result.
 func (q *Query) Run(ctx context.Context, text string) (*duck.Result, error) {

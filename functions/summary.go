@@ -39,10 +39,9 @@ func (c *call) summary(ctx context.Context) (*pg.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Until settleSums, sum holds text.
 	columns := []types.Column{
 		column("column_name", types.Varchar), column("column_type", types.Varchar), column("row_count", types.BigInt), column("null_count", types.BigInt),
-		column("min", types.Varchar), column("max", types.Varchar), column("sum", types.Varchar), column("avg", types.Double), column("stddev", types.Double),
+		column("min", types.Varchar), column("max", types.Varchar), column("sum", types.Numeric), column("avg", types.Double), column("stddev", types.Double),
 		column("distinct_count", types.BigInt), column("p25", types.Varchar), column("p50", types.Varchar), column("p75", types.Varchar), column("chart", types.Varchar),
 	}
 	switch level = strings.ToLower(level); level {
@@ -61,7 +60,7 @@ func (c *call) summary(ctx context.Context) (*pg.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.result(c.settleSums(columns, rows)), nil
+	return c.result(columns, rows), nil
 }
 
 func (c *call) summaryRows(ctx context.Context, filter planner.Filter, level string) (rows [][]any, err error) {

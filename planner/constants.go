@@ -18,9 +18,6 @@ import (
 func (c *compiler) settle(ctx context.Context) error {
 	var asked []*comparison
 	for _, each := range c.comparisons {
-		if each.array != nil {
-			each.constants, each.array = sql.ArrayElements(each.array)
-		}
 		if k := c.plainConstants(each); k == nil {
 			asked = append(asked, each)
 		} else if err := c.chooseTest(each, k); err != nil {
@@ -140,7 +137,7 @@ func (c *compiler) plainConstants(each *comparison) *constantList {
 			value = int64(integer.Ival)
 		case t.ID == types.Double && exactLiteral(constant) != nil:
 			// With so few digits, DuckDB's cast of a decimal rounds just once, as this does.
-			if len(constant.GetAConst().GetFval().GetFval()) <= 15 {
+			if constant.GetAConst() != nil && len(constant.GetAConst().GetFval().GetFval()) <= 15 {
 				value, _ = exactLiteral(constant).Float64()
 			}
 		case !isBareString(constant):

@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -144,7 +145,7 @@ func (d *Dataset) analyze(ctx context.Context, expr *pg.Node) (*term, error) {
 // useDerived leaves alone a partitioning that rises with a time, since that column's bounds and slices say more.
 func (d *Dataset) useDerived(expr *pg.Node) {
 	for _, key := range d.Manifest.Structure.Derived[len(d.derived):] {
-		parsed, err := sql.ParseExpr(key.Text)
+		parsed, err := sql.ParseExpr(key.SQL)
 		field := len(d.Manifest.Columns) + len(d.derived)
 		sliced := slices.ContainsFunc(d.Manifest.Structure.Entries, func(e manifest.Partitioning) bool { return slices.Contains(e.Fields, field) })
 		if m := d.monotonic(parsed); err != nil || m != nil && d.fields[m.field].Type.IsCalendar() && !sliced {
@@ -153,7 +154,14 @@ func (d *Dataset) useDerived(expr *pg.Node) {
 		d.derived = append(d.derived, parsed)
 	}
 	pgtree.Walk(expr, func(n *pg.Node) bool {
-		i := slices.IndexFunc(d.derived, func(key *pg.Node) bool { return key != nil && pgtree.Equal(key, n) })
+		i := slices.IndexFunc(d.derived, func(key *pg.Node) bool { return key != nil && reflect.TypeOf(key.Node) == reflect.TypeOf(n.Node) })
+		if i >= 0 {
+			text, _ := sql.ToDuck(n)
+			i = slices.IndexFunc(d.Manifest.Structure.Derived, func(key manifest.Derived) bool { return key.SQL == text })
+		}
+		if i >= 0 && d.derived[i] == nil {
+			i = -1
+		}
 		if i >= 0 {
 			n.Node = pgtree.Column(d.fields[len(d.Manifest.Columns)+i].Name).Node
 		}

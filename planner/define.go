@@ -162,6 +162,11 @@ func (d *definer) addKey(ctx context.Context, key sql.Key, written *pg.Node) (fi
 		return 0, "", err
 	}
 	derived := manifest.Derived{Text: text}
+	if d.lower != nil && !contains[*pg.Node_SubLink](expr) {
+		if err := d.lower(expr, d.columns); err != nil {
+			return 0, "", errs.From(fmt.Errorf("key %s: %w", text, err)).At(position)
+		}
+	}
 	if derived.SQL, err = sql.ToDuck(expr); err != nil {
 		return 0, "", err
 	}

@@ -22,6 +22,7 @@ var harmless = map[string]bool{
 	"~~": true, "!~~": true, "~~*": true, "!~~*": true, "||": true,
 	"lower": true, "upper": true, "btrim": true, "left": true, "right": true, "substr": true, "substring": true, "length": true,
 	"concat": true, "starts_with": true, "floor": true, "ceil": true, "round": true,
+	"strlen": true, "ltrim": true, "rtrim": true, "strpos": true, "concat_ws": true, "weft_upper_text": true, "weft_lower_text": true,
 }
 
 // mayFail is false for a term of times alone, and for one that only compares and chooses.
@@ -37,7 +38,9 @@ func (d *Dataset) mayFail(t *term) (found bool) {
 		case *pg.Node_FuncCall:
 			found = !harmless[pgtree.FuncName(x.FuncCall)]
 		case *pg.Node_TypeCast:
-			found = castFamilies[pgtree.LastName(x.TypeCast.TypeName.Names)] != textFamily
+			field, counted := d.fieldOf(x.TypeCast.Arg), pgtree.FuncName(x.TypeCast.Arg.GetFuncCall())
+			found = castFamilies[pgtree.LastName(x.TypeCast.TypeName.Names)] != textFamily && (field < 0 || !widens(d.fields[field].Type, x.TypeCast.TypeName)) &&
+				(pgtree.LastName(x.TypeCast.TypeName.Names) != "int4" || counted != "length" && counted != "strlen" && counted != "strpos")
 		default:
 			found = true
 		}

@@ -165,16 +165,16 @@ func (c *compiler) compileDirect(expr *pg.Node) test {
 
 	var subject *pg.Node
 	var pattern string
-	negated := false
+	negated, wildcard := false, 0
 	if e := expr.GetAExpr(); e != nil && (pgtree.LastName(e.Name) == "~~" || pgtree.LastName(e.Name) == "!~~") &&
 		(e.Kind == pg.A_Expr_Kind_AEXPR_LIKE || e.Kind == pg.A_Expr_Kind_AEXPR_OP) {
 		subject, pattern, negated = e.Lexpr, textLiteral(e.Rexpr), pgtree.LastName(e.Name) == "!~~"
+		wildcard = strings.IndexAny(pattern, `%_\`)
 	} else if call := expr.GetFuncCall(); call != nil && len(call.Args) == 2 && pgtree.FuncName(call) == "starts_with" {
-		if prefix := textLiteral(call.Args[1]); !strings.ContainsAny(prefix, `%_\`) {
-			subject, pattern = call.Args[0], prefix+"%"
-		}
+		subject, pattern = call.Args[0], textLiteral(call.Args[1])+"%"
+		wildcard = len(pattern) - 1
 	}
-	field, wildcard := c.fieldOf(subject), strings.IndexAny(pattern, `%_\`)
+	field := c.fieldOf(subject)
 	if field < 0 || c.fields[field].Type.ID != types.Varchar || wildcard <= 0 {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
@@ -199,6 +200,9 @@ func (d *Dataset) linear(expr *pg.Node) []linearTerm {
 
 // exactLiteral reads a number that is written in few enough plain digits to be an integer or a decimal.
 func exactLiteral(n *pg.Node) *big.Rat {
+	if cast := n.GetTypeCast(); cast != nil {
+		return castLiteral(cast)
+	}
 	if integer := n.GetAConst().GetIval(); integer != nil {
 		return big.NewRat(int64(integer.Ival), 1)
 	}
@@ -210,18 +214,41 @@ func exactLiteral(n *pg.Node) *big.Rat {
 	return number
 }
 
+// castLiteral reads a number under a cast to an exact type that does not round it, as a parameter is.
+func castLiteral(cast *pg.TypeCast) *big.Rat {
+	inner, name := cast.Arg, pgtree.LastName(cast.TypeName.Names)
+	if isBareString(inner) {
+		inner = pgtree.Number(textLiteral(inner))
+	}
+	number, scale := exactLiteral(inner), 0
+	if name == "numeric" && len(cast.TypeName.Typmods) == 2 {
+		scale = int(cast.TypeName.Typmods[1].GetAConst().GetIval().GetIval())
+	} else if integerWidths[name] == 0 {
+		return nil
+	}
+	if number == nil || len(cast.TypeName.ArrayBounds) > 0 {
+		return nil
+	}
+	if digits, exact := number.FloatPrec(); !exact || digits > scale {
+		return nil
+	}
+	return number
+}
+
+// integerWidths are the bytes of the types that a cast may name.
+var integerWidths = map[string]int{"int2": 2, "int4": 4, "int8": 8, "hugeint": 16}
+
 // widens reports whether a cast changes no value of a type, but for a double's rounding.
 func widens(from types.Type, to *pg.TypeName) bool {
-	if len(to.Typmods)+len(to.ArrayBounds) > 0 {
+	switch name := pgtree.LastName(to.Names); {
+	case len(to.ArrayBounds) > 0:
 		return false
-	}
-	switch pgtree.LastName(to.Names) {
-	case "float8", "double":
+	case name == "float8" || name == "double":
 		return from.IsNumber()
-	case "int8":
-		return from.IsInteger() && duck.Width(&from) < 8 || from.ID == types.BigInt
-	case "numeric":
-		return from.IsExact() && ordinal.Narrow(from) && from.Scale <= 10
+	case name == "numeric" && len(to.Typmods) == 2:
+		precision, scale := int(to.Typmods[0].GetAConst().GetIval().GetIval()), int(to.Typmods[1].GetAConst().GetIval().GetIval())
+		return from.IsExact() && scale >= from.Scale && precision-scale >= from.WholeDigits()
+	default:
+		return from.IsInteger() && (duck.Width(&from) < integerWidths[name] || name == pgtypes.Name(from) && from.ID != types.HugeInt)
 	}
-	return false
 }

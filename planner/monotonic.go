@@ -51,10 +51,20 @@ type monotone struct {
 
 var castFamilies = map[string]family{
 	"int2": numberFamily, "int4": numberFamily, "int8": numberFamily, "numeric": numberFamily, "float4": numberFamily,
-	"float8": numberFamily, "double": numberFamily, "hugeint": numberFamily, "tinyint": numberFamily,
+	"float8": numberFamily, "double": numberFamily, "hugeint": numberFamily, "tinyint": numberFamily, "weft_numeric": numberFamily,
 	"date": dateFamily, "timestamp": timestampFamily, "datetime": timestampFamily, "timestamptz": instantFamily,
 	"text": textFamily, "varchar": textFamily,
 }
+
+// roundings are monotonic in their first argument. A numeric's quotient is not, since its scale varies.
+var roundings = map[string]bool{
+	"floor": true, "ceil": true, "ceiling": true, "round": true, "trunc": true,
+	"weft_floor": true, "weft_ceil": true, "weft_round": true, "weft_trunc": true, "weft_rint": true, "weft_trim_scale": true,
+	"weft_floor_quotient": true, "weft_ceil_quotient": true, "weft_round_quotient": true, "weft_trunc_quotient": true,
+	"weft_float4": true, "weft_float8": true,
+}
+
+var numericOperators = map[string]string{"weft_add": "+", "weft_subtract": "-", "weft_multiply": "*"}
 
 // risingParts are the parts of a time that never start over.
 var risingParts = map[string]bool{"year": true, "isoyear": true, "decade": true, "century": true, "millennium": true, "epoch": true, "julian": true}
@@ -93,6 +103,9 @@ func (d *Dataset) castKeepsOrder(from, to family) bool {
 
 func (d *Dataset) monotonicArithmetic(e *pg.A_Expr) *monotone {
 	op := pgtree.LastName(e.Name)
+	if op == "//" {
+		op = "/"
+	}
 	if e.Kind != pg.A_Expr_Kind_AEXPR_OP || len(op) != 1 || !strings.Contains("+-*/", op) {
 		return nil
 	}
@@ -137,8 +150,10 @@ func (d *Dataset) monotonicCall(call *pg.FuncCall) *monotone {
 	}
 	alone := len(call.Args) == 1
 	switch {
-	case m.family == numberFamily && position == 0 && (name == "floor" || name == "ceil" || name == "ceiling" || name == "round" || name == "trunc"):
+	case m.family == numberFamily && position == 0 && roundings[name]:
 		return m
+	case m.family == numberFamily && numericOperators[name] != "" && len(call.Args) == 2:
+		return d.monotonicArithmetic(pgtree.Op(numericOperators[name], call.Args[0], call.Args[1]).GetAExpr())
 	case m.family == numberFamily && alone && name == "to_timestamp" && isUTC(d.Zone):
 		return &monotone{m.field, instantFamily}
 	case !m.family.isCalendar():

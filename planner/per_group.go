@@ -145,6 +145,6 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 }
 
 func isZero(n *pg.Node) bool {
-	integer := n.GetAConst().GetIval()
-	return integer != nil && integer.Ival == 0
+	number := exactLiteral(n)
+	return number != nil && number.Sign() == 0
 }

@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,7 +30,16 @@ const (
 // builtins is the stability of DuckDB's own scalar functions, which is the same in every instance.
 var builtins struct {
 	sync.Mutex
-	functions map[string]stability
+	functions  map[string]stability
+	aggregates map[string]bool
+}
+
+// IsAggregate reports whether a name is that of one of DuckDB's aggregates.
+func IsAggregate(ctx context.Context, conn *duck.Conn, name string) (bool, error) {
+	if _, err := loadFunctions(ctx, conn); err != nil {
+		return false, err
+	}
+	return builtins.aggregates[name], nil
 }
 
 var identifier = regexp.MustCompile(`\w+`)
@@ -42,20 +52,21 @@ func loadFunctions(ctx context.Context, conn *duck.Conn) (map[string]stability, 
 		return builtins.functions, nil
 	}
 	listed, err := conn.All(ctx, `SELECT lower(function_name), function_type, coalesce(stability, ''), lower(coalesce(macro_definition, ''))
-		FROM system.main.duckdb_functions() WHERE internal AND function_type IN ('scalar', 'macro', 'aggregate')`)
+		FROM system.main.duckdb_functions() WHERE (internal OR database_name = 'system') AND function_type IN ('scalar', 'macro', 'aggregate')`)
 	if err != nil {
 		return nil, err
 	}
 	// DuckDB lists none of these as what it is.
 	functions := map[string]stability{"unnest": relational, "generate_series": relational, "select": relational, "age": stable, "ago": stable,
 		"current_localtime": stable, "current_localtimestamp": stable, "current_timestamp": stable, "current_time": stable}
+	builtins.aggregates = map[string]bool{}
 	for _, f := range listed {
 		name, level := f[0].(string), immutable
 		switch {
 		case f[2] == "VOLATILE":
 			level = volatile
 		case f[1] == "aggregate":
-			level = relational
+			level, builtins.aggregates[name] = relational, true
 		case f[2] == "CONSISTENT_WITHIN_QUERY":
 			level = stable
 		}
@@ -80,17 +91,25 @@ func loadFunctions(ctx context.Context, conn *duck.Conn) (map[string]stability, 
 
 // stabilityOf returns an expression's stability, and the node that is to blame for it.
 func stabilityOf(ctx context.Context, conn *duck.Conn, expr *pg.Node) (level stability, cause *pg.Node, err error) {
+	// A lambda's variable follows from the row if the lambda is part of the expression.
+	var variables []string
 	pgtree.Walk(expr, func(n *pg.Node) bool {
 		found := immutable
 		switch x := n.Node.(type) {
 		case *pg.Node_FuncCall:
+			if pgtree.IsLambda(x.FuncCall) {
+				for _, variable := range x.FuncCall.Args[:len(x.FuncCall.Args)-1] {
+					name, _ := pgtree.AsRawExpr(variable)
+					variables = append(variables, name)
+				}
+			}
 			found, err = callStability(ctx, conn, x.FuncCall)
 		case *pg.Node_SqlvalueFunction:
 			found = stable
 		case *pg.Node_SubLink, *pg.Node_ParamRef, *pg.Node_GroupingFunc, *pg.Node_GroupingSet, *pg.Node_AStar:
 			found = relational
 		case *pg.Node_InlineCodeBlock:
-			if _, isRaw := pgtree.AsRawExpr(n); isRaw {
+			if text, isRaw := pgtree.AsRawExpr(n); isRaw && !slices.Contains(variables, text) {
 				found = relational
 			}
 		}
@@ -111,7 +130,7 @@ func callStability(ctx context.Context, conn *duck.Conn, call *pg.FuncCall) (sta
 	if call.Over != nil || qualified {
 		return relational, nil
 	}
-	if syntaxFunctions[name] || name == "age" && len(call.Args) == 2 {
+	if syntaxFunctions[name] || pgtree.IsLambda(call) || name == "age" && len(call.Args) == 2 {
 		return immutable, nil
 	}
 	functions, err := loadFunctions(ctx, conn)

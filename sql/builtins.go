@@ -47,30 +47,10 @@ func callLikeEscape(n *pg.Node) error {
 	return nil
 }
 
-// renameCollations spells the names of byte order in the one way that DuckDB knows.
-func renameCollations(n *pg.Node) error {
-	if clause := n.GetCollateClause(); clause != nil {
-		clause.Collname = unqualified(clause.Collname)
-		if name := pgtree.LastName(clause.Collname); name == "default" || name == "ucs_basic" {
-			clause.Collname = pgtree.Names("C")
-		}
-	}
-	return nil
-}
-
 // dropInheritance drops ONLY, which means nothing where tables have no children.
 func dropInheritance(n *pg.Node) error {
 	if table := n.GetRangeVar(); table != nil {
 		table.Inh = true
-	}
-	return nil
-}
-
-// refuseSamples stops TABLESAMPLE, whose number DuckDB takes as rows where PostgreSQL takes a percentage.
-func refuseSamples(n *pg.Node) error {
-	if n.GetRangeTableSample() != nil {
-		return errs.New(errs.FeatureNotSupported, "TABLESAMPLE is not supported").
-			WithHint("Filter with WHERE random() < 0.01.")
 	}
 	return nil
 }

@@ -1,10 +1,8 @@
 package sql
 
 import (
-	"fmt"
 	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -55,80 +53,7 @@ func renameTypes(n *pg.Node) error {
 	return nil
 }
 
-const (
-	maxPrecision = 38
-	// defaultScale is for a numeric whose digits cannot be known beforehand.
-	defaultScale = 10
-)
-
-var decimalLiteral = regexp.MustCompile(`^[+-]?(\d*)\.?(\d*)(?:[eE]([+-]?\d{1,4}))?$`)
-
-// sizeNumerics gives a bare numeric a size, which DuckDB would take to be (18,3). A constant gets
-// the digits that it has, or becomes a double if no decimal can hold it.
-func sizeNumerics(n *pg.Node) error {
-	t := typeOf(n)
-	if name := unqualified(t.GetNames()); len(name) != 1 || pgtree.LastName(name) != "numeric" || len(t.Typmods) > 0 {
-		return nil
-	}
-	cast := n.GetTypeCast()
-	digits, isConstant := digitsOf(cast.GetArg())
-	if !isConstant {
-		t.Typmods = []*pg.Node{pgtree.Int(maxPrecision), pgtree.Int(defaultScale)}
-		return nil
-	}
-	duckType := types.Of(types.Double)
-	if parts := decimalLiteral.FindStringSubmatch(digits); parts != nil {
-		exponent, _ := strconv.Atoi(parts[3])
-		scale := max(len(parts[2])-exponent, 0)
-		whole := max(len(strings.TrimLeft(parts[1], "0"))+exponent, 0)
-		if whole+scale <= maxPrecision {
-			duckType = types.DecimalOf(max(whole+scale, 1), scale)
-		}
-	}
-	n.Node = pgtree.Cast(pgtree.Text(digits), duckType.String()).Node
-	return nil
-}
-
-func digitsOf(n *pg.Node) (string, bool) {
-	switch value := n.GetAConst().GetVal().(type) {
-	case *pg.A_Const_Ival:
-		return strconv.Itoa(int(value.Ival.GetIval())), true
-	case *pg.A_Const_Fval:
-		return plainDigits(value.Fval.Fval), true
-	case *pg.A_Const_Sval:
-		return strings.TrimSpace(value.Sval.Sval), true
-	}
-	return "", false
-}
-
-// plainDigits respells a number in base 2, 8 or 16, or with underscores.
-func plainDigits(digits string) string {
-	if strings.ContainsAny(digits, "xXoObB") {
-		if n, ok := new(big.Int).SetString(digits, 0); ok {
-			return n.String()
-		}
-	}
-	return strings.ReplaceAll(digits, "_", "")
-}
-
-// spellOddConstants mends 0xFFFFFFFFFF, which DuckDB reads as 0 with an alias, and bit strings.
-func spellOddConstants(n *pg.Node) error {
-	switch value := n.GetAConst().GetVal().(type) {
-	case *pg.A_Const_Fval:
-		value.Fval.Fval = plainDigits(value.Fval.Fval)
-	case *pg.A_Const_Bsval:
-		bits := value.Bsval.Bsval[1:]
-		if value.Bsval.Bsval[0] == 'x' {
-			number, ok := new(big.Int).SetString(bits, 16)
-			if !ok {
-				return errs.New(errs.InvalidText, "%q is not a string of hexadecimal digits", bits)
-			}
-			bits = fmt.Sprintf("%0*b", 4*len(bits), number)
-		}
-		n.Node = pgtree.Cast(pgtree.Text(bits), string(types.Bit)).Node
-	}
-	return nil
-}
+var decimalLiteral = regexp.MustCompile(`^[+-]?(\d*)\.?(\d*)$`)
 
 // intervalUnits are PostgreSQL's masks for an interval of one field.
 var intervalUnits = map[int32]string{
@@ -151,4 +76,14 @@ func spellIntervalFields(n *pg.Node) error {
 	}
 	n.Node = pgtree.Cast(pgtree.Text(strings.TrimPrefix(parts[0], "+")+" "+unit), string(types.Interval)).Node
 	return nil
+}
+
+// plainDigits respells a number in base 2, 8 or 16, or with underscores.
+func plainDigits(digits string) string {
+	if strings.ContainsAny(digits, "xXoObB") {
+		if n, ok := new(big.Int).SetString(digits, 0); ok {
+			return n.String()
+		}
+	}
+	return strings.ReplaceAll(digits, "_", "")
 }

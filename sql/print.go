@@ -28,18 +28,11 @@ type rule func(n *pg.Node) error
 
 // duckRules mend what the deparser prints and DuckDB refuses or reads otherwise.
 var duckRules = []rule{
-	spreadArrayComparisons,
-	spellArrayLiterals,
-	spellByteaLiterals,
 	spellIntervalFields,
-	sizeNumerics,
-	spellOddConstants,
 	renameTypes,
 	callLikeEscape,
 	unqualifyBuiltins,
-	renameCollations,
 	dropInheritance,
-	refuseSamples,
 	refuseExpressionsInFrom,
 }
 

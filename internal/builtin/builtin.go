@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/builtin/array"
 	"github.com/weftdb/weft/internal/builtin/datetime"
 	"github.com/weftdb/weft/internal/builtin/def"
+	"github.com/weftdb/weft/internal/builtin/general"
 	"github.com/weftdb/weft/internal/builtin/json"
 	"github.com/weftdb/weft/internal/builtin/number"
 	"github.com/weftdb/weft/internal/builtin/text"
@@ -18,7 +19,7 @@ import (
 
 // All lists every overload.
 var All = sync.OnceValue(func() []def.Function {
-	return slices.Concat(number.Functions(), datetime.Functions(), text.Functions(), json.Functions(), array.Functions())
+	return slices.Concat(general.Functions(), number.Functions(), datetime.Functions(), text.Functions(), json.Functions(), array.Functions())
 })
 
 var byName = sync.OnceValue(func() map[string][]*def.Function {

@@ -3,9 +3,13 @@ package engine
 import (
 	"context"
 	"maps"
+	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 )
@@ -72,7 +76,7 @@ type shape struct {
 
 // shapeOf runs the pipeline with no planning and no reading.
 func (x *execution) shapeOf(query *pg.Node) (shape, error) {
-	dry := &execution{Session: x.Session, ctx: x.ctx, statement: x.statement, shapeOnly: true}
+	dry := x.dryRun()
 	defer dry.close()
 	text, err := dry.translate(query)
 	if err != nil {
@@ -88,6 +92,47 @@ func (x *execution) shapeOf(query *pg.Node) (shape, error) {
 			params[dry.describedParams[i]] = t
 		}
 	}
-	maps.Copy(params, dry.functionParams())
-	return shape{description.Columns, dry.fieldsOf(description.Columns), params}, nil
+	maps.Copy(params, dry.functionParams)
+	columns := dry.asPostgres(description.Columns)
+	return shape{columns, fieldsOf(columns), params}, nil
+}
+
+// asPostgres gives DuckDB's columns the names and types that lowering found. How the values are held is DuckDB's to say.
+func (x *execution) asPostgres(held []types.Column) []types.Column {
+	if len(x.columns) != len(held) {
+		return held
+	}
+	columns := slices.Clone(x.columns)
+	for i, c := range columns {
+		columns[i].Type = overlay(held[i].Type, c.Type)
+	}
+	return columns
+}
+
+func overlay(held, meant types.Type) types.Type {
+	switch {
+	case held.ID == types.Null || held.ID == types.Unknown && len(held.Fields) == 0:
+		return meant
+	case strings.HasPrefix(pgtypes.Name(meant), "reg") && !held.IsNested(), pgtypes.Name(meant) == "numeric" && held.IsExact():
+		held.As = pgtypes.Name(meant)
+		if held.Equal(meant) {
+			return meant
+		}
+	case held.ID == meant.ID && len(held.Fields) == len(meant.Fields):
+		held.As, held.Modifiers, held.Fields = meant.As, meant.Modifiers, slices.Clone(held.Fields)
+		for i, f := range held.Fields {
+			held.Fields[i].Type = overlay(f.Type, meant.Fields[i].Type)
+		}
+	}
+	return held
+}
+
+func fieldsOf(columns []types.Column) []pgwire.Field {
+	fields := make([]pgwire.Field, len(columns))
+	for i, c := range columns {
+		if fields[i] = (pgwire.Field{Name: c.Name, Type: c.Type}); duck.Opaque(c) {
+			fields[i].Type = types.Of(types.JSON)
+		}
+	}
+	return fields
 }

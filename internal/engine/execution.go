@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/functions"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/lower"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
@@ -38,7 +39,12 @@ type execution struct {
 	describedParams []int
 	// declared has the columns of the relations that the statement names.
 	declared map[any][]types.Column
-	cleanups []func()
+	// columns are the result's, as PostgreSQL names and types them, and inferred the parameters. Lowering sets both.
+	columns  []types.Column
+	inferred []lower.Param
+	// functionParams are the types of the parameters that Weft's table functions are given, by number.
+	functionParams map[int]types.Type
+	cleanups       []func()
 }
 
 func (s *Session) newExecution(ctx context.Context, st *statement) *execution {
@@ -49,6 +55,11 @@ func (s *Session) newExecution(ctx context.Context, st *statement) *execution {
 		x.onClose(cancel)
 	}
 	return x
+}
+
+// dryRun starts an execution of the same statement that only asks for columns.
+func (x *execution) dryRun() *execution {
+	return &execution{Session: x.Session, ctx: x.ctx, statement: x.statement, args: x.args, started: x.started, shapeOnly: true}
 }
 
 func (x *execution) onClose(cleanup func()) { x.cleanups = append(x.cleanups, cleanup) }

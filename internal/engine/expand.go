@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"maps"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/lower"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
@@ -43,9 +47,32 @@ func (x *execution) snapshot() (bool, error) {
 	return true, x.begin()
 }
 
-func (x *execution) bindDataset(n *pg.Node, m *manifest.Manifest) {
+// datasetMark is the persistence of a RangeVar that names a dataset. Unlike the node's address, it outlasts copying.
+const datasetMark = "dataset"
+
+func (x *execution) markDataset(table *pg.RangeVar, found *relation) {
 	x.startExpander()
-	x.expander.Bind(n, m)
+	if x.pinned == nil {
+		x.pinned = map[manifest.Name]*relation{}
+	}
+	x.pinned[found.name] = found
+	table.Catalogname, table.Schemaname, table.Relname, table.Relpersistence = "", found.name.Schema, found.name.Name, datasetMark
+}
+
+func (x *execution) datasetOf(table *pg.RangeVar) *manifest.Manifest {
+	if table.GetRelpersistence() != datasetMark {
+		return nil
+	}
+	return x.pinned[manifest.Name{Schema: table.Schemaname, Name: table.Relname}].dataset
+}
+
+func (x *execution) bindDatasets(tree *pg.Node) {
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		if m := x.datasetOf(n.GetRangeVar()); m != nil {
+			x.expander.Bind(n, m)
+		}
+		return true
+	})
 }
 
 // expandDatasets replaces each dataset and each of Weft's table functions by what DuckDB is to read.
@@ -53,7 +80,17 @@ func (x *execution) expandDatasets(tree *pg.Node) error {
 	if x.expander == nil {
 		return nil
 	}
-	return x.expander.Expand(x.ctx, tree)
+	x.bindDatasets(tree)
+	err := x.expander.Expand(x.ctx, tree)
+	x.noteFunctionParams(x.expander.ParamTypes())
+	return err
+}
+
+func (x *execution) noteFunctionParams(params map[int]types.Type) {
+	if x.functionParams == nil {
+		x.functionParams = params
+	}
+	maps.Copy(x.functionParams, params)
 }
 
 func (x *execution) datasetInString(text string) (*manifest.Manifest, error) {
@@ -69,13 +106,20 @@ func (x *execution) datasetInString(text string) (*manifest.Manifest, error) {
 }
 
 // resolveInString takes an expression from a table function's string through the steps before expansion.
-func (x *execution) resolveInString(expr *pg.Node) error {
+func (x *execution) resolveInString(expr *pg.Node, of *manifest.Manifest) (err error) {
 	forgetLocations(expr)
-	sql.NameColumns(expr)
 	if err := (&resolver{execution: x, inString: true}).resolve(expr); err != nil {
 		return err
 	}
-	return x.answerSessionFunctions(expr)
+	if x.speaksDuckDB() {
+		err = x.answerSessionFunctions(expr)
+	} else {
+		env := x.meaningEnv()
+		env.Position = func(int32) int { return 0 }
+		_, err = lower.Scalar(env, expr, lower.Relation{Columns: of.Columns, AnyCase: true}, of.Name.Name, nil)
+	}
+	x.bindDatasets(expr)
+	return err
 }
 
 func (x *execution) plannedReads() []functions.Read {
@@ -83,18 +127,4 @@ func (x *execution) plannedReads() []functions.Read {
 		return nil
 	}
 	return x.expander.Reads()
-}
-
-func (x *execution) numericColumns() []int {
-	if x.expander == nil {
-		return nil
-	}
-	return x.expander.NumericColumns()
-}
-
-func (x *execution) functionParams() map[int]types.Type {
-	if x.expander == nil {
-		return nil
-	}
-	return x.expander.ParamTypes()
 }

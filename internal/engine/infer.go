@@ -7,18 +7,53 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/pgtree"
-	"github.com/weftdb/weft/internal/pgvalue"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
-// maxInferences bounds the rounds of inferParameters.
+// maxInferences bounds the rounds of inferAsDuckDB.
 const maxInferences = 8
 
-// inferParameters types the parameters that the client did not. One that nothing gives a type is
-// text, as in PostgreSQL; settling it may let DuckDB bind further and infer others.
+// inferParameters types the parameters that the client did not. One that nothing gives a type is text.
 func (x *execution) inferParameters(query *pg.Node) error {
 	oids := x.statement.paramOIDs
-	for round := 0; query != nil && round < maxInferences && slices.Contains(oids, 0); round++ {
+	if query != nil && slices.Contains(oids, 0) {
+		infer := x.inferAsPostgres
+		if x.speaksDuckDB() {
+			infer = x.inferAsDuckDB
+		}
+		if err := infer(query, oids); err != nil {
+			return err
+		}
+	}
+	for i, oid := range oids {
+		if oid == 0 {
+			oids[i] = pgtype.TextOID
+		}
+	}
+	return nil
+}
+
+func (x *execution) inferAsPostgres(query *pg.Node, oids []uint32) error {
+	dry := x.dryRun()
+	defer dry.close()
+	if err := dry.interpret(pgtree.Clone(query)); err != nil {
+		return err
+	}
+	for i, p := range dry.inferred {
+		if t, given := dry.functionParams[i+1]; given && p.Type.ID == "" {
+			p.Type = t
+		}
+		if oids[i] == 0 && p.Type.ID != "" {
+			oids[i] = pgtypes.OID(p.Type)
+		}
+	}
+	return nil
+}
+
+// inferAsDuckDB goes in rounds, since settling one parameter may let DuckDB bind further and infer others.
+func (x *execution) inferAsDuckDB(query *pg.Node, oids []uint32) error {
+	for round := 0; round < maxInferences && slices.Contains(oids, 0); round++ {
 		probe, roles := probeFor(query, oids)
 		first := slices.Index(oids, 0)
 		if first < 0 {
@@ -36,11 +71,6 @@ func (x *execution) inferParameters(query *pg.Node) error {
 		}
 		if !progress {
 			oids[first] = roles[first].oidBeside(types.Of(types.Varchar))
-		}
-	}
-	for i, oid := range oids {
-		if oid == 0 {
-			oids[i] = pgtype.TextOID
 		}
 	}
 	return nil
@@ -61,7 +91,7 @@ var arithmetic = map[string]role{"+": addend, "-": addend, "*": factor, "/": fac
 func (r role) oidBeside(t types.Type) uint32 {
 	switch {
 	case r == arrayOfIt && t.ID != types.List:
-		return pgvalue.OID(types.Type{ID: types.List, Fields: []types.Column{{Type: t}}})
+		return pgtypes.OID(types.Type{ID: types.List, Fields: []types.Column{{Type: t}}})
 	case r == addend && t.ID == types.Date:
 		return pgtype.Int4OID
 	case r == addend && t.IsTime():
@@ -69,7 +99,7 @@ func (r role) oidBeside(t types.Type) uint32 {
 	case r == factor && t.ID == types.Interval:
 		return pgtype.Float8OID
 	}
-	return pgvalue.OID(t)
+	return pgtypes.OID(t)
 }
 
 // probeFor helps where DuckDB infers nothing. It types the parameters of LIMIT and OFFSET itself,

@@ -1,18 +1,85 @@
 package engine
 
 import (
+	"fmt"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/lower"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgtypes"
+	"github.com/weftdb/weft/internal/pgvalue"
 	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/planner"
 )
 
-// declare tells lowering the columns of an item of FROM, or of the name of a table that is written to.
+// giveMeaning turns a query of PostgreSQL's dialect into one that means the same to DuckDB.
+func (x *execution) giveMeaning(tree *pg.Node) (err error) {
+	query := queryIn(tree)
+	if query == nil {
+		return nil
+	}
+	env := x.meaningEnv()
+	if env.Params, err = x.parameters(); err != nil {
+		return err
+	}
+	own := x.statement.Tree
+	stored := own == nil || own.GetCreateTableAsStmt() != nil || own.GetViewStmt() != nil
+	x.columns, err = lower.Statement(env, query, !stored)
+	x.inferred = env.Params
+	return err
+}
+
+func (x *execution) meaningEnv() *lower.Env {
+	return &lower.Env{
+		Zone: x.settings.zone, Now: x.started, ReadsDataset: x.expander != nil,
+		Table: x.tableColumns, Ready: x.readyColumns, Describe: x.describeColumns, Functions: x.sessionFunctions,
+		Resolve: x.resolveDefinition, Position: x.statement.PositionAt,
+		IsAggregate: func(name string) (bool, error) { return planner.IsAggregate(x.ctx, x.conn, name) },
+	}
+}
+
+// parameters gives the values that the statement is run with, or for a description only the types.
+func (x *execution) parameters() (params []lower.Param, err error) {
+	if x.shapeOnly && x.args == nil {
+		for _, oid := range x.statement.paramOIDs {
+			t, _ := pgtypes.ByOID(oid)
+			params = append(params, lower.Param{Type: t})
+		}
+		return params, nil
+	}
+	for _, arg := range x.args {
+		p := lower.Param{Value: pgtree.Text(arg.Text)}
+		if p.Type, _ = pgtypes.ByOID(arg.OID); arg.Null {
+			p.Value = pgtree.Null()
+		} else if err := pgvalue.CheckText(arg.Text); err != nil {
+			return nil, err
+		}
+		params = append(params, p)
+	}
+	return params, nil
+}
+
+// declare tells lowering the columns of a table that has been pointed at, or of the text of a RawQuery.
 func (x *execution) declare(item any, columns []types.Column) {
 	if x.declared == nil {
 		x.declared = map[any][]types.Column{}
 	}
-	x.declared[item] = columns
+	x.declared[declaredAs(item)] = columns
+}
+
+// declaredAs is a key that a copy of the tree has too.
+func declaredAs(item any) any {
+	switch item := item.(type) {
+	case *pg.Node:
+		return declaredAs(item.GetRangeVar())
+	case *pg.RangeVar:
+		return [3]string{item.Catalogname, item.Schemaname, item.Relname}
+	}
+	return item
 }
 
 func (x *execution) declareTable(item any, table *relation) error {
@@ -30,13 +97,99 @@ func (x *execution) readRows(columns []types.Column, rows [][]any, alias *pg.Ali
 	return pgtree.Subquery(pgtree.RawQuery(query), alias)
 }
 
-// lowerScalar gives DuckDB's meaning, in place, to an expression of some columns, and returns its
-// type. If storedAs is not nil, the value is converted as if it were assigned to such a column.
+func (x *execution) tableColumns(table *pg.RangeVar) (lower.Relation, error) {
+	if m := x.datasetOf(table); m != nil {
+		return lower.Relation{Columns: m.Columns, AnyCase: true}, nil
+	}
+	if columns, ok := x.declared[declaredAs(table)]; ok {
+		return lower.Relation{Columns: columns}, nil
+	}
+	_, err := x.need(table)
+	return lower.Relation{}, err
+}
+
+// readyColumns describes what lowering leaves alone.
+func (x *execution) readyColumns(n *pg.Node) (*lower.Relation, error) {
+	if from := n.GetRangeFunction(); from != nil {
+		if !functions.Has(pgtree.FuncName(from.Functions[0].GetList().Items[0].GetFuncCall())) {
+			return nil, nil
+		}
+		call := pgtree.Clone(n)
+		call.GetRangeFunction().Alias = nil
+		return x.describeReady(pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, call))
+	}
+	s := n.GetSelectStmt()
+	if s.IntoClause == nil {
+		if len(s.TargetList) != 1 {
+			return nil, nil
+		}
+		text, isRaw := pgtree.AsRawQuery(s.TargetList[0].GetResTarget().Val)
+		if columns, ok := x.declared[text]; isRaw && ok {
+			return &lower.Relation{Columns: columns}, nil
+		} else if !isRaw {
+			return nil, nil
+		}
+	} else if s.IntoClause.Rel != nil {
+		return nil, nil
+	}
+	s.IntoClause = nil
+	return x.describeReady(pgtree.Clone(n))
+}
+
+// markReady has lowering leave a query alone. The parser never gives INTO with no table.
+func markReady(query *pg.Node) { query.GetSelectStmt().IntoClause = &pg.IntoClause{} }
+
+func (x *execution) describeReady(query *pg.Node) (*lower.Relation, error) {
+	dry := x.dryRun()
+	defer dry.close()
+	dry.pinned = x.pinned
+	dry.startExpander()
+	text, err := dry.finishTranslating(query)
+	if err != nil {
+		return nil, err
+	}
+	x.noteFunctionParams(dry.expander.ParamTypes())
+	columns, err := x.describeColumns(text, false)
+	return &lower.Relation{Columns: columns, AnyCase: true}, err
+}
+
+// describedCalls keeps the types of calls of DuckDB's functions, which take a statement each to ask for.
+var describedCalls, _ = lru.New[string, []types.Column](4096)
+
+func (x *execution) describeColumns(query string, lasting bool) ([]types.Column, error) {
+	// A macro may be defined again.
+	key := fmt.Sprintf("%p %d %s", x.engine, x.engine.generation.Load(), query)
+	const longestKept = 1000
+	lasting = lasting && len(query) < longestKept && !x.hasTemporaries && !x.txn.changedCatalog
+	if columns, ok := describedCalls.Get(key); ok && lasting {
+		return columns, nil
+	}
+	described, err := x.conn.Describe(x.ctx, query)
+	if err == nil && lasting {
+		describedCalls.Add(key, described.Columns)
+	}
+	return described.Columns, err
+}
+
+// lowerScalar gives DuckDB's meaning, in place, to an expression of some columns that is to be stored, and returns
+// its type. If storedAs is not nil, the value is converted as if it were assigned to such a column.
 func (x *execution) lowerScalar(expr *pg.Node, columns []types.Column, storedAs *types.Type) (types.Type, error) {
-	return types.Of(types.Unknown), nil
+	return x.lowerStored(expr, lower.Relation{Columns: columns}, "", storedAs)
 }
 
 func (x *execution) lowerKey(expr *pg.Node, columns []types.Column) error {
-	_, err := x.lowerScalar(expr, columns, nil)
+	if x.speaksDuckDB() {
+		return (&resolver{execution: x, inString: true}).resolve(expr)
+	}
+	_, err := x.lowerStored(expr, lower.Relation{Columns: columns, AnyCase: true}, "", nil)
 	return err
+}
+
+func (x *execution) lowerStored(expr *pg.Node, of lower.Relation, name string, storedAs *types.Type) (types.Type, error) {
+	if err := (&resolver{execution: x, inString: true}).resolve(expr); err != nil {
+		return types.Type{}, err
+	}
+	env := x.meaningEnv()
+	env.Now, env.ReadsDataset = time.Time{}, of.AnyCase
+	return lower.Scalar(env, expr, of, name, storedAs)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/weftdb/weft/sql"
 )
 
-// bindParameters puts a typed literal in each parameter's place, so that the planner sees constants.
+// bindParameters is for DuckDB's dialect. It puts a typed literal in each parameter's place, so that the planner sees constants.
 // For a description, a parameter stays, under a cast once its type is known.
 func (x *execution) bindParameters(tree *pg.Node) (err error) {
 	pgtree.Walk(tree, func(n *pg.Node) bool {
@@ -61,9 +61,9 @@ func (x *execution) valueOf(param *pg.ParamRef) (*pg.Node, error) {
 
 // renumberParameters closes the gaps among the parameters that are left in a description, since
 // DuckDB reports no types past a gap.
-func (x *execution) renumberParameters(tree *pg.Node) error {
+func (x *execution) renumberParameters(tree *pg.Node) {
 	if !x.shapeOnly {
-		return nil
+		return
 	}
 	// A rewrite may have put one node in several places.
 	renumbered, numbers := map[*pg.ParamRef]bool{}, map[int32]int32{}
@@ -77,7 +77,6 @@ func (x *execution) renumberParameters(tree *pg.Node) error {
 		}
 		return true
 	})
-	return nil
 }
 
 func (x *execution) noParameter(param *pg.ParamRef) error {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,18 +20,31 @@ import (
 // translate is the one way from a statement's tree to DuckDB's SQL. It leaves the tree as it was.
 func (x *execution) translate(tree *pg.Node) (string, error) {
 	tree = pgtree.Clone(tree)
-	for _, step := range []func(*pg.Node) error{
-		x.bindParameters,
-		x.resolveNames,
-		x.answerSessionFunctions,
-		x.checkWrites,
-		x.expandDatasets,
-		x.renumberParameters,
-	} {
+	if err := x.interpret(tree); err != nil {
+		return "", err
+	}
+	return x.finishTranslating(tree)
+}
+
+// interpret settles what a statement means, and leaves it with that meaning to DuckDB.
+func (x *execution) interpret(tree *pg.Node) error {
+	steps := []func(*pg.Node) error{x.resolveNames, x.giveMeaning, x.checkWrites}
+	if x.speaksDuckDB() {
+		steps = []func(*pg.Node) error{x.bindParameters, x.resolveNames, x.answerSessionFunctions, x.checkWrites}
+	}
+	for _, step := range steps {
 		if err := step(tree); err != nil {
-			return "", err
+			return err
 		}
 	}
+	return nil
+}
+
+func (x *execution) finishTranslating(tree *pg.Node) (string, error) {
+	if err := x.expandDatasets(tree); err != nil {
+		return "", err
+	}
+	x.renumberParameters(tree)
 	return sql.ToDuck(tree)
 }
 
@@ -90,6 +104,11 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 	if x.expander != nil {
 		start = x.expander.Run
 	}
+	return x.streamOf(text, verb, start)
+}
+
+// streamOf starts a statement of DuckDB's that returns rows.
+func (x *execution) streamOf(text, verb string, start func(context.Context, string) (*duck.Result, error)) (pgwire.Result, error) {
 	rows, err := start(x.ctx, text)
 	if err != nil {
 		return nil, err
@@ -105,7 +124,7 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 		}
 	}
 	x.onClose(rows.Close)
-	return &stream{execution: x, rows: rows, fields: x.fieldsOf(columns), verb: verb}, nil
+	return &stream{execution: x, rows: rows, fields: fieldsOf(x.asPostgres(columns)), verb: verb}, nil
 }
 
 func opaqueAsJSON(query string, columns []types.Column) string {

@@ -18,6 +18,11 @@ func (x *execution) resolveNames(tree *pg.Node) error {
 	return (&resolver{execution: x}).resolve(tree)
 }
 
+// resolveDefinition is resolveNames for the body of one of Weft's own functions.
+func (x *execution) resolveDefinition(tree *pg.Node) error {
+	return visitNames(tree, &resolver{execution: x, trusted: true})
+}
+
 // resolver resolves one text: a statement, or the query of one view.
 type resolver struct {
 	*execution
@@ -25,6 +30,8 @@ type resolver struct {
 	depth int
 	// inString means that the text is an argument of a table function.
 	inString bool
+	// trusted means that no client wrote the text.
+	trusted bool
 	// unaliased are the relations that the text may refer to as schema.name.column.
 	unaliased []manifest.Name
 }
@@ -66,9 +73,10 @@ func (r *resolver) read(n *pg.Node) error {
 		return r.readCatalog(n, found, alias)
 	case found.dataset != nil:
 		table.Alias = alias
-		r.bindDataset(n, found.dataset)
+		r.markDataset(table, found)
 	default:
 		point(table, found)
+		return r.declareTable(table, found)
 	}
 	return nil
 }
@@ -86,12 +94,18 @@ func (r *resolver) write(target *pg.RangeVar) error {
 	}
 	r.writes, r.writesStored = true, r.writesStored || found.name.Schema != tempSchema
 	point(target, found)
-	return checkIsTable(found)
+	if err := checkIsTable(found); err != nil {
+		return err
+	}
+	return r.declareTable(target, found)
 }
 
 func (r *resolver) call(function *pg.FuncCall) error {
 	if functions.Has(pgtree.FuncName(function)) {
 		r.startExpander()
+	}
+	if r.trusted {
+		return nil
 	}
 	return r.checkCall(function)
 }

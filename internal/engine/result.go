@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
@@ -68,20 +66,4 @@ func (s *stream) Next() ([][]any, error) {
 func (s *stream) Close() error {
 	s.execution.close()
 	return nil
-}
-
-func (x *execution) fieldsOf(columns []types.Column) []pgwire.Field {
-	fields := make([]pgwire.Field, len(columns))
-	for i, c := range columns {
-		fields[i] = pgwire.Field{Name: c.Name, Type: c.Type}
-		if duck.Opaque(c) {
-			fields[i].Type = types.Of(types.JSON)
-		}
-	}
-	for _, i := range x.numericColumns() {
-		if i < len(fields) && fields[i].Type.ID == types.Varchar {
-			fields[i].OID = pgtype.NumericOID
-		}
-	}
-	return fields
 }

@@ -14,7 +14,7 @@ type nameVisitor interface {
 	read(n *pg.Node) error
 	// write gets the target of an INSERT, UPDATE, DELETE or MERGE, which no CTE can shadow.
 	write(target *pg.RangeVar) error
-	// call gets a function in FROM.
+	// call gets each call of a function.
 	call(function *pg.FuncCall) error
 }
 
@@ -40,12 +40,9 @@ func (w *scopeWalker) node(n *pg.Node) {
 		if t.RangeVar.Schemaname != "" || !slices.Contains(w.ctes, t.RangeVar.Relname) {
 			w.err = w.visitor.read(n)
 		}
-	case *pg.Node_RangeFunction:
-		pgtree.Children(n, w.node)
-		for _, entry := range t.RangeFunction.Functions {
-			if function := entry.GetList().GetItems()[0].GetFuncCall(); function != nil && w.err == nil {
-				w.err = w.visitor.call(function)
-			}
+	case *pg.Node_FuncCall:
+		if pgtree.Children(n, w.node); w.err == nil {
+			w.err = w.visitor.call(t.FuncCall)
 		}
 	case *pg.Node_SelectStmt:
 		w.query(t.SelectStmt)

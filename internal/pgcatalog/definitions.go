@@ -39,7 +39,9 @@ func (c *catalog) indexDefinition(r *Relation, pretty bool) string {
 	return text
 }
 
-func enclose(expression string, pretty bool) string { return either(pretty, expression, "("+expression+")") }
+func enclose(expression string, pretty bool) string {
+	return either(pretty, expression, "("+expression+")")
+}
 
 func (c *catalog) constraintDefinition(k *constraint, pretty bool) string {
 	if k.Kind == Check {

@@ -49,7 +49,9 @@ func standardSchemas(c *catalog, add func(row)) error {
 	return nil
 }
 
-func (r *Relation) writable() bool { return r.Kind == KindTable && !r.ReadOnly && r.schema.oid != systemOID }
+func (r *Relation) writable() bool {
+	return r.Kind == KindTable && !r.ReadOnly && r.schema.oid != systemOID
+}
 
 func standardTables(c *catalog, add func(row)) error {
 	for r := range c.ofKind(KindTable, KindView) {

@@ -50,8 +50,8 @@ var All = []Info{
 	{"timestamptz", 1184, 1185, 8, 'D', true, "timestamp with time zone", types.TimestampTZ},
 	{"interval", 1186, 1187, 16, 'T', true, "interval", types.Interval},
 	{"timetz", 1266, 1270, 12, 'D', false, "time with time zone", types.TimeTZ},
-	{"bit", 1560, 1561, -1, 'V', false, "bit", types.Bit},
-	{"varbit", 1562, 1563, -1, 'V', true, "bit varying", types.Bit},
+	{"bit", 1560, 1561, -1, 'V', false, "bit", types.Varchar},
+	{"varbit", 1562, 1563, -1, 'V', true, "bit varying", types.Varchar},
 	{"numeric", 1700, 1231, -1, 'N', false, "numeric", types.Numeric},
 	{"regprocedure", 2202, 2207, 4, 'N', false, "regprocedure", types.BigInt},
 	{"regclass", 2205, 2210, 4, 'N', false, "regclass", types.BigInt},
@@ -60,6 +60,7 @@ var All = []Info{
 	{"void", 2278, 0, 4, 'P', false, "void", types.Varchar},
 	{"uuid", 2950, 2951, 16, 'U', false, "uuid", types.UUID},
 	{"jsonb", 3802, 3807, -1, 'U', false, "jsonb", types.JSON},
+	{"jsonpath", 4072, 4073, -1, 'U', false, "jsonpath", types.Varchar},
 	{"regnamespace", 4089, 4090, 4, 'N', false, "regnamespace", types.BigInt},
 	{"regrole", 4096, 4097, 4, 'N', false, "regrole", types.BigInt},
 }

@@ -207,3 +207,10 @@ func (t Type) TicksPerSecond() int64 {
 	}
 	return 0
 }
+
+var integerDigits = map[ID]int{
+	TinyInt: 3, UTinyInt: 3, SmallInt: 5, USmallInt: 5, Integer: 10, UInteger: 10, BigInt: 19, UBigInt: 20, HugeInt: 39, UHugeInt: 39,
+}
+
+// WholeDigits is the most digits that a value of an exact type has before the point.
+func (t Type) WholeDigits() int { return integerDigits[t.ID] + t.Precision - t.Scale }

@@ -39,18 +39,23 @@ func Parse(template string) *pg.Node {
 // An argument may be used more than once. If it is volatile or large, it is still computed only once.
 func (c *Call) SQL(template string, result types.Type, args ...Expr) Expr {
 	tree := Parse(template)
-	uses, aggregates := make([]int, len(args)), false
+	uses, aggregates, lambdas := make([]int, len(args)), false, false
 	pgtree.Walk(tree, func(n *pg.Node) bool {
 		if param := n.GetParamRef(); param != nil {
 			uses[param.Number-1]++
 		}
-		aggregates = aggregates || isAggregate(n.GetFuncCall())
+		aggregates, lambdas = aggregates || isAggregate(n.GetFuncCall()), lambdas || pgtree.FuncName(n.GetFuncCall()) == "lambda"
 		return true
 	})
 	values := make([]*pg.Node, len(args))
+	binds := false
+	for i, arg := range args {
+		// DuckDB takes no subquery in a lambda.
+		binds = binds || !aggregates && (uses[i] > 1 && !repeatable(arg.Node) || lambdas && uses[i] > 0 && hasSubquery(arg.Node))
+	}
 	var variables, bound []*pg.Node
 	for i, arg := range args {
-		if values[i] = arg.Node; uses[i] > 1 && !aggregates && !repeatable(arg.Node) {
+		if values[i] = arg.Node; binds && uses[i] > 0 && arg.literal() == nil {
 			values[i] = pgtree.Variable(fmt.Sprint("argument_", i))
 			variables, bound = append(variables, values[i]), append(bound, arg.Node)
 		}
@@ -64,6 +69,14 @@ func (c *Call) SQL(template string, result types.Type, args ...Expr) Expr {
 
 func isAggregate(call *pg.FuncCall) bool {
 	return len(call.GetFuncname()) == 2 && call.Funcname[0].GetString_().GetSval() == "agg"
+}
+
+func hasSubquery(expr *pg.Node) (found bool) {
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		found = found || n.GetSubLink() != nil
+		return !found
+	})
+	return found
 }
 
 // mostRepeatedNodes keeps nested templates from growing without bound.

@@ -1,0 +1,124 @@
+package lower
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+)
+
+// grouping is a query's GROUP BY.
+type grouping struct {
+	keys []groupKey
+	// inSets says that a key may be missing from a row.
+	inSets bool
+}
+
+// groupKey is an expression, and what is grouped by in its place if equal values may be spelled differently.
+type groupKey struct {
+	value expr
+	by    *pg.Node
+}
+
+func (g *grouping) substitutes() bool {
+	return g != nil && slices.ContainsFunc(g.keys, func(k groupKey) bool { return k.by != nil })
+}
+
+func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
+	if len(s.GroupClause) == 0 {
+		return
+	}
+	g := &grouping{}
+	l.groupEntries(s.GroupClause, entries, g)
+	l.scope.groups = g
+}
+
+func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
+	for i, n := range list {
+		if set := n.GetGroupingSet(); set != nil {
+			g.inSets = true
+			l.groupEntries(set.Content, entries, g)
+			continue
+		}
+		if row := n.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+			l.groupEntries(row.Args, entries, g)
+			continue
+		}
+		var key groupKey
+		position := l.entryNamed(n, entries)
+		l.setsAllowed = true
+		switch {
+		case position < 0:
+			key.value = l.expr(n)
+		case entries[position].column != nil:
+			key.value = entries[position].column.value()
+		default:
+			key.value = l.expr(pgtree.Clone(entries[position].written))
+		}
+		l.setsAllowed = false
+		switch by := l.comparable(key.value); {
+		case by.Node != key.value.Node:
+			key.by, list[i] = by.Node, pgtree.Clone(by.Node)
+		case position >= 0:
+			list[i] = pgtree.Int(int64(position + 1))
+		default:
+			list[i] = pgtree.Clone(notPosition(by))
+		}
+		g.keys = append(g.keys, key)
+	}
+}
+
+// entryNamed is outputNamed for GROUP BY, where a column comes before an output of its name.
+func (l *lowerer) entryNamed(n *pg.Node, entries []entry) int {
+	found, name := l.positionIn(n, len(entries), "GROUP BY"), bareName(n)
+	if name == "" || len(named(l.scope.visible, name)) > 0 {
+		return found
+	}
+	for i, e := range entries {
+		if e.name == name && found >= 0 && !pgtree.Equal(e.written, entries[found].written) {
+			fail(errs.New(errs.AmbiguousColumn, "GROUP BY %q is ambiguous", name))
+		} else if e.name == name {
+			found = i
+		}
+	}
+	return found
+}
+
+func (l *lowerer) keyOf(e expr) *groupKey {
+	g := l.scope.groups
+	if g == nil || l.inAggregate {
+		return nil
+	}
+	for i := range g.keys {
+		if pgtree.Equal(g.keys[i].value.Node, e.Node) {
+			return &g.keys[i]
+		}
+	}
+	return nil
+}
+
+// asGrouped keeps a grouped expression whole, so that DuckDB recognises it in whatever is built on it.
+// Where something else is grouped by in its place, any of the group's equal values stands for it.
+func (l *lowerer) asGrouped(e expr) expr {
+	switch key := l.keyOf(e); {
+	case key == nil:
+		return e
+	case key.by == nil:
+		return expr{Node: e.Node, Type: e.Type}
+	case l.scope.groups.inSets:
+		return l.template("CASE WHEN GROUPING($2) = 0 THEN min($1) END", e.Type, e, expr{Node: key.by})
+	}
+	return expr{Node: pgtree.Call("min", e.Node), Type: e.Type}
+}
+
+func (l *lowerer) groupingBits(n *pg.Node) expr {
+	inAggregate, args := l.inAggregate, n.GetGroupingFunc().Args
+	l.inAggregate = true
+	for i, arg := range args {
+		args[i] = l.comparable(l.expr(arg)).Node
+	}
+	l.inAggregate = inAggregate
+	return l.template("$1::int4", int4, expr{Node: n})
+}

@@ -1,0 +1,190 @@
+// Package lower gives a statement PostgreSQL's meaning. It finds the type of every expression by
+// PostgreSQL's rules, and rewrites the tree into one that means the same to DuckDB. The planner comes
+// after it, so what the planner proves is about the very SQL that DuckDB runs.
+package lower
+
+import (
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/builtin/def"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// Env is what a statement is lowered against.
+type Env struct {
+	Zone *time.Location
+	// Now is what now() gives. If it is zero, the expression is to be stored, and reads the clock whenever it is computed.
+	Now          time.Time
+	ReadsDataset bool
+	// Params are the statement's parameters. Lowering fills in each type that is missing and can be inferred.
+	Params []Param
+	// Table describes a resolved relation.
+	Table func(*pg.RangeVar) (Relation, error)
+	// Ready describes a query that has DuckDB's meaning already, or a call of one of Weft's table functions. It is nil for any other.
+	Ready func(*pg.Node) (*Relation, error)
+	// Describe asks DuckDB for a query's columns. Lasting means that the answer depends on no file.
+	Describe func(query string, lasting bool) ([]types.Column, error)
+	// IsAggregate reports whether one of DuckDB's functions is an aggregate.
+	IsAggregate func(name string) (bool, error)
+	// Functions are the overloads that depend on the session.
+	Functions func(name string) []*def.Function
+	// Resolve resolves the relations that a definition names.
+	Resolve func(*pg.Node) error
+	// Position turns a node's location into a position in the client's text.
+	Position func(location int32) int
+}
+
+// Relation is something that has columns.
+type Relation struct {
+	Columns []types.Column
+	// AnyCase lets a column be named in another letter case, as those of files can.
+	AnyCase bool
+}
+
+// Param is a parameter. Its Type has no ID while that is not known.
+type Param struct {
+	Type types.Type
+	// Value is a string literal or NULL. It is nil if the statement is only being described.
+	Value *pg.Node
+}
+
+type expr = def.Expr
+
+// lowerer lowers one statement. A mistake ends that by a panic, which attempt turns back into an error.
+type lowerer struct {
+	*Env
+	scope *scope
+	// shown is set while the values go straight to the client, who sees a numeric's trailing zeros.
+	shown bool
+	// inAggregate is set within an aggregate's arguments, and aggregates counts the calls so far.
+	inAggregate bool
+	aggregates  int
+	// setsAllowed is set where a function may return a set.
+	setsAllowed bool
+	// macro has the values of $1, $2 and so on while a definition is being lowered.
+	macro []expr
+}
+
+type mistake struct{ error }
+
+func fail(err error) { panic(mistake{err}) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		fail(err)
+	}
+	return value
+}
+
+func (l *lowerer) failAt(location int32, err *errs.Error) {
+	if l.macro == nil {
+		err = err.At(l.Position(location))
+	}
+	fail(err)
+}
+
+func unsupported(what string) *errs.Error {
+	return errs.New(errs.FeatureNotSupported, "%s is not supported", what)
+}
+
+func (l *lowerer) attempt(work func()) (err error) {
+	before := *l
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case mistake:
+			*l, err = before, r.error
+		default:
+			panic(r)
+		}
+	}()
+	work()
+	return nil
+}
+
+// Statement lowers a query or a change of rows in place, and returns the columns that it gives.
+// Shown says that they are for a client, and not to be stored.
+func Statement(env *Env, tree *pg.Node, shown bool) (columns []types.Column, err error) {
+	l := &lowerer{Env: env, scope: &scope{}, shown: shown}
+	err = l.attempt(func() {
+		r := l.statement(tree)
+		l.settleUnknowns(r)
+		for _, c := range r.outputs {
+			columns = append(columns, types.Column{Name: c.name, Type: c.Type})
+		}
+		if shown {
+			l.convertOutputs(r, func(_ int, e expr) expr { return l.showNames(e) })
+		}
+	})
+	return columns, err
+}
+
+// Scalar lowers, in place, an expression of the columns of one relation, which it may call by a name.
+// If storedAs is not nil, the value is converted as for a column of that type.
+func Scalar(env *Env, tree *pg.Node, of Relation, name string, storedAs *types.Type) (t types.Type, err error) {
+	l := &lowerer{Env: env, scope: &scope{}}
+	err = l.attempt(func() {
+		columns := columnsOf("", of, nil)
+		l.scope.add(&item{name: name, columns: columns}, columns)
+		e := l.expr(tree)
+		if storedAs != nil {
+			e = l.assign(e, types.Column{Name: name, Type: *storedAs})
+		}
+		e = l.known(e)
+		tree.Node, t = e.Node.Node, e.Type
+	})
+	return t, err
+}
+
+func (l *lowerer) statement(tree *pg.Node) *result {
+	switch n := tree.Node.(type) {
+	case *pg.Node_InsertStmt:
+		return l.insert(n.InsertStmt)
+	case *pg.Node_UpdateStmt:
+		return l.update(n.UpdateStmt)
+	case *pg.Node_DeleteStmt:
+		return l.delete(n.DeleteStmt)
+	case *pg.Node_MergeStmt:
+		return l.merge(n.MergeStmt)
+	}
+	if ready := must(l.Ready(tree)); ready != nil {
+		return readyResult(tree.GetSelectStmt(), *ready)
+	}
+	return l.query(tree.GetSelectStmt())
+}
+
+// definitions is how a definition reaches the lowerer.
+type definitions struct{ *lowerer }
+
+func (d definitions) Lower(expression string, args ...expr) (e expr, err error) {
+	err = d.attempt(func() { e = d.expand(expression, args...) })
+	return e, err
+}
+
+func (d definitions) Convert(from expr, to types.Type) (e expr, err error) {
+	err = d.attempt(func() { e = d.cast(from, to, false) })
+	return e, err
+}
+
+func (d definitions) ReadsDataset() bool { return d.Env.ReadsDataset }
+
+// expand lowers an expression that is written in the program, in PostgreSQL's SQL.
+func (l *lowerer) expand(expression string, args ...expr) expr {
+	tree := def.Parse(expression)
+	if err := l.Resolve(tree); err != nil {
+		fail(err)
+	}
+	outer, shown := l.macro, l.shown
+	l.macro, l.shown = append([]expr{}, args...), false
+	e := l.expr(tree)
+	l.macro, l.shown = outer, shown
+	return e
+}
+
+// template fills in an expression that has DuckDB's meaning.
+func (l *lowerer) template(text string, result types.Type, args ...expr) expr {
+	return (&def.Call{Zone: l.Zone}).SQL(text, result, args...)
+}

@@ -1,0 +1,164 @@
+package lower
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/builtin/def"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgtypes"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// positionIn reads a constant of ORDER BY or GROUP BY as an index of the select list. It is -1 for anything else.
+func (l *lowerer) positionIn(n *pg.Node, count int, clause string) int {
+	c := n.GetAConst()
+	if c == nil {
+		return -1
+	}
+	if c.GetIval() == nil {
+		l.failAt(c.Location, errs.New(errs.Syntax, "non-integer constant in %s", clause))
+	}
+	position := int(c.GetIval().Ival)
+	if position < 1 || position > count {
+		l.failAt(c.Location, errs.New(errs.InvalidColumnReference, "%s position %d is not in select list", clause, position))
+	}
+	return position - 1
+}
+
+func bareName(n *pg.Node) string {
+	if fields := n.GetColumnRef().GetFields(); len(fields) == 1 {
+		return pgtree.LastName(fields)
+	}
+	return ""
+}
+
+// outputNamed returns the index of the output that a position or a bare name stands for, or -1.
+func (l *lowerer) outputNamed(n *pg.Node, r *result, clause string) int {
+	found, name := l.positionIn(n, len(r.outputs), clause), bareName(n)
+	for i, o := range r.outputs {
+		if o.name != name && (!o.anyCase || types.FoldName(o.name) != types.FoldName(name)) {
+			continue
+		}
+		if found < 0 {
+			found = i
+		} else if o.Node == nil || !pgtree.Equal(o.Node, r.outputs[found].Node) {
+			fail(errs.New(errs.AmbiguousColumn, "%s %q is ambiguous", clause, name))
+		}
+	}
+	return found
+}
+
+// sortKey lowers an entry of ORDER BY or DISTINCT ON, and reports whether it is in the select list.
+func (l *lowerer) sortKey(n *pg.Node, r *result, clause string) (key *pg.Node, selected bool) {
+	var e expr
+	i := l.outputNamed(n, r, clause)
+	if i < 0 {
+		l.setsAllowed = true
+		e, l.setsAllowed = l.expr(n), false
+		i = slices.IndexFunc(r.outputs, func(o output) bool { return pgtree.Equal(o.Node, e.Node) })
+	} else {
+		e = r.outputs[i].value()
+	}
+	if compared := l.comparable(e); i < 0 || compared.Node != e.Node {
+		return notPosition(compared), i >= 0
+	}
+	return pgtree.Int(int64(i + 1)), true
+}
+
+// notPosition keeps a constant, such as a parameter's value, from being read as a position.
+func notPosition(e expr) *pg.Node {
+	if e.Node.GetAConst() != nil {
+		return pgtree.Cast(e.Node, string(types.Varchar))
+	}
+	return e.Node
+}
+
+func (l *lowerer) orderBy(s *pg.SelectStmt, r *result) {
+	for _, n := range s.SortClause {
+		by, selected := n.GetSortBy(), false
+		if by.Node, selected = l.sortKey(by.Node, r, "ORDER BY"); !selected && isPlainDistinct(s) {
+			fail(errs.New(errs.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list"))
+		}
+		l.direction(by)
+	}
+}
+
+// direction puts NULLs above all values.
+func (l *lowerer) direction(by *pg.SortBy) {
+	if by.SortbyDir == pg.SortByDir_SORTBY_USING {
+		switch op := pgtree.LastName(by.UseOp); op {
+		case "<":
+			by.SortbyDir, by.UseOp = pg.SortByDir_SORTBY_ASC, nil
+		case ">":
+			by.SortbyDir, by.UseOp = pg.SortByDir_SORTBY_DESC, nil
+		default:
+			fail(errs.New(errs.WrongObjectType, "operator %s is not a valid ordering operator", op))
+		}
+	}
+	if by.SortbyDir == pg.SortByDir_SORTBY_DESC && by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_DEFAULT {
+		by.SortbyNulls = pg.SortByNulls_SORTBY_NULLS_FIRST
+	}
+}
+
+// sortBy lowers the ORDER BY of an aggregate or a window, and returns the last key's type.
+func (l *lowerer) sortBy(keys []*pg.Node) (last types.Type) {
+	for _, n := range keys {
+		by := n.GetSortBy()
+		e := l.comparable(l.expr(by.Node))
+		by.Node, last = notPosition(e), e.Type
+		l.direction(by)
+	}
+	return last
+}
+
+func isPlainDistinct(s *pg.SelectStmt) bool {
+	return len(s.DistinctClause) == 1 && s.DistinctClause[0].Node == nil
+}
+
+func (l *lowerer) distinct(s *pg.SelectStmt, r *result) {
+	if !isPlainDistinct(s) {
+		for i, n := range s.DistinctClause {
+			s.DistinctClause[i], _ = l.sortKey(n, r, "DISTINCT ON")
+		}
+		return
+	}
+	keys, plain := make([]*pg.Node, len(r.outputs)), true
+	for i := range keys {
+		keys[i], _ = l.sortKey(pgtree.Int(int64(i+1)), r, "DISTINCT")
+		plain = plain && keys[i].GetAConst() != nil
+	}
+	if !plain {
+		s.DistinctClause = keys
+	}
+}
+
+// frameRange is the bit of a window's options that says RANGE.
+const frameRange = 2
+
+func (l *lowerer) window(w *pg.WindowDef) {
+	for i, n := range w.PartitionClause {
+		w.PartitionClause[i] = l.comparable(l.known(l.expr(n))).Node
+	}
+	key := l.sortBy(w.OrderClause)
+	for _, offset := range []**pg.Node{&w.StartOffset, &w.EndOffset} {
+		if *offset == nil {
+			continue
+		}
+		e, wanted := l.expr(*offset), def.Type("int8")
+		if w.FrameOptions&frameRange != 0 {
+			if wanted = key; !key.IsNumber() {
+				wanted = def.Type("interval")
+			}
+			if key.ID == types.Numeric {
+				fail(unsupported("a RANGE offset on a numeric of no fixed scale").WithHint("Cast the key to %s or numeric(p, s).", pgtypes.Shown(def.Type("float8"))))
+			}
+		}
+		if isUnknown(e.Type) {
+			e = l.cast(e, wanted, false)
+		}
+		*offset = e.Node
+	}
+}

@@ -1,0 +1,124 @@
+package lower
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/builtin/def"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgtypes"
+)
+
+// quantified is left op ANY or ALL of a list. It is IN or NOT IN where it can be, which the planner and DuckDB both do best.
+func (l *lowerer) quantified(op string, all bool, left expr, list []expr) expr {
+	if len(list) > 0 && left.Type.As != "record" && (op == "=" && !all || op == "<>" && all) {
+		nodes := nodesOf(l.comparables(op, append([]expr{left}, list...)))
+		return expr{Node: pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_IN, pgtree.Names(op), nodes[0], pg.MakeListNode(nodes[1:]), -1), Type: boolean}
+	}
+	tests := make([]*pg.Node, len(list))
+	for i, e := range list {
+		tests[i] = l.operator(op, cloned(left), e).Node
+	}
+	if all {
+		return expr{Node: pgtree.And(tests...), Type: boolean}
+	}
+	return expr{Node: pgtree.Or(tests...), Type: boolean}
+}
+
+func (l *lowerer) inList(x *pg.A_Expr) expr {
+	op, left, list := pgtree.LastName(x.Name), l.expr(x.Lexpr), l.exprs(x.Rexpr.GetList().Items)
+	// PostgreSQL makes an array of several constants, so they take the type of a real, where one alone would widen it.
+	if name, _ := commonName(typesOf(append([]expr{left}, list...))); name == "float4" && len(list) > 1 {
+		for i, e := range list {
+			list[i] = l.cast(e, def.Type(name), false)
+		}
+	}
+	return l.quantified(op, op == "<>", left, list)
+}
+
+func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
+	op, all := pgtree.LastName(x.Name), x.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL
+	left, array := l.expr(x.Lexpr), l.expr(x.Rexpr)
+	if isUnknown(array.Type) {
+		element := plainType(l.known(left).Type)
+		if categoryOf(pgtypes.Name(element)) == 'S' && pgtypes.Name(element) == "varchar" || !isComparison(op) {
+			element = text
+		}
+		array = l.cast(array, pgtypes.ArrayOf(element), false)
+	}
+	if !isList(array.Type) {
+		l.failAt(x.Location, errs.New(errs.WrongObjectType, "op ANY/ALL (array) requires array on right side"))
+	}
+	array = l.elements(array)
+	element, _ := pgtypes.Element(array.Type)
+	const mostSpelledOut = 100
+	if items := array.Node.GetAArrayExpr().GetElements(); len(items) > 0 && (len(items) <= mostSpelledOut || op == "=" && !all || op == "<>" && all) {
+		list := make([]expr, len(items))
+		for i, item := range items {
+			list[i] = expr{Node: item, Type: element}
+		}
+		return l.quantified(op, all, left, list)
+	}
+
+	variable := expr{Node: pgtree.Variable("lowered_element"), Type: element}
+	if isComparison(op) && !mentionsColumn(array.Node) {
+		if both := l.comparables(op, []expr{left, variable}); both[1].Node == variable.Node {
+			return expr{Node: pg.MakeAExprNode(x.Kind, pgtree.Names(op), both[0].Node, array.Node, -1), Type: boolean}
+		}
+	}
+	subject := left
+	if !isConstant(left.Node) {
+		subject.Node, subject.From = pgtree.Variable("lowered_subject"), nil
+	}
+	test := l.operator(op, subject, variable)
+	outcomes := pgtree.Call("list_transform", pgtree.Variable("lowered_elements"), pgtree.Lambda([]*pg.Node{variable.Node}, test.Node))
+	variables, values := []*pg.Node{pgtree.Variable("lowered_elements")}, []*pg.Node{array.Node}
+	if subject.Node != left.Node {
+		variables, values = append(variables, subject.Node), append(values, left.Node)
+	}
+	outcomes = pgtree.Call("invoke", append([]*pg.Node{pgtree.Lambda(variables, outcomes)}, values...)...)
+	return l.template("CASE WHEN list_contains($1, $2) THEN $2 WHEN list_count($1) = len($1) THEN NOT $2 END", boolean, expr{Node: outcomes}, expr{Node: pgtree.Bool(!all)})
+}
+
+func mentionsColumn(tree *pg.Node) (found bool) {
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		found = found || n.GetColumnRef() != nil
+		return !found && n.GetSubLink() == nil
+	})
+	return found
+}
+
+func (l *lowerer) compareWithQuery(n *pg.Node, link *pg.SubLink, r *result) expr {
+	op := "="
+	if len(link.OperName) > 0 {
+		op = pgtree.LastName(link.OperName)
+		link.OperName = pgtree.Names(op)
+	}
+	row := link.Testexpr.GetRowExpr()
+	var left []expr
+	if row != nil {
+		left = valuesOf(l.rowFields(row))
+	} else {
+		left = []expr{l.expr(link.Testexpr)}
+	}
+	if len(left) != len(r.outputs) {
+		l.failAt(link.Location, errs.New(errs.Syntax, "subquery has %d columns, and %d are compared with it", len(r.outputs), len(left)))
+	}
+	if !isComparison(op) {
+		// DuckDB has only comparisons here, so true is looked for among the outcomes.
+		l.convertOutputs(r, func(_ int, e expr) expr { return l.operator(op, left[0], e) })
+		link.Testexpr, link.OperName = pgtree.Bool(true), pgtree.Names("=")
+		return expr{Node: n, Type: boolean}
+	}
+	l.convertOutputs(r, func(i int, e expr) expr {
+		both := l.comparables(op, []expr{left[i], e})
+		left[i] = both[0]
+		return both[1]
+	})
+	if link.Testexpr = left[0].Node; len(left) > 1 {
+		row.Args, link.Testexpr = slices.Clone(nodesOf(left)), &pg.Node{Node: &pg.Node_RowExpr{RowExpr: row}}
+	}
+	return expr{Node: n, Type: boolean}
+}
