@@ -39,7 +39,6 @@ func (p Picture) Timestamp(at int64, zone *time.Location) (string, error) {
 // Interval prints an interval, which has no names of months or days, no era and no zone.
 func (p Picture) Interval(v types.Span) (string, error) {
 	s := subject{year: int(v.Months / 12), month: int(v.Months % 12), day: int(v.Days), yearDay: int(v.Months)*30 + int(v.Days), micros: v.Micros, isInterval: true}
-	s.date = pgtime.CivilDate(pgtime.DayNumber(s.year, s.month, s.day))
 	return p.print(&s)
 }
 
@@ -52,6 +51,8 @@ func (p Picture) print(s *subject) (string, error) {
 		case s.isInterval && it.needsDate():
 			return "", errs.New(errs.InvalidDatetime, "invalid format specification for an interval value").
 				WithHint("%s needs a date, which an interval does not have.", it.text)
+		case s.isInterval && (it.calendar == isoWeeks || it.name == "J"):
+			return "", errs.New(errs.FeatureNotSupported, "%s is not supported for an interval, which lies on no calendar", it.text)
 		case it.width == 0:
 			out = append(out, s.word(it)...)
 		case it.name != "Q" || s.month != 0:

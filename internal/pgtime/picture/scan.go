@@ -171,7 +171,7 @@ func (s *scanner) takeNumber(it *item, free bool) {
 	default:
 		s.set(s.plain(it.name), n, it)
 	}
-	if it.suffix != "" {
+	if it.suffix != "" && it.name != "TZM" {
 		s.advance()
 		s.advance()
 	}
