@@ -2,6 +2,7 @@
 package builtin
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
@@ -13,13 +14,14 @@ import (
 	"github.com/weftdb/weft/internal/builtin/number"
 	"github.com/weftdb/weft/internal/builtin/text"
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
 // All lists every overload.
 var All = sync.OnceValue(func() []def.Function {
-	return slices.Concat(general.Functions(), number.Functions(), datetime.Functions(), text.Functions(), json.Functions(), array.Functions())
+	return slices.Concat(general.Functions(), number.Functions(), datetime.Functions(), text.Functions(), json.Functions(), array.Functions(), pgcatalog.Functions())
 })
 
 var byName = sync.OnceValue(func() map[string][]*def.Function {
@@ -41,7 +43,7 @@ func Register(db *duck.DB) error {
 		return err
 	}
 	defer conn.Close()
-	if err := number.Register(conn); err != nil {
+	if err := errors.Join(number.Register(conn), json.Register(conn)); err != nil {
 		return err
 	}
 	for _, f := range All() {

@@ -209,8 +209,12 @@ func (l *lowerer) apply(c *def.Call) (e expr) {
 	}
 	args, result := slices.Clone(c.Args), c.Result
 	for i, arg := range args {
-		if !isPolymorphic(f.Params[min(i, len(f.Params)-1)].Type) {
-			args[i] = def.Held(arg, heldType(arg.Type))
+		switch {
+		case isPolymorphic(f.Params[min(i, len(f.Params)-1)].Type):
+		case isDuckDBsOwn(arg.Type):
+			args[i] = l.cast(arg, def.Type("json"), false)
+		default:
+			args[i] = def.Held(arg, plainType(arg.Type))
 		}
 	}
 	if !isPolymorphic(f.Result) && f.Result != "record" {
@@ -226,14 +230,6 @@ func (l *lowerer) apply(c *def.Call) (e expr) {
 	}
 	e.From = c
 	return e
-}
-
-// heldType is plainType, but for json that DuckDB holds as a nested value.
-func heldType(t types.Type) types.Type {
-	if isDuckDBsOwn(t) {
-		return def.Type("json")
-	}
-	return plainType(t)
 }
 
 func goCall(c *def.Call, args []*pg.Node) *pg.Node {

@@ -110,7 +110,7 @@ func (l *lowerer) cast(e expr, to types.Type, assigned bool) expr {
 	if pgtypes.Name(e.Type) != pgtypes.Name(to) {
 		e = l.changeType(e, to, assigned)
 	} else if e.Type.IsNested() && to.ID == types.JSON {
-		return def.Held(e, to)
+		return l.expand("to_json($1)", e)
 	}
 	if element, ok := pgtypes.Element(to); ok && (len(element.Modifiers) > 0 || element.ID == types.Decimal) {
 		return l.castElements(e, to, assigned)

@@ -30,7 +30,7 @@ func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
 	if len(s.GroupClause) == 0 {
 		return
 	}
-	g := &grouping{}
+	g := &grouping{inSets: slices.ContainsFunc(s.GroupClause, func(n *pg.Node) bool { return n.GetGroupingSet() != nil })}
 	l.groupEntries(s.GroupClause, entries, g)
 	l.scope.groups = g
 }
@@ -38,7 +38,6 @@ func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
 func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
 	for i, n := range list {
 		if set := n.GetGroupingSet(); set != nil {
-			g.inSets = true
 			l.groupEntries(set.Content, entries, g)
 			continue
 		}
@@ -61,7 +60,8 @@ func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
 		switch by := l.comparable(key.value); {
 		case by.Node != key.value.Node:
 			key.by, list[i] = by.Node, pgtree.Clone(by.Node)
-		case position >= 0:
+		// In grouping sets, DuckDB takes a position and the expression there for two keys.
+		case position >= 0 && !g.inSets:
 			list[i] = pgtree.Int(int64(position + 1))
 		default:
 			list[i] = pgtree.Clone(notPosition(by))

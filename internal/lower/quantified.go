@@ -40,10 +40,16 @@ func (l *lowerer) inList(x *pg.A_Expr) expr {
 
 func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 	op, all := pgtree.LastName(x.Name), x.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL
+	if link := x.Rexpr.GetSubLink(); link.GetSubLinkType() == pg.SubLinkType_ARRAY_SUBLINK {
+		if link.SubLinkType, link.Testexpr, link.OperName = pg.SubLinkType_ANY_SUBLINK, x.Lexpr, x.Name; all {
+			link.SubLinkType = pg.SubLinkType_ALL_SUBLINK
+		}
+		return l.subLink(x.Rexpr, link)
+	}
 	left, array := l.expr(x.Lexpr), l.expr(x.Rexpr)
 	if isUnknown(array.Type) {
 		element := plainType(l.known(left).Type)
-		if categoryOf(pgtypes.Name(element)) == 'S' && pgtypes.Name(element) == "varchar" || !isComparison(op) {
+		if pgtypes.Name(element) == "varchar" || !isComparison(op) {
 			element = text
 		}
 		array = l.cast(array, pgtypes.ArrayOf(element), false)
@@ -53,6 +59,9 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 	}
 	array = l.elements(array)
 	element, _ := pgtypes.Element(array.Type)
+	if written := array.Node.GetTypeCast().GetArg().GetAArrayExpr(); written != nil && len(written.Elements) == 0 {
+		return l.quantified(op, all, left, nil)
+	}
 	const mostSpelledOut = 100
 	if items := array.Node.GetAArrayExpr().GetElements(); len(items) > 0 && (len(items) <= mostSpelledOut || op == "=" && !all || op == "<>" && all) {
 		list := make([]expr, len(items))
@@ -63,11 +72,6 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 	}
 
 	variable := expr{Node: pgtree.Variable("lowered_element"), Type: element}
-	if isComparison(op) && !mentionsColumn(array.Node) {
-		if both := l.comparables(op, []expr{left, variable}); both[1].Node == variable.Node {
-			return expr{Node: pg.MakeAExprNode(x.Kind, pgtree.Names(op), both[0].Node, array.Node, -1), Type: boolean}
-		}
-	}
 	subject := left
 	if !isConstant(left.Node) {
 		subject.Node, subject.From = pgtree.Variable("lowered_subject"), nil
@@ -80,14 +84,6 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 	}
 	outcomes = pgtree.Call("invoke", append([]*pg.Node{pgtree.Lambda(variables, outcomes)}, values...)...)
 	return l.template("CASE WHEN list_contains($1, $2) THEN $2 WHEN list_count($1) = len($1) THEN NOT $2 END", boolean, expr{Node: outcomes}, expr{Node: pgtree.Bool(!all)})
-}
-
-func mentionsColumn(tree *pg.Node) (found bool) {
-	pgtree.Walk(tree, func(n *pg.Node) bool {
-		found = found || n.GetColumnRef() != nil
-		return !found && n.GetSubLink() == nil
-	})
-	return found
 }
 
 func (l *lowerer) compareWithQuery(n *pg.Node, link *pg.SubLink, r *result) expr {
