@@ -35,7 +35,7 @@ func (x *execution) giveMeaning(tree *pg.Node) (err error) {
 
 func (x *execution) meaningEnv() *lower.Env {
 	return &lower.Env{
-		Zone: x.settings.zone, Now: x.started, ReadsDataset: x.expander != nil,
+		Zone: x.settings.zone, Now: x.transactionStart(), ReadsDataset: x.expander != nil,
 		Table: x.tableColumns, Ready: x.readyColumns, Describe: x.describeColumns, Functions: x.sessionFunctions,
 		Resolve: x.resolveDefinition, Position: x.statement.PositionAt,
 		IsAggregate: func(name string) (bool, error) { return planner.IsAggregate(x.ctx, x.conn, name) },
