@@ -17,7 +17,7 @@ import (
 
 // Functions lists the package's definitions.
 func Functions() []def.Function {
-	return slices.Concat(castFunctions(), encodeFunctions(), changeFunctions(),
+	return slices.Concat(castFunctions(), encodeFunctions(), changeFunctions(), pathFunctions(),
 		plain.functions(), binary.functions())
 }
 
