@@ -3,7 +3,9 @@ package sql
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // maxDepth bounds a statement's nesting. pg_query recurses in C with no guard, so a tree that is
@@ -84,6 +86,34 @@ func checkDepth(tokens []token) error {
 		}
 	}
 	return nil
+}
+
+var duckKinds = map[string]pg.Token{
+	"(": openParen, ")": closeParen, "[": openBracket, "]": closeBracket, "{": openBracket, "}": closeBracket, ",": comma,
+	"case": pg.Token_CASE, "when": pg.Token_WHEN, "end": pg.Token_END_P, "between": pg.Token_BETWEEN, "and": pg.Token_AND, "or": pg.Token_OR,
+	"union": pg.Token_UNION, "intersect": pg.Token_INTERSECT, "except": pg.Token_EXCEPT, "join": pg.Token_JOIN,
+	"as": pg.Token_AS, "not": pg.Token_NOT,
+}
+
+// asPostgres gives DuckDB's tokens the kinds that checkDepth tells apart. A word that does not
+// follow a mark may be an operator, and so is a dot, which can chain calls.
+func asPostgres(tokens ducksql.Tokens) []token {
+	converted := make([]token, len(tokens))
+	for i, t := range tokens {
+		before := tokens.At(i - 1)
+		kind, known := duckKinds[types.FoldName(t.Text)]
+		switch {
+		case t.Kind != ducksql.Word && t.Kind != ducksql.Mark, t.Kind == ducksql.Word && before.Is(".", "as") && kind != pg.Token_CASE:
+			kind = pg.Token_IDENT
+		case known:
+		case t.Kind == ducksql.Word && before.Kind == ducksql.Mark && !before.Is(")", "]"):
+			kind = pg.Token_IDENT
+		default:
+			kind = pg.Token_Op
+		}
+		converted[i] = token{kind: kind, position: t.Position}
+	}
+	return converted
 }
 
 func tooDeep() *errs.Error {

@@ -1,15 +1,57 @@
 package sql
 
 import (
+	"regexp"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
 )
 
 // Parse splits a message into statements and parses them all. An error's position counts the
 // characters of the whole message.
-func Parse(text string) ([]Statement, error) {
-	tokens, err := scan(text)
+func Parse(text string) ([]Statement, error) { return ParseAt(text, 1) }
+
+// ParseAt is Parse for a part of a message, given the position of its first character.
+func ParseAt(text string, position int) ([]Statement, error) {
+	statements, err := parseAll(text, position)
+	if errs.Has(err, errs.Syntax) {
+		return nil, HideSecrets(errs.From(err), text)
+	}
+	return statements, err
+}
+
+var (
+	mayHoldSecret = regexp.MustCompile(`(?i)\b(password|secret|(create|alter)\s+(user|role|group))\b`)
+	quotedToken   = regexp.MustCompile(`(?s) at or near ".*`)
+)
+
+// HideSecrets keeps a syntax error from quoting a text that may hold a password or a key.
+func HideSecrets(failure *errs.Error, text string) *errs.Error {
+	if !mayHoldSecret.MatchString(text) {
+		return failure
+	}
+	return errs.New(failure.Code, "%s", quotedToken.ReplaceAllString(failure.Message, "")).
+		WithHint("%s", failure.Hint).At(failure.Position)
+}
+
+// SplitForDuck splits a message in DuckDB's dialect, which PostgreSQL's scanner may not take.
+func SplitForDuck(text string) ([]ducksql.Tokens, error) {
+	if err := checkEncoding(text); err != nil {
+		return nil, err
+	}
+	statements, err := ducksql.Split(text)
+	for _, tokens := range statements {
+		if err := checkDepth(asPostgres(tokens)); err != nil {
+			return nil, err
+		}
+	}
+	return statements, err
+}
+
+func parseAll(text string, position int) ([]Statement, error) {
+	tokens, err := scanAt(text, position)
 	if err != nil {
 		return nil, err
 	}

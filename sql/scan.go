@@ -38,16 +38,18 @@ func (t token) is(word string) bool {
 }
 
 // scan returns the tokens of text, less its comments.
-func scan(text string) ([]token, error) {
+func scan(text string) ([]token, error) { return scanAt(text, 1) }
+
+func scanAt(text string, position int) ([]token, error) {
 	if err := checkEncoding(text); err != nil {
 		return nil, err
 	}
 	scanned, err := pg.Scan(text)
 	if err != nil {
-		return nil, syntaxError(err, 1)
+		return nil, syntaxError(err, position)
 	}
 	tokens := make([]token, 0, len(scanned.Tokens))
-	counted, position := 0, 1
+	counted := 0
 	for i, t := range scanned.Tokens {
 		if t.Token == pg.Token_SQL_COMMENT || t.Token == pg.Token_C_COMMENT {
 			continue
@@ -59,6 +61,10 @@ func scan(text string) ([]token, error) {
 		}
 		position += utf8.RuneCountInString(text[counted:start])
 		counted = start
+		// To DuckDB this is a quote, after which it would take the text of a string for SQL.
+		if t.Token == pg.Token_Op && strings.Contains(text[start:end], "`") {
+			return nil, errs.New(errs.Syntax, "syntax error at or near \"`\"").WithHint("Put a name in double quotes.").At(position)
+		}
 		tokens = append(tokens, token{t.Token, t.KeywordKind, strings.TrimRight(text[start:end], " \t\n\r\f\v"), start, position})
 	}
 	return tokens, nil

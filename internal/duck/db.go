@@ -14,9 +14,12 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// DB is a DuckDB instance.
+// DB is a DuckDB database.
 type DB struct {
-	handle capi.Database
+	mu       sync.Mutex
+	instance *instance
+	// reopen is nil if a fatal error is to be final.
+	reopen func(cause error) (*DB, error)
 }
 
 // Open opens a database file, or one in memory if path is empty. Settings are DuckDB's own.
@@ -33,9 +36,9 @@ func Open(path string, settings map[string]string) (*DB, error) {
 			return nil, errs.New(errs.InvalidParameter, "DuckDB refuses %q for %s", value, name)
 		}
 	}
-	db := &DB{}
+	db := &DB{instance: &instance{conns: map[*Conn]bool{}}}
 	var message string
-	if capi.OpenExt(path, &db.handle, config, &message) == capi.StateError {
+	if capi.OpenExt(path, &db.instance.handle, config, &message) == capi.StateError {
 		return nil, translate(message)
 	}
 	conn, err := db.Connect()
@@ -51,12 +54,18 @@ func Open(path string, settings map[string]string) (*DB, error) {
 }
 
 // Close releases the instance once its connections are closed.
-func (db *DB) Close() { capi.Close(&db.handle) }
+func (db *DB) Close() {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.reopen = nil
+	capi.Close(&db.instance.handle)
+}
 
 // Conn is a connection. One goroutine uses it at a time, and a new statement ends any open Result.
 type Conn struct {
-	handle capi.Connection
-	db     *DB
+	handle   capi.Connection
+	db       *DB
+	instance *instance
 
 	aside     *Conn
 	asideZone string
@@ -64,10 +73,20 @@ type Conn struct {
 
 // Connect opens a connection.
 func (db *DB) Connect() (*Conn, error) {
-	c := &Conn{db: db}
-	if capi.Connect(db.handle, &c.handle) == capi.StateError {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if err := db.revive(); err != nil {
+		return nil, err
+	}
+	return db.connect()
+}
+
+func (db *DB) connect() (*Conn, error) {
+	c := &Conn{db: db, instance: db.instance}
+	if capi.Connect(db.instance.handle, &c.handle) == capi.StateError {
 		return nil, errs.New(errs.SystemError, "cannot connect to DuckDB")
 	}
+	db.instance.add(c)
 	return c, nil
 }
 
@@ -76,7 +95,7 @@ func (c *Conn) Close() {
 	if c.aside != nil {
 		c.aside.Close()
 	}
-	capi.Disconnect(&c.handle)
+	c.instance.disconnect(c)
 }
 
 // Aside returns a second connection, in a time zone, that lasts as long as this one. It is for
@@ -102,11 +121,17 @@ func (c *Conn) Aside(ctx context.Context, zone string) (aside *Conn, err error) 
 	return c.aside, nil
 }
 
-// interruptible runs a DuckDB call, and interrupts it if ctx ends first.
-func (c *Conn) interruptible(ctx context.Context, call func()) {
+// interruptible runs a DuckDB call, and interrupts it if ctx ends first. It runs nothing on a
+// connection that is lost.
+func (c *Conn) interruptible(ctx context.Context, call func()) error {
+	c.instance.calls.RLock()
+	defer c.instance.calls.RUnlock()
+	if c.instance.lost.Load() {
+		return errLost
+	}
 	if ctx.Done() == nil {
 		call()
-		return
+		return nil
 	}
 	returned := make(chan struct{})
 	var watcher sync.WaitGroup
@@ -119,7 +144,7 @@ func (c *Conn) interruptible(ctx context.Context, call func()) {
 			select {
 			case <-returned:
 				return
-			case <-time.After(10 * time.Millisecond):
+			case <-time.After(interruptInterval):
 			}
 		}
 	})
@@ -128,4 +153,5 @@ func (c *Conn) interruptible(ctx context.Context, call func()) {
 		close(returned)
 		watcher.Wait()
 	}
+	return nil
 }

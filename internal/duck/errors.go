@@ -34,6 +34,9 @@ var codes = []struct{ class, phrase, code string }{
 	{"Binder", "Cannot mix values", errs.DatatypeMismatch},
 	{"Binder", "", errs.InvalidStatement},
 	{"Conversion", "out of range for the destination", errs.NumericOutOfRange},
+	{"Conversion", "value is out of range", errs.NumericOutOfRange},
+	{"Conversion", "Could not cast value", errs.NumericOutOfRange},
+	{"Conversion", "Failed to cast decimal value", errs.NumericOutOfRange},
 	{"Conversion", "field ", errs.InvalidDatetime},
 	{"Conversion", "", errs.InvalidText},
 	{"Out of Range", "", errs.NumericOutOfRange},
@@ -69,6 +72,9 @@ var codes = []struct{ class, phrase, code string }{
 }
 
 func failure(ctx context.Context, message string) error {
+	if gravely.MatchString(message) {
+		graveErrors.Add(1)
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -106,8 +112,15 @@ func translate(message string) *errs.Error {
 			break
 		}
 	}
-	if e.Code == errs.OutOfMemory {
+	switch {
+	case e.Code == errs.OutOfMemory:
 		e.Hint = "Raise --memory-limit, or ask for less at once."
+	case e.Code == errs.DivisionByZero:
+		// DuckDB quotes the expression, which is not the one that the user wrote.
+		e.Message, e.Hint = "division by zero", ""
+	case invalidated.MatchString(message):
+		// The cause may be another user's statement.
+		return errLost.WithHint("%s", errLost.Hint)
 	}
 	return e
 }

@@ -47,7 +47,9 @@ func (c *Conn) prepare(ctx context.Context, sql string) (prepared capi.PreparedS
 		return prepared, err
 	}
 	var state capi.State
-	c.interruptible(ctx, func() { state = capi.Prepare(c.handle, sql, &prepared) })
+	if err := c.interruptible(ctx, func() { state = capi.Prepare(c.handle, sql, &prepared) }); err != nil {
+		return prepared, err
+	}
 	if state == capi.StateError {
 		err = failure(ctx, capi.PrepareError(prepared))
 		capi.DestroyPrepare(&prepared)
@@ -108,7 +110,10 @@ func (c *Conn) run(ctx context.Context, prepared capi.PreparedStatement, execute
 	// The result lives apart from Go pointers, which cgo may not be handed.
 	handle := new(capi.Result)
 	var state capi.State
-	c.interruptible(ctx, func() { state = execute(handle) })
+	if err := c.interruptible(ctx, func() { state = execute(handle) }); err != nil {
+		capi.DestroyPrepare(&prepared)
+		return nil, err
+	}
 	r := &Result{conn: c, prepared: prepared, handle: *handle}
 	if state == capi.StateError {
 		defer r.Close()
@@ -173,7 +178,9 @@ func (r *Result) Next(ctx context.Context) (*Chunk, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	r.conn.interruptible(ctx, func() { r.chunk = capi.FetchChunk(r.handle) })
+	if err := r.conn.interruptible(ctx, func() { r.chunk = capi.FetchChunk(r.handle) }); err != nil {
+		return nil, err
+	}
 	if r.chunk.Ptr == nil || capi.DataChunkGetSize(r.chunk) == 0 {
 		r.done = true
 		// A late error looks like the end.

@@ -30,6 +30,8 @@ type Config struct {
 	// Allow lists the files and folders that SQL may use, unless AllowAll is set.
 	Allow    []string
 	AllowAll bool
+	// Private lists files that SQL may neither read nor write, such as a TLS key.
+	Private []string
 	// GatherBytes is the size above which a dataset is scattered first.
 	GatherBytes int64
 	// Password is the first user's. It wins over a stored one.
@@ -44,9 +46,15 @@ type Engine struct {
 	db       *duck.DB
 	datasets *datasets.Service
 	cache    *functions.Cache
+	users    userBook
+	fences   fences
 	reads    readLog
 	catalog  catalogState
 	commits  commitLog
+
+	// busy means that the executors have a job, and openings counts the times that DuckDB was opened.
+	busy     atomic.Bool
+	openings int
 
 	// generation counts the committed changes to DuckDB's catalog, and relations is a copy of it.
 	generation atomic.Uint64
@@ -73,7 +81,10 @@ func (e *Engine) open() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := e.openDuck(); err != nil {
+	if err := cmp.Or(e.openUsers(), e.raiseFences()); err != nil {
+		return err
+	}
+	if err := e.startDuck(); err != nil {
 		return err
 	}
 	c := e.config
@@ -86,7 +97,10 @@ func (e *Engine) open() (err error) {
 	if err != nil {
 		return err
 	}
-	return e.createSchemas()
+	if err := e.createSchemas(); err != nil {
+		return err
+	}
+	return e.settleDatasets()
 }
 
 // complete fills in the defaults, but for that of memory, and makes the paths absolute.

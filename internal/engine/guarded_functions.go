@@ -7,22 +7,56 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
 )
 
-// refusedFunctions change DuckDB's settings or catalog, or run SQL that Weft has not resolved.
-var refusedFunctions = []string{
-	"query", "query_table", "json_execute_serialized_sql", "read_duckdb", "arrow_scan", "arrow_scan_dumb", "seq_scan",
-	"checkpoint", "force_checkpoint", "dbgen", "dsdgen",
-	"enable_logging", "disable_logging", "truncate_duckdb_logs", "enable_profiling", "disable_profiling",
-	"create_external_resource", "destroy_external_resource", "register_external_resource",
-	"register_external_resource_type", "deregister_external_resource",
-}
+// A test lists DuckDB's harmless table functions and demands that every other be named here, so a new one cannot slip in.
+var (
+	// readers take paths as their first argument, and nowhere else.
+	readers = []string{
+		"glob", "read_blob", "read_text", "read_csv", "read_csv_auto", "sniff_csv",
+		"read_json", "read_json_auto", "read_json_objects", "read_json_objects_auto", "read_ndjson", "read_ndjson_auto", "read_ndjson_objects",
+		"read_parquet", "parquet_scan", "parquet_schema", "parquet_metadata", "parquet_file_metadata", "parquet_full_metadata",
+		"parquet_kv_metadata", "parquet_bloom_probe",
+	}
+	// refusedFunctions change settings or the catalog, run SQL that Weft has not seen, take pointers,
+	// or show files, logs, secrets or the environment.
+	refusedFunctions = []string{
+		"query", "query_table", "histogram", "histogram_values", "json_execute_serialized_sql", "json_serialize_plan",
+		"read_duckdb", "read_single_csv_file", "read_single_json_file", "read_single_parquet_file", "arrow_scan", "arrow_scan_dumb", "seq_scan",
+		"checkpoint", "force_checkpoint", "dbgen", "dsdgen", "sql_auto_complete", "sql_tokenize", "check_peg_parser", "test_vector_types",
+		"enable_logging", "disable_logging", "truncate_duckdb_logs", "write_log", "duckdb_logs", "duckdb_logs_parsed", "duckdb_log_contexts",
+		"enable_profiling", "disable_profiling", "duckdb_profiling_settings", "duckdb_available_metrics",
+		"create_external_resource", "destroy_external_resource", "register_external_resource", "register_external_resource_type",
+		"deregister_external_resource", "duckdb_external_resources", "duckdb_external_resource_types",
+		"duckdb_secrets", "duckdb_secret_types", "duckdb_secret_type_parameters", "which_secret", "getenv",
+		"duckdb_temporary_files", "duckdb_external_file_cache", "duckdb_eviction_queues", "duckdb_extension_repositories",
+		"duckdb_prepared_statements", "duckdb_table_sample", "pragma_metadata_info",
+	}
+)
 
-// checkCall sees every call that a client has written.
-func (x *execution) checkCall(function *pg.FuncCall) error {
-	if name := pgtree.FuncName(function); slices.Contains(refusedFunctions, name) {
+// checkFunction judges a call by its name in lower case, wherever it stands.
+func (x *execution) checkFunction(name string, arguments int) error {
+	switch {
+	case (name == "nextval" || name == "setval") && !x.shapeOnly:
+		return x.authorizeWrite(name)
+	// With one argument, histogram is the aggregate and not the macro that reads whatever a string names.
+	case slices.Contains(refusedFunctions, name) && (name != "histogram" || arguments > 1):
 		return errs.New(errs.InsufficientPrivilege, "permission denied for function %s", name).
 			WithHint("It reaches past Weft into DuckDB.")
 	}
+	return nil
+}
+
+// checkCall sees every call that a client has written, and may guard its first argument.
+func (x *execution) checkCall(function *pg.FuncCall) error {
+	name := types.FoldName(pgtree.FuncName(function))
+	if err := x.checkFunction(name, len(function.Args)); err != nil || !slices.Contains(readers, name) || len(function.Args) == 0 {
+		return err
+	}
+	if path := function.Args[0].GetAConst().GetSval(); path != nil {
+		return x.checkReadable(path.Sval)
+	}
+	function.Args[0] = pg.MakeFuncCallNode(pgtree.Names("system", "main", readableFunction), []*pg.Node{function.Args[0]}, -1)
 	return nil
 }

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -13,7 +15,6 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
-	"github.com/weftdb/weft/sql"
 )
 
 // The shares of the memory limit, in percent. DuckDB's shrinks while the executors have a job.
@@ -28,30 +29,61 @@ const (
 
 func percent(bytes, share int64) int64 { return bytes / 100 * share }
 
-// openDuck opens the database and locks its settings, but for the few that Weft goes on changing.
-func (e *Engine) openDuck() (err error) {
-	spill := filepath.Join(e.tempDir(), "spill")
+// startDuck opens the database, and has it opened again after a fatal error.
+func (e *Engine) startDuck() (err error) {
 	// The folder is locked, so whatever is there was left by a crash.
-	if err := os.RemoveAll(spill); err != nil {
+	if err := os.RemoveAll(e.spillDir()); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(e.tempDir(), 0o777); err != nil {
+	if err := os.MkdirAll(e.spillDir(), 0o777); err != nil {
 		return err
 	}
+	if e.db, err = e.openDuck(); err != nil {
+		return err
+	}
+	e.db.ReopenWith(func(cause error) (*duck.DB, error) {
+		e.config.Logger.Error("reopening the database after a fatal error in DuckDB", "error", cause)
+		e.generation.Add(1)
+		return e.openDuck()
+	})
+	return nil
+}
+
+func (e *Engine) spillDir() string { return filepath.Join(e.tempDir(), "spill") }
+
+func (e *Engine) openDuck() (*duck.DB, error) {
+	// An instance clears its folder when its last result is closed, which may be after the next has opened.
+	e.openings++
 	// DuckDB names the catalog after the file.
-	e.db, err = duck.Open(filepath.Join(e.config.Data, sql.Database+".duckdb"), map[string]string{"temp_directory": spill})
+	db, err := duck.Open(e.databasePath(), map[string]string{"temp_directory": filepath.Join(e.spillDir(), strconv.Itoa(e.openings))})
+	if err != nil {
+		return nil, err
+	}
+	if err := e.configure(db); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// configure adds Weft's functions and locks the settings, but for the few that Weft goes on changing.
+func (e *Engine) configure(db *duck.DB) error {
+	conn, err := db.Connect()
 	if err != nil {
 		return err
 	}
-	if err := builtin.Register(e.db); err != nil {
+	defer conn.Close()
+	if err := cmp.Or(builtin.Register(db), e.registerReadable(conn)); err != nil {
 		return err
 	}
 	if e.config.MemoryBytes == 0 {
-		if e.config.MemoryBytes, err = e.halfOfMemory(); err != nil {
+		if e.config.MemoryBytes, err = halfOfMemory(conn); err != nil {
 			return err
 		}
 	}
-	statements := append(e.limits(false), "SET GLOBAL parquet_metadata_cache = true", "SET GLOBAL TimeZone = 'UTC'",
+	statements := append(e.limits(), "SET GLOBAL parquet_metadata_cache = true", "SET GLOBAL TimeZone = 'UTC'",
+		// A statement that cannot be bound then leaves the transaction alive for ROLLBACK TO SAVEPOINT.
+		"SET GLOBAL default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'",
 		// DuckDB reads only local files, for which these two cost more than they save.
 		"SET GLOBAL async_threads = 0", "SET GLOBAL enable_external_file_cache = false")
 	// Both fetch columns late, which is an internal error on a scan that is filtered by file_row_group_number, as a pruned one is.
@@ -63,17 +95,12 @@ func (e *Engine) openDuck() (err error) {
 		}
 		statements = append(statements, confinement...)
 	}
-	return e.administer(append(statements,
+	return execAll(conn, append(statements,
 		"SET allowed_configs = ['TimeZone', 'search_path', 'threads', 'memory_limit', 'enable_optimizer']", "SET lock_configuration = true")...)
 }
 
 // halfOfMemory works back from DuckDB's default of 80%, which heeds a container's limit too.
-func (e *Engine) halfOfMemory() (int64, error) {
-	conn, err := e.db.Connect()
-	if err != nil {
-		return 0, err
-	}
-	defer conn.Close()
+func halfOfMemory(conn *duck.Conn) (int64, error) {
 	rows, err := conn.All(context.Background(), "SELECT current_setting('memory_limit')")
 	if err != nil {
 		return 0, err
@@ -85,9 +112,9 @@ func (e *Engine) halfOfMemory() (int64, error) {
 	return int64(bytes / 80 * 50), nil
 }
 
-func (e *Engine) limits(busy bool) []string {
+func (e *Engine) limits() []string {
 	threads, share := e.config.Threads, int64(idleShare)
-	if busy {
+	if e.busy.Load() {
 		threads, share = max(1, threads/4), busyShare
 	}
 	return []string{
@@ -98,7 +125,8 @@ func (e *Engine) limits(busy bool) []string {
 
 // makeRoom hands threads and memory to the executors, or takes them back.
 func (e *Engine) makeRoom(busy bool) {
-	if err := e.administer(e.limits(busy)...); err != nil {
+	e.busy.Store(busy)
+	if err := e.administer(e.limits()...); err != nil {
 		e.config.Logger.Warn("cannot change the limits of queries", "error", err)
 	}
 }
@@ -147,6 +175,10 @@ func (e *Engine) administer(statements ...string) error {
 		return err
 	}
 	defer conn.Close()
+	return execAll(conn, statements...)
+}
+
+func execAll(conn *duck.Conn, statements ...string) error {
 	for _, statement := range statements {
 		if _, err := conn.Exec(context.Background(), statement); err != nil {
 			return err

@@ -2,8 +2,12 @@ package engine
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/pgwire"
 )
 
 func TestTheReadLogKeepsTheLatest(t *testing.T) {
@@ -51,6 +55,63 @@ func TestQueriesMakeRoomForAJob(t *testing.T) {
 		rows, err := conn.All(t.Context(), "SELECT current_setting('threads') || ' ' || current_setting('memory_limit')")
 		if err != nil || rows[0][0] != want {
 			t.Errorf("with busy %v, got %v, %v", busy, rows, err)
+		}
+	}
+}
+
+// Administer runs DuckDB's SQL past every guard, so that a test can bring about what no client can.
+func (e *Engine) Administer(statements ...string) error { return e.administer(statements...) }
+
+func TestEveryTableFunctionOfDuckDBHasBeenJudged(t *testing.T) {
+	harmless := strings.Fields(`generate_series range repeat repeat_row unnest json_each json_tree summary pg_timezone_names icu_calendar_names
+		test_all_types tpch_queries tpch_answers tpcds_queries tpcds_answers duckdb_columns duckdb_constraints duckdb_databases
+		duckdb_dependencies duckdb_extensions duckdb_functions duckdb_indexes duckdb_keywords duckdb_memory duckdb_optimizers
+		duckdb_schemas duckdb_sequences duckdb_settings duckdb_tables duckdb_triggers duckdb_types duckdb_variables duckdb_views
+		duckdb_dialects duckdb_approx_database_count duckdb_connection_count duckdb_coordinate_systems duckdb_grammar_extensions
+		pragma_show pragma_user_agent pragma_collations pragma_database_size pragma_platform pragma_storage_info
+		pragma_table_info pragma_version weft_lent_rows`)
+	e, err := Open(Config{Data: t.TempDir(), MemoryBytes: 1e9})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	conn, err := e.db.Connect()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	rows, err := conn.All(t.Context(), "SELECT DISTINCT function_name FROM duckdb_functions() WHERE function_type IN ('table', 'table_macro')")
+	if err != nil || len(rows) < len(readers) {
+		t.Fatal(len(rows), err)
+	}
+	for _, row := range rows {
+		if name := row[0].(string); !slices.Contains(slices.Concat(harmless, readers, refusedFunctions), name) {
+			t.Errorf("%s is in no list", name)
+		}
+	}
+}
+
+func TestAPanicFailsOnlyItsStatement(t *testing.T) {
+	e, err := Open(Config{Data: t.TempDir(), MemoryBytes: 1e9})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	s, err := e.Connect(t.Context(), pgwire.Client{Notify: func(pgwire.Notice) { panic("no notices") }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	for _, step := range [][2]string{{"DROP TABLE IF EXISTS t", errs.Internal}, {"CREATE TABLE t (x int)", ""}, {"CREATE TABLE t (x int)", errs.DuplicateTable}} {
+		prepared, err := s.Prepare(t.Context(), step[0], nil)
+		if err == nil {
+			_, err = s.Execute(t.Context(), prepared.Statement, nil)
+		}
+		if (err != nil || step[1] != "") && !errs.Has(err, step[1]) {
+			t.Errorf("%s gave %v", step[0], err)
+		}
+		if err != nil {
+			s.Fail()
 		}
 	}
 }

@@ -21,6 +21,7 @@ type loggedRead struct {
 	startedAt   time.Time
 	duration    time.Duration
 	user, query string
+	userID      uint32
 }
 
 // readLog is a ring of the latest reads.
@@ -59,7 +60,7 @@ func (x *execution) logReads(reads []functions.Read) {
 	query, duration := strings.Clone(shorten(x.statement.Text, queryBytesKept)), time.Since(x.started)
 	x.lastReads = make([]loggedRead, len(reads))
 	for i, read := range reads {
-		x.lastReads[i] = loggedRead{Read: read, startedAt: x.started, duration: duration, user: x.client.User, query: query}
+		x.lastReads[i] = loggedRead{Read: read, startedAt: x.started, duration: duration, user: x.client.User, userID: x.userID, query: query}
 	}
 	x.engine.reads.add(x.lastReads)
 }

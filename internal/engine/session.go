@@ -6,12 +6,11 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/pgwire"
 	"github.com/weftdb/weft/sql"
 )
-
-const firstUser = "weft"
 
 // Session is one connection's state.
 type Session struct {
@@ -40,68 +39,67 @@ type Session struct {
 type statement struct {
 	sql.Statement
 	paramOIDs []uint32
+	// dialect is whose meaning it has; if empty, the session's at the time.
+	dialect string
+	// written is a statement that goes to DuckDB as it is, and has neither a Tree nor a Command.
+	written ducksql.Tokens
+	// unread is one whose dialect is not known until those before it have run.
+	unread ducksql.Tokens
 }
 
 // Connect opens a session, which is a *Session.
 func (e *Engine) Connect(ctx context.Context, client pgwire.Client) (pgwire.Session, error) {
 	client.User = cmp.Or(client.User, firstUser)
-	if client.User != firstUser {
-		return nil, errs.New(errs.InvalidAuthorization, "role %q does not exist", client.User).
-			WithHint("Connect as the user %s.", firstUser)
+	u, err := e.logIn(client.User)
+	if err != nil {
+		return nil, err
 	}
 	if client.Database != "" && client.Database != sql.Database {
 		return nil, errs.New(errs.UndefinedDatabase, "database %q does not exist", client.Database).
 			WithHint("Connect to the database %s.", sql.Database)
 	}
-	conn, err := e.db.Connect()
-	if err != nil {
+	s := &Session{engine: e, client: client, userID: u.oid}
+	if s.conn, err = e.connect(ctx); err != nil {
 		return nil, err
 	}
-	s := &Session{engine: e, client: client, conn: conn}
-	if err := s.start(ctx); err != nil {
-		conn.Close()
+	if err := s.openSettings(); err != nil {
+		s.conn.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Session) start(ctx context.Context) (err error) {
+func (e *Engine) connect(ctx context.Context) (*duck.Conn, error) {
+	conn, err := e.db.Connect()
+	if err != nil {
+		return nil, err
+	}
 	// Weft qualifies every relation itself, so DuckDB's own path only has to be a fixed one.
-	if _, err := s.conn.Exec(ctx, "SET search_path = '"+sql.Database+"."+defaultSchema+"'"); err != nil {
-		return err
+	if _, err := conn.Exec(ctx, "SET search_path = '"+sql.Database+"."+defaultSchema+"'"); err != nil {
+		conn.Close()
+		return nil, err
 	}
-	s.startSettings = newSettings(nil)
-	for name, value := range s.client.Parameters {
-		if s.startSettings, err = s.startSettings.with(s, name, value); err != nil {
-			return err
-		}
-	}
-	return s.use(s.startSettings)
+	return conn, nil
 }
 
 // OnProgress sends the progress of jobs to report, in place of notices.
 func (s *Session) OnProgress(report func(phase string, fraction float64)) { s.onProgress = report }
 
 // Parse splits a simple query into statements.
-func (s *Session) Parse(_ context.Context, text string) ([]pgwire.Statement, error) {
-	parsed, err := sql.Parse(text)
-	if err != nil {
-		return nil, err
+func (s *Session) Parse(_ context.Context, text string) (_ []pgwire.Statement, err error) {
+	defer s.survivePanic(&err)
+	read, err := s.split(text)
+	statements := make([]pgwire.Statement, len(read))
+	for i, st := range read {
+		statements[i] = st
 	}
-	statements := make([]pgwire.Statement, len(parsed))
-	for i, p := range parsed {
-		if p.Tree != nil {
-			spellSelectInto(p.Tree)
-			sql.NameColumns(p.Tree)
-		}
-		statements[i] = &statement{Statement: p}
-	}
-	return statements, nil
+	return statements, err
 }
 
 // Prepare describes at most one statement.
-func (s *Session) Prepare(ctx context.Context, text string, paramOIDs []uint32) (pgwire.Prepared, error) {
-	statements, err := s.Parse(ctx, text)
+func (s *Session) Prepare(ctx context.Context, text string, paramOIDs []uint32) (_ pgwire.Prepared, err error) {
+	defer s.survivePanic(&err)
+	statements, err := s.split(text)
 	if err != nil || len(statements) == 0 {
 		return pgwire.Prepared{}, err
 	}
@@ -109,21 +107,22 @@ func (s *Session) Prepare(ctx context.Context, text string, paramOIDs []uint32) 
 		return pgwire.Prepared{}, errs.New(errs.Syntax, "cannot insert multiple commands into a prepared statement").
 			WithHint("Send them one at a time, or as a simple query.")
 	}
-	st := statements[0].(*statement)
-	if err := s.checkNotFailed(st); err != nil {
+	st, err := s.admit(ctx, statements[0])
+	if err != nil {
 		return pgwire.Prepared{}, err
 	}
 	fields, err := s.describe(ctx, st, paramOIDs)
 	if err != nil {
-		return pgwire.Prepared{}, explainFailure(err)
+		return pgwire.Prepared{}, st.explain(err)
 	}
 	return pgwire.Prepared{Statement: st, ParamOIDs: st.paramOIDs, Fields: fields}, nil
 }
 
 // Execute runs a statement.
-func (s *Session) Execute(ctx context.Context, prepared pgwire.Statement, args []pgwire.Arg) (pgwire.Result, error) {
-	st := prepared.(*statement)
-	if err := s.checkNotFailed(st); err != nil {
+func (s *Session) Execute(ctx context.Context, prepared pgwire.Statement, args []pgwire.Arg) (_ pgwire.Result, err error) {
+	defer s.survivePanic(&err)
+	st, err := s.admit(ctx, prepared.(*statement))
+	if err != nil {
 		return nil, err
 	}
 	x := s.newExecution(ctx, st)
@@ -136,10 +135,29 @@ func (s *Session) Execute(ctx context.Context, prepared pgwire.Statement, args [
 	}()
 	result, err := x.runInTransaction()
 	if err != nil {
-		return nil, explainFailure(err)
+		return nil, st.explain(err)
 	}
 	_, streaming = result.(*stream)
 	return result, nil
+}
+
+// admit readies the session for a statement, and returns that as the current dialect reads it.
+func (s *Session) admit(ctx context.Context, st *statement) (_ *statement, err error) {
+	if err := s.checkUser(); err != nil {
+		return nil, err
+	}
+	if st.unread != nil {
+		if st, err = s.read(st); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.reconnectIfLost(ctx, st); err != nil {
+		return nil, err
+	}
+	if err := s.freeConnection(ctx, st); err != nil {
+		return nil, err
+	}
+	return st, s.checkNotFailed(st)
 }
 
 // Parameters are the settings that clients are told of.
@@ -150,7 +168,11 @@ func (s *Session) Location() *time.Location { return s.settings.zone }
 
 // Close rolls back what is open and frees the session.
 func (s *Session) Close() error {
-	s.conn.Close()
+	defer s.conn.Close()
+	s.closeResults()
+	if err := s.finish(false); err != nil && !s.conn.Lost() {
+		return err
+	}
 	return nil
 }
 

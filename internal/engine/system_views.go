@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -43,10 +44,28 @@ func viewOf[T any](list func(*Session) []T, columns []column[T]) *systemView {
 
 var systemViews = map[string]*systemView{
 	"weft_datasets":   viewOf(func(s *Session) []*manifest.Manifest { return s.engine.datasets.List() }, datasetColumns),
-	"weft_jobs":       viewOf(func(s *Session) []datasets.Job { return s.engine.datasets.Jobs() }, jobColumns),
+	"weft_jobs":       viewOf((*Session).visibleJobs, jobColumns),
 	"weft_executors":  viewOf(func(s *Session) []datasets.Executor { return s.engine.datasets.Executors() }, executorColumns),
-	"weft_queries":    viewOf(func(s *Session) []loggedRead { return s.engine.reads.list() }, readColumns),
+	"weft_queries":    viewOf((*Session).visibleReads, readColumns),
 	"weft_last_query": viewOf(func(s *Session) []loggedRead { return s.lastReads }, readColumns),
+}
+
+// visibleJobs hides what others wrote, in the words that PostgreSQL uses for that.
+func (s *Session) visibleJobs() []datasets.Job {
+	const hidden = "<insufficient privilege>"
+	jobs := slices.Clone(s.engine.datasets.Jobs())
+	for i := range jobs {
+		if job := &jobs[i]; !s.maySeeWorkOf(job.Owner) {
+			if job.Statement = hidden; job.Error != "" {
+				job.Error = hidden
+			}
+		}
+	}
+	return jobs
+}
+
+func (s *Session) visibleReads() []loggedRead {
+	return slices.DeleteFunc(s.engine.reads.list(), func(r loggedRead) bool { return !s.maySeeWorkOf(r.userID) })
 }
 
 var datasetColumns = []column[*manifest.Manifest]{

@@ -35,9 +35,13 @@ func Guard(allow, own []string) (func(path string) error, error) {
 		if slices.ContainsFunc(roots, func(root string) bool { return contains(root, target) }) {
 			return nil
 		}
-		return errs.New(errs.InsufficientPrivilege, "permission denied for %q: it leads outside the allowed locations", path).
-			WithHint("Start the server with --allow for each folder that SQL may read.")
+		return outside(path)
 	}, nil
+}
+
+func outside(path string) error {
+	return errs.New(errs.InsufficientPrivilege, "permission denied for %q: it leads outside the allowed locations", path).
+		WithHint("Start the server with --allow for each folder that SQL may read.")
 }
 
 func contains(folder, path string) bool {

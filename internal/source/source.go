@@ -65,7 +65,7 @@ func Check(files []manifest.SourceFile) error {
 			return errs.New(errs.UndefinedFile, "source file %q has gone since it was listed", file.Path).WithHint(hint)
 		case err != nil:
 			return unreadable(file.Path, err)
-		case info.Size() != file.Size || etag(info) != file.ETag:
+		case info.Size() != file.Size || file.ETag != "" && etag(info) != file.ETag:
 			return errs.New(errs.WrongState, "source file %q has changed since it was listed", file.Path).WithHint(hint)
 		}
 	}
