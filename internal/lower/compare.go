@@ -137,7 +137,7 @@ func (l *lowerer) compareRows(op string, a, b []expr) expr {
 	if len(a) != len(b) || len(a) == 0 {
 		fail(errs.New(errs.Syntax, "unequal number of entries in row expressions"))
 	}
-	pair := func(op string) *pg.Node { return l.compare(op, cloned(a[0]), cloned(b[0])).Node }
+	pair := func(op string) *pg.Node { return l.compare(op, l.cloned(a[0]), l.cloned(b[0])).Node }
 	if len(a) == 1 {
 		return expr{Node: pair(op), Type: boolean}
 	}
@@ -151,11 +151,6 @@ func (l *lowerer) compareRows(op string, a, b []expr) expr {
 		rest = pgtree.Or(pair(op[:1]), pgtree.And(pair("="), rest))
 	}
 	return expr{Node: rest, Type: boolean}
-}
-
-func cloned(e expr) expr {
-	e.Node = pgtree.Clone(e.Node)
-	return e
 }
 
 func (l *lowerer) distinctFrom(x *pg.A_Expr, a, b expr) expr {
@@ -183,7 +178,7 @@ func (l *lowerer) nullIf(a, b expr) expr {
 			a = l.cast(a, plainType(both[1].Type), false)
 		}
 	}
-	return l.template("CASE WHEN $2 = $3 THEN NULL ELSE $1 END", a.Type, cloned(a), both[0], both[1])
+	return l.template("CASE WHEN $2 = $3 THEN NULL ELSE $1 END", a.Type, l.cloned(a), both[0], both[1])
 }
 
 func (l *lowerer) between(x *pg.A_Expr) expr {

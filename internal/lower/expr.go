@@ -24,12 +24,8 @@ var (
 
 // expr lowers an expression. It may reuse and change the nodes that it is given.
 func (l *lowerer) expr(n *pg.Node) expr {
-	e := l.asGrouped(l.byKind(n))
-	if e.Node == n {
-		// The caller may assign to n.
-		e.Node = &pg.Node{Node: n.Node}
-	}
-	return e
+	// The caller may assign the result to n, so n itself must be no part of it.
+	return l.asGrouped(l.byKind(&pg.Node{Node: n.Node}))
 }
 
 func (l *lowerer) exprs(nodes []*pg.Node) []expr {

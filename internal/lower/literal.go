@@ -54,9 +54,7 @@ func (l *lowerer) number(digits string) expr {
 func (l *lowerer) parameter(n *pg.Node) expr {
 	ref := n.GetParamRef()
 	if l.macro != nil {
-		arg := l.macro[ref.Number-1]
-		arg.Node = pgtree.Clone(arg.Node)
-		return arg
+		return l.cloned(l.macro[ref.Number-1])
 	}
 	if ref.Number < 1 || int(ref.Number) > len(l.Params) {
 		l.failAt(ref.Location, errs.New(errs.UndefinedParameter, "there is no parameter $%d", ref.Number))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -66,6 +67,8 @@ type lowerer struct {
 	setsAllowed bool
 	// macro has the values of $1, $2 and so on while a definition is being lowered.
 	macro []expr
+	// copied counts the nodes that have been copied.
+	copied *int
 }
 
 type mistake struct{ error }
@@ -108,7 +111,7 @@ func (l *lowerer) attempt(work func()) (err error) {
 // Statement lowers a query or a change of rows in place, and returns the columns that it gives.
 // Shown says that they are for a client, and not to be stored.
 func Statement(env *Env, tree *pg.Node, shown bool) (columns []types.Column, err error) {
-	l := &lowerer{Env: env, scope: &scope{}, shown: shown}
+	l := &lowerer{Env: env, scope: &scope{}, shown: shown, copied: new(int)}
 	err = l.attempt(func() {
 		r := l.statement(tree)
 		l.settleUnknowns(r)
@@ -125,7 +128,7 @@ func Statement(env *Env, tree *pg.Node, shown bool) (columns []types.Column, err
 // Scalar lowers, in place, an expression of the columns of one relation, which it may call by a name.
 // If storedAs is not nil, the value is converted as for a column of that type.
 func Scalar(env *Env, tree *pg.Node, of Relation, name string, storedAs *types.Type) (t types.Type, err error) {
-	l := &lowerer{Env: env, scope: &scope{}}
+	l := &lowerer{Env: env, scope: &scope{}, copied: new(int)}
 	err = l.attempt(func() {
 		columns := columnsOf("", of, nil)
 		l.scope.add(&item{name: name, columns: columns}, columns)
@@ -181,6 +184,21 @@ func (l *lowerer) expand(expression string, args ...expr) expr {
 	l.macro, l.shown = append([]expr{}, args...), false
 	e := l.expr(tree)
 	l.macro, l.shown = outer, shown
+	return e
+}
+
+// mostCopiedNodes stops a nest of forms that each repeat their operand, which would grow without bound.
+const mostCopiedNodes = 2_000_000
+
+func (l *lowerer) cloned(e expr) expr {
+	pgtree.Walk(e.Node, func(*pg.Node) bool {
+		*l.copied++
+		return true
+	})
+	if *l.copied > mostCopiedNodes {
+		fail(errs.New(errs.TooComplex, "the statement is too complex").WithHint("Compute its inner parts in a subquery."))
+	}
+	e.Node = pgtree.Clone(e.Node)
 	return e
 }
 

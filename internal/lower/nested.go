@@ -88,9 +88,9 @@ func (l *lowerer) fieldsOf(e expr) []column {
 	fields := make([]column, len(e.Type.Fields))
 	for i, f := range e.Type.Fields {
 		if fields[i] = (column{name: f.Name, anyCase: e.Type.As == ""}); e.From != nil && e.From.Function == rowFunction {
-			fields[i].expr = cloned(e.From.Args[i])
+			fields[i].expr = l.cloned(e.From.Args[i])
 		} else {
-			fields[i].expr = l.field(cloned(e), f.Name)
+			fields[i].expr = l.field(l.cloned(e), f.Name)
 		}
 	}
 	return fields

@@ -19,7 +19,7 @@ func (l *lowerer) quantified(op string, all bool, left expr, list []expr) expr {
 	}
 	tests := make([]*pg.Node, len(list))
 	for i, e := range list {
-		tests[i] = l.operator(op, cloned(left), e).Node
+		tests[i] = l.operator(op, l.cloned(left), e).Node
 	}
 	if all {
 		return expr{Node: pgtree.And(tests...), Type: boolean}
