@@ -43,7 +43,7 @@ func (f family) isCalendar() bool {
 }
 
 // monotone describes an expression that only rises, or only falls, as one field rises through
-// finite values between two changes of the clocks, and no nearer to them than its reach.
+// finite values between two changes of the clocks that it reads, and no nearer to them than its reach.
 type monotone struct {
 	field  int
 	family family
@@ -73,6 +73,9 @@ var risingParts = map[string]bool{"year": true, "isoyear": true, "decade": true,
 func (d *Dataset) monotonic(expr *pg.Node) *monotone {
 	if field := d.fieldOf(expr); field >= 0 {
 		return &monotone{field, familyOf(d.fields[field].Type)}
+	}
+	if m := d.monotonicTime(expr); m != nil {
+		return m
 	}
 	switch x := expr.GetNode().(type) {
 	case *pg.Node_TypeCast:

@@ -11,6 +11,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/slicing"
 	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
@@ -28,12 +29,10 @@ type probe struct {
 	d     *Dataset
 	field int
 	// outcome, if there is one, is the predicate; it is selected before the witnesses.
-	outcome   bool
-	selected  string
-	witnessed bool
-	zoneBound bool
-	// reach is how many seconds the expressions may move a time by.
-	reach      int64
+	outcome    bool
+	selected   string
+	witnessed  bool
+	clocks     clocks
 	failed     bool
 	atNull     *observation
 	observed   map[ordinal.Value]*observation
@@ -49,7 +48,6 @@ type observation struct {
 // newProbe probes a predicate, which may be nil, and witnesses, which are nil if there are none.
 func (d *Dataset) newProbe(field int, predicate *pg.Node, witnesses []*pg.Node) (*probe, error) {
 	p := &probe{d: d, field: field, outcome: predicate != nil, witnessed: len(witnesses) > 0, observed: map[ordinal.Value]*observation{}}
-	p.zoneBound = d.fields[field].Type.IsZoned() && !isUTC(d.Zone)
 	p.failed = !ordinal.Ordered(d.fields[field].Type)
 	var selected []string
 	for i, expr := range append([]*pg.Node{predicate}, witnesses...) {
@@ -60,9 +58,7 @@ func (d *Dataset) newProbe(field int, predicate *pg.Node, witnesses []*pg.Node) 
 		if err != nil {
 			return nil, err
 		}
-		if p.zoneBound {
-			p.reach = max(p.reach, reachOf(expr))
-		}
+		p.clocks.watch(d, field, expr)
 		if i == 0 {
 			text = "CAST(" + text + " AS BOOLEAN)"
 		}
@@ -94,18 +90,7 @@ func (p *probe) wantBounds(s *summary.Stats) {
 // monotonicOver is false where NaN or an infinity may break the order, and where the clocks change.
 func (p *probe) monotonicOver(s *summary.Stats) bool {
 	t := p.d.fields[p.field].Type
-	if !p.witnessed || !ordinal.Finite(t, s.Min) || !ordinal.Finite(t, s.Max) {
-		return false
-	}
-	if !p.zoneBound {
-		return true
-	}
-	seconds := func(v ordinal.Value) int64 {
-		ticks := ordinal.ToInt(v.N)
-		return (ticks - (ticks%t.TicksPerSecond()+t.TicksPerSecond())%t.TicksPerSecond()) / t.TicksPerSecond()
-	}
-	_, change := time.Unix(seconds(s.Min)-p.reach, 0).In(p.d.Zone).ZoneBounds()
-	return change.IsZero() || change.Unix() > seconds(s.Max)+p.reach
+	return p.witnessed && ordinal.Finite(t, s.Min) && ordinal.Finite(t, s.Max) && p.clocks.steadyOver(slicing.Calendar{Type: t}, s)
 }
 
 // run computes the queued values, and NULL the first time.

@@ -76,12 +76,16 @@ func Sum(spans ...types.Span) (types.Span, error) {
 	return t.span()
 }
 
-// Negate turns the sign of each field.
-func Negate(v types.Span) (types.Span, error) {
-	t := tally{overflowed: v.Micros == math.MinInt64}
-	t.addSpan(v, -1)
+// Difference subtracts field by field.
+func Difference(a, b types.Span) (types.Span, error) {
+	t := tally{overflowed: b.Micros == math.MinInt64}
+	t.addSpan(a, 1)
+	t.addSpan(b, -1)
 	return t.span()
 }
+
+// Negate turns the sign of each field.
+func Negate(v types.Span) (types.Span, error) { return Difference(types.Span{}, v) }
 
 func (t *tally) addSpan(v types.Span, sign int64) {
 	t.addTo(&t.months, int64(v.Months), sign)

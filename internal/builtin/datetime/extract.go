@@ -104,7 +104,7 @@ func nativeFieldOf(c *def.Call) (pgtime.Unit, nativeField) {
 		return unit, field
 	case t.ID == types.Interval:
 		return unit, intervalFields[unit]
-	case !t.IsCalendar():
+	case !t.IsCalendar() || unit == pgtime.Julian:
 		return unit, nativeField{}
 	case unit == pgtime.Epoch && t.ID == types.Date:
 		return unit, nativeField{"epoch($1)::int8", 0, true}

@@ -18,8 +18,8 @@ func intervals() []def.Function {
 			to_microseconds(agg.sum(hour($1) * 3600000000 + minute($1) * 60000000 + microsecond($1))::int8)`, c.Result, c.Args...), nil
 	}
 	return []def.Function{
-		def.SQL("+(interval, interval) interval", "$1 + $2"),
-		def.SQL("-(interval, interval) interval", "$1 - $2"),
+		folding(def.Go("+(interval, interval) interval", binary(func(a, b types.Span) (types.Span, error) { return pgtime.Sum(a, b) }))),
+		folding(def.Go("-(interval, interval) interval", binary(pgtime.Difference))),
 		folding(def.Go("-(interval) interval", unary(pgtime.Negate))),
 		folding(def.Go("*(interval, float8) interval", binary(pgtime.Multiply))),
 		def.Macro("*(float8, interval) interval", "$2 * $1"),

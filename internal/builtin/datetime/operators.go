@@ -66,10 +66,15 @@ func finiteDifference(what, difference string) string {
 	return fmt.Sprintf("CASE WHEN (isinf($1) OR isinf($2)) AND $1 IS NOT NULL AND $2 IS NOT NULL THEN raise('22008', 'cannot subtract infinite %s') ELSE %s END", what, difference)
 }
 
-// movedByDuckDB is for where the clocks cannot matter. In an hour that they repeat, DuckDB would land on the other occurrence.
+// addsAlike reports whether DuckDB moves an instant by an interval as PostgreSQL does. It may take the
+// fields in another order, and in an hour that the clocks repeat it may land on the other occurrence.
+func addsAlike(v types.Span, zone *time.Location) bool {
+	return v.Months == 0 && v.Days == 0 || pgtime.IsFixed(zone) && (v.Months == 0 || v.Days == 0 && v.Micros == 0)
+}
+
 func movedByDuckDB(template string) def.Builder {
 	return func(c *def.Call) (def.Expr, error) {
-		if v, known := constantSpan(c.Args[1]); !pgtime.IsFixed(c.Zone) && (!known || v.Months != 0 || v.Days != 0) {
+		if v, known := constantSpan(c.Args[1]); !known || !addsAlike(v, c.Zone) {
 			return def.Expr{}, nil
 		}
 		return c.SQL(template, c.Result, def.Held(c.Args[0], instantType), c.Args[1]), nil

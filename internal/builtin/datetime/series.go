@@ -25,7 +25,7 @@ func steppedByDuckDB(c *def.Call) (def.Expr, error) {
 	v, _ := constantSpan(c.Args[2])
 	t := c.Function.ResultType()
 	least, most := min(int64(v.Months), int64(v.Days), v.Micros), max(int64(v.Months), int64(v.Days), v.Micros)
-	if (least < 0) == (most > 0) || t.IsZoned() && !pgtime.IsFixed(c.Zone) && (v.Months != 0 || v.Days != 0) {
+	if (least < 0) == (most > 0) || t.IsZoned() && !addsAlike(v, c.Zone) {
 		return def.Expr{}, nil
 	}
 	return c.SQL("generate_series($1, $2, $3)", pgtypes.ArrayOf(t), def.Held(c.Args[0], t), def.Held(c.Args[1], t), c.Args[2]), nil
