@@ -1,0 +1,25 @@
+models:
+  - name: rides
+    description: Every paid ride, as a structured dataset.
+    columns:
+      - name: id
+        description: The ride's number.
+        data_tests: [unique, not_null]
+      - name: payment
+        data_tests:
+          - accepted_values:
+              arguments:
+                values: [app, card, cash]
+      - name: city
+        data_tests:
+          - relationships:
+              arguments:
+                to: ref('city_fares')
+                field: city
+  - name: daily_fares
+    description: Fares by day. A run computes the last day again, and any later ones.
+    columns:
+      - name: day
+        data_tests: [unique]
+  - name: payment_fares
+    description: A view on the dataset, answered from its summaries.
