@@ -83,6 +83,15 @@ func TestParseKeys(t *testing.T) {
 	}
 }
 
+func TestParseTheQueryOfADataset(t *testing.T) {
+	const query = "SELECT ')', (1) FROM é"
+	s := parse(t, "SELECT 1; STRUCTURE DATASET é AS ("+query+" -- )\n) PARTITION BY a")[1]
+	got := s.Command.(*sql.StructureDataset).Query
+	if at := s.PositionAt(got.Tree.GetSelectStmt().FromClause[0].GetRangeVar().Location); got.Text != query || at != 56 {
+		t.Errorf("got %q, with its table at %d", got.Text, at)
+	}
+}
+
 func TestParseRefuses(t *testing.T) {
 	for _, c := range []struct {
 		text, code string
@@ -96,7 +105,11 @@ func TestParseRefuses(t *testing.T) {
 		{"DROP DATASET other.public.d", errs.FeatureNotSupported, 14},
 		{"DROP DATASET a, b", errs.Syntax, 15},
 		{"CREATE DATASET FROM 'x'", errs.Syntax, 16},
-		{"CREATE DATASET d AS SELECT 1", errs.FeatureNotSupported, 18},
+		{"CREATE DATASET d AS", errs.Syntax, 20},
+		{"CREATE DATASET é AS SELECT é é é", errs.Syntax, 32},
+		{"CREATE DATASET d AS DELETE FROM t", errs.Syntax, 21},
+		{"STRUCTURE DATASET d AS SELECT 1 PARTITION BY a", errs.Syntax, 24},
+		{"STRUCTURE DATASET d AS (SELECT (1) PARTITION BY a", errs.Syntax, 46},
 		{"STRUCTURE DATASET d PARTITION BY $1", errs.UndefinedParameter, 34},
 		{"STRUCTURE DATASET d PARTITION BY a,", errs.Syntax, 36},
 		{"VACUUM DATASET d", errs.FeatureNotSupported, 1},

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -129,9 +130,17 @@ func (x *execution) fixColumns(query *pg.Node) (*pg.Node, error) {
 	}
 	from := pgtree.Subquery(query, &pg.Alias{Aliasname: "source"})
 	found, err := x.shapeOf(pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, from))
-	targets := make([]*pg.Node, len(found.columns))
+	targets, names := make([]*pg.Node, len(found.columns)), make([]string, len(found.columns))
+	repeats := false
 	for i, column := range found.columns {
-		targets[i] = pgtree.Target(pgtree.Column(column.Name), "")
+		if names[i] = column.Name; types.Find(found.columns[:i], column.Name) >= 0 {
+			names[i], repeats = fmt.Sprint(column.Name, ":", i), true
+		}
+		targets[i] = pgtree.Target(pgtree.Column(names[i]), "")
+	}
+	if repeats {
+		// Only their places tell such columns apart.
+		from.GetRangeSubselect().Alias.Colnames = pgtree.Names(names...)
 	}
 	return pgtree.Select(targets, from), err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
@@ -50,7 +51,7 @@ func cannotRollBack(point *savepoint, cause error) error {
 		return cause
 	}
 	failure.Code = errs.SerializationFailure
-	return failure.WithDetail("The writes before it could not be made again: %s.", cause)
+	return failure.WithDetail("The writes before it could not be made again: %s.", strings.TrimSuffix(cause.Error(), "."))
 }
 
 // replay makes the writes before a savepoint again, in a new snapshot. The outcome is the old one

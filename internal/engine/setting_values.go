@@ -125,21 +125,16 @@ func checkEncoding(_ *Session, value string) (string, error) {
 }
 
 func checkDateStyle(_ *Session, value string) (string, error) {
-	order := "MDY"
 	for part := range strings.SplitSeq(strings.ToUpper(value), ",") {
-		switch part = strings.TrimSpace(part); part {
-		case "ISO":
-		case "MDY", "DMY", "YMD":
-			order = part
-		case "US", "NONEURO", "NONEUROPEAN":
-			order = "MDY"
-		case "EURO", "EUROPEAN":
-			order = "DMY"
+		switch strings.TrimSpace(part) {
+		case "ISO", "MDY", "US", "NONEURO", "NONEUROPEAN":
+		case "DMY", "YMD", "EURO", "EUROPEAN":
+			return "", advice("Only the order MDY is supported. Write dates year first, or use to_date.")
 		default:
 			return "", advice("Only the ISO style is supported.")
 		}
 	}
-	return "ISO, " + order, nil
+	return "ISO, MDY", nil
 }
 
 // quantity is a whole number of some base unit, which may be written in others.

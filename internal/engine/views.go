@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/lower"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
@@ -108,7 +109,7 @@ func (r *resolver) inline(n *pg.Node, found *relation, alias *pg.Alias) error {
 	if err != nil {
 		return err
 	}
-	if err := (&resolver{execution: r.execution, depth: r.depth + 1}).resolve(query); err != nil {
+	if err := r.resolveView(found.view, query); err != nil {
 		if failure := errs.From(err); failure.Detail == "" {
 			return failure.WithDetail("It is read by %s.", found)
 		}
@@ -119,6 +120,29 @@ func (r *resolver) inline(n *pg.Node, found *relation, alias *pg.Alias) error {
 	}
 	n.Node = pgtree.Subquery(query, alias).Node
 	return nil
+}
+
+// resolveView gives a view's query the meaning of the dialect that it was written in, whatever that of the text around it.
+func (r *resolver) resolveView(v *view, query *pg.Node) error {
+	inner := &resolver{execution: r.execution, depth: r.depth + 1}
+	if v.DuckDB == r.speaksDuckDB() {
+		return inner.resolve(query)
+	}
+	around, dialect := r.settings, "postgres"
+	defer func() { r.settings = around }()
+	if v.DuckDB {
+		dialect = "duckdb"
+	}
+	r.settings = around.withChecked(map[string]string{"weft.dialect": dialect})
+	if err := inner.resolve(query); err != nil {
+		return err
+	}
+	if v.DuckDB {
+		defer markReady(query)
+		return r.answerSessionFunctions(query)
+	}
+	_, err := lower.Statement(r.meaningEnv(), query, false)
+	return err
 }
 
 // storeView creates or replaces a view whose columns have these types.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ import (
 func runContract(t *testing.T, open func(*testing.T) store.Store) {
 	for name, check := range map[string]func(*testing.T, store.Store){
 		"objects appear on commit":   objectsAppearOnCommit,
+		"another writer's file":      anotherWritersFile,
 		"abort leaves nothing":       abortLeavesNothing,
 		"one racing writer wins":     oneRacingWriterWins,
 		"ranges":                     ranges,
@@ -39,6 +41,17 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func anotherWritersFile(t *testing.T, s store.Store) {
+	for key, failure := range map[string]error{"a/kept": nil, "b/failed": io.ErrShortWrite} {
+		wantError(t, s.CreateWith(t.Context(), key, func(path string) error {
+			return errors.Join(os.Remove(path), os.WriteFile(path, []byte("rows"), 0o666), failure)
+		}), failure)
+	}
+	if objects := must(s.List(t.Context(), "")); len(objects) != 1 || string(must(s.Get(t.Context(), "a/kept"))) != "rows" {
+		t.Errorf("the store has %v", objects)
+	}
 }
 
 func wantError(t *testing.T, got, want error) {
