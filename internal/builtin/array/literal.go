@@ -93,7 +93,7 @@ func (r *reader) level(depth int) error {
 		}
 	}
 	r.expect('}')
-	r.malformed = r.malformed || !first && r.lengths[depth] != length
+	r.malformed = r.malformed || !first && r.lengths[depth] != length || depth > 0 && length == 0
 	r.lengths[depth] = length
 	return nil
 }

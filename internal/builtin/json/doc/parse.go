@@ -166,7 +166,8 @@ func (p *parser) skipOneOf(marks string) bool {
 }
 
 func (p *parser) number() (string, error) {
-	start, negative := p.at, p.skipOneOf("-")
+	start := p.at
+	negative := p.skipOneOf("-")
 	whole, fraction, exponent := p.digits(), "", ""
 	valid := whole == "0" || whole != "" && whole[0] != '0'
 	if p.skipOneOf(".") {
