@@ -66,21 +66,7 @@ func heldBytes(t *types.Type, value any) []byte {
 	if t.ID == types.Numeric {
 		return numeric.MustParse(value.(string)).AppendStored(nil)
 	}
-	if t.ID == types.Bit {
-		return packBits(value.(string))
-	}
 	return []byte(strings.ToValidUTF8(value.(string), "\uFFFD"))
-}
-
-// packBits gives a count of padding bits, that many ones, and then the bits.
-func packBits(digits string) []byte {
-	padding := -len(digits) & 7
-	data := make([]byte, 1+(len(digits)+7)/8)
-	data[0] = byte(padding)
-	for i, digit := range []byte(strings.Repeat("1", padding) + digits) {
-		data[1+i/8] |= digit & 1 << (7 - i%8)
-	}
-	return data
 }
 
 // fixedWords returns a value's bits, low word first.

@@ -24,8 +24,13 @@ func formats() []def.Function {
 	}
 	return []def.Function{
 		format("numeric", func(p picture, v any) (string, error) { return p.exact(numeric.MustParse(v.(string))) }),
-		format("int8", func(p picture, v any) (string, error) { return p.integer(v.(int64), 64) }),
-		format("int4", func(p picture, v any) (string, error) { return p.integer(v.(int64), 32) }),
+		format("int8", func(p picture, v any) (string, error) { return p.exact(numeric.FromInt(v.(int64))) }),
+		format("int4", func(p picture, v any) (string, error) {
+			if p.scientific {
+				return p.float(float64(v.(int64)), 64)
+			}
+			return p.exact(numeric.FromInt(v.(int64)))
+		}),
 		format("float8", func(p picture, v any) (string, error) { return p.float(v.(float64), 64) }),
 		format("float4", func(p picture, v any) (string, error) { return p.float(float64(v.(float32)), 32) }),
 		def.Go("to_number(text, text) numeric", func(args []any) (any, error) {
@@ -39,8 +44,6 @@ func formats() []def.Function {
 	}
 }
 
-var errIntegerRange = errs.New(errs.NumericOutOfRange, "integer out of range")
-
 func (p picture) exact(n number) (string, error) {
 	switch {
 	case p.roman && !n.IsFinite():
@@ -48,7 +51,7 @@ func (p picture) exact(n number) (string, error) {
 	case p.roman:
 		whole, fits := n.Int()
 		if !fits || !holds(integerType, whole) {
-			return "", errIntegerRange
+			return "", errs.New(errs.NumericOutOfRange, "integer out of range")
 		}
 		return p.romanText(float64(whole)), nil
 	case p.scientific && !n.IsFinite():
@@ -66,17 +69,6 @@ func (p picture) exact(n number) (string, error) {
 		return "", err
 	}
 	return p.fill(n.Round(p.fraction, numeric.HalfAway).String())
-}
-
-func (p picture) integer(n int64, size int) (string, error) {
-	if p.scientific && size == 32 {
-		return p.float(float64(n), 64)
-	}
-	if product := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(p.shift)), nil); p.shift > 0 && !p.roman &&
-		(product.BitLen() >= size || product.Mul(product, big.NewInt(n)).BitLen() >= size) {
-		return "", errIntegerRange
-	}
-	return p.exact(numeric.FromInt(n))
 }
 
 func (p picture) float(f float64, size int) (string, error) {
