@@ -8,6 +8,8 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgcatalog"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -48,6 +50,9 @@ func (x *execution) find(name manifest.Name) (*relation, error) {
 		if system := systemViews[name.Name]; system != nil && (name.Schema == systemSchema || name.Schema == defaultSchema) {
 			return &relation{name: name, kind: kindSystem, system: system}, nil
 		}
+		if pgcatalog.Lookup(name) != nil {
+			return &relation{name: name, kind: kindSystem}, nil
+		}
 		if r := known.byName[name]; r != nil {
 			return r, nil
 		}
@@ -78,6 +83,9 @@ func nameOf(table *pg.RangeVar) (manifest.Name, error) {
 	if table.Catalogname != "" && table.Catalogname != sql.Database {
 		return manifest.Name{}, errs.New(errs.FeatureNotSupported, "cross-database references are not implemented: %q", table.Catalogname).
 			WithHint("The database is named %s.", sql.Database)
+	}
+	if table.Schemaname == pgcatalog.TempSchema {
+		return manifest.Name{Schema: tempSchema, Name: table.Relname}, nil
 	}
 	return manifest.Name{Schema: table.Schemaname, Name: table.Relname}, nil
 }
@@ -136,6 +144,8 @@ func checkIsTable(r *relation) error {
 	switch r.kind {
 	case kindTable:
 		return nil
+	case kindSystem:
+		return errs.New(errs.InsufficientPrivilege, "permission denied: %q is part of the system catalog", r.name.Name)
 	case kindDataset:
 		return errs.New(errs.WrongObjectType, "cannot change dataset %q", r.name.Name).
 			WithHint("A dataset is read-only. Change its source files and run CREATE OR REPLACE DATASET, or copy it with CREATE TABLE ... AS.")
@@ -164,6 +174,8 @@ func (x *execution) place(name manifest.Name, temporary bool) (manifest.Name, *r
 			err = errs.New(errs.UndefinedSchema, "no schema has been selected to create in").
 				WithHint("Name a schema, or put one that exists in search_path.")
 		}
+	case name.Schema == systemSchema || name.Schema == pgcatalog.InformationSchema:
+		err = errs.New(errs.InsufficientPrivilege, "permission denied to create %q", written(name)).WithHint("Choose another schema.")
 	case !known.schemas[name.Schema]:
 		err = errs.New(errs.UndefinedSchema, "schema %q does not exist", name.Schema).WithHint("CREATE SCHEMA makes one.")
 	}
@@ -187,10 +199,42 @@ func (x *execution) placeTable(table *pg.RangeVar) (manifest.Name, *relation, er
 	if err == nil && existing == nil && slices.Contains(x.engine.datasetsInProgress(), name) {
 		existing = &relation{name: name, kind: kindDataset}
 	}
+	if err == nil && existing == nil {
+		err = x.checkCase(name)
+	}
 	return name, existing, err
+}
+
+// checkCase refuses a name that DuckDB would take for that of another relation.
+func (x *execution) checkCase(name manifest.Name) error {
+	known, err := x.relations(x.ctx)
+	if err != nil {
+		return err
+	}
+	for other := range known.byName {
+		if other.Schema == name.Schema && differInCase(other.Name, name.Name) {
+			return onlyCase(other.Name, name.Name)
+		}
+	}
+	return nil
+}
+
+func differInCase(a, b string) bool {
+	return a != b && len(a) == len(b) && types.FoldName(a) == types.FoldName(b)
+}
+
+func onlyCase(a, b string) error {
+	return errs.New(errs.FeatureNotSupported, "the names %q and %q differ only in case", a, b).WithHint("Choose another name.")
 }
 
 func alreadyExists(r *relation) error {
 	return errs.New(errs.DuplicateTable, "relation %q already exists", r.name.Name).
 		WithHint("Choose another name, or drop the %s first.", r.kind)
+}
+
+// dottedName takes the parts of a relation's name.
+func dottedName(parts []string) *pg.RangeVar {
+	parts = append([]string{"", ""}, parts...)
+	last := len(parts) - 1
+	return &pg.RangeVar{Catalogname: parts[last-2], Schemaname: parts[last-1], Relname: parts[last], Location: -1}
 }

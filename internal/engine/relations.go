@@ -2,16 +2,18 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
 
 const (
-	defaultSchema = "public"
+	defaultSchema = pgcatalog.PublicSchema
 	tempSchema    = "pg_temp"
-	systemSchema  = "pg_catalog"
+	systemSchema  = pgcatalog.SystemSchema
 )
 
 // relationKind is worded for messages.
@@ -32,6 +34,11 @@ type relation struct {
 	kind relationKind
 	// duckCatalog and duckSchema are where DuckDB keeps it, if it does.
 	duckCatalog, duckSchema string
+
+	// comment is DuckDB's, in which Weft keeps a definition. An index has its table's name too.
+	comment, table string
+	// columns caches a table's.
+	columns atomic.Pointer[[]types.Column]
 
 	view   *view
 	system *systemView
@@ -63,21 +70,28 @@ func spellRelation(name manifest.Name) string {
 	return spellName(name.Schema) + "." + spellName(name.Name)
 }
 
-// relations is a copy of DuckDB's catalog, so that resolving a name costs no query. It is never changed.
+// relations is a copy of DuckDB's catalog, so that resolving a name costs no query. Only its caches change.
 type relations struct {
 	// generation is the engine's count of catalog changes from just before the copy was made.
 	generation uint64
 	schemas    map[string]bool
 	byName     map[manifest.Name]*relation
+	// notes has the comments of the views in notesSchema, by name.
+	notes    map[string]string
+	snapshot atomic.Pointer[catalogSnapshot]
 }
 
 // relations returns the current copy. Sessions share one unless they see something of their own.
 func (s *Session) relations(ctx context.Context) (*relations, error) {
 	generation := s.engine.generation.Load()
+	if !s.txn.begun {
+		s.catalog.settled = generation
+	}
 	if s.known != nil && s.known.generation == generation {
 		return s.known, nil
 	}
-	ordinary := !s.hasTemporaries && !s.txn.changedCatalog
+	// A transaction does not see what has been committed since it began.
+	ordinary := !s.hasTemporaries && !s.txn.changedCatalog && s.catalog.settled == generation
 	if shared := s.engine.relations.Load(); ordinary && shared != nil && shared.generation == generation {
 		return shared, nil
 	}
@@ -92,35 +106,52 @@ func (s *Session) relations(ctx context.Context) (*relations, error) {
 }
 
 const listRelations = `
-SELECT 'table', database_name, schema_name, table_name, '' FROM system.main.duckdb_tables()
-UNION ALL SELECT 'view', database_name, schema_name, view_name, coalesce(comment, '') FROM system.main.duckdb_views()
-UNION ALL SELECT 'index', database_name, schema_name, index_name, '' FROM system.main.duckdb_indexes()
-UNION ALL SELECT 'schema', database_name, schema_name, '', '' FROM system.main.duckdb_schemas() WHERE NOT internal`
+SELECT 'table', database_name, schema_name, table_name, coalesce(comment, ''), '' FROM system.main.duckdb_tables()
+UNION ALL SELECT 'view', database_name, schema_name, view_name, coalesce(comment, ''), '' FROM system.main.duckdb_views() WHERE NOT internal
+UNION ALL SELECT 'index', database_name, schema_name, index_name, coalesce(comment, sql, ''), table_name FROM system.main.duckdb_indexes()
+UNION ALL SELECT 'sequence', database_name, schema_name, sequence_name, coalesce(comment, ''), '' FROM system.main.duckdb_sequences()
+UNION ALL SELECT 'schema', database_name, schema_name, '', '', '' FROM system.main.duckdb_schemas() WHERE NOT internal`
 
 func (s *Session) loadRelations(ctx context.Context, generation uint64) (*relations, error) {
 	rows, err := s.conn.All(ctx, listRelations)
 	if err != nil {
 		return nil, err
 	}
-	all := &relations{generation: generation, schemas: map[string]bool{}, byName: map[manifest.Name]*relation{}}
+	all := &relations{generation: generation, schemas: map[string]bool{}, byName: map[manifest.Name]*relation{}, notes: map[string]string{}}
 	for _, row := range rows {
-		r := &relation{kind: relationKind(row[0].(string)), duckCatalog: row[1].(string), duckSchema: row[2].(string)}
-		r.name = manifest.Name{Schema: r.duckSchema, Name: row[3].(string)}
+		r := &relation{
+			kind: relationKind(row[0].(string)), duckCatalog: row[1].(string), duckSchema: row[2].(string),
+			name: nameInDuck(row[1:]), comment: row[4].(string), table: row[5].(string),
+		}
 		switch {
+		case r.name.Schema == notesSchema:
+			all.notes[r.name.Name] = r.comment
 		case r.kind == "schema":
 			all.schemas[r.duckSchema] = true
-			continue
-		case r.duckCatalog == "temp":
-			r.name.Schema = tempSchema
-		case r.duckCatalog == "system":
-			if r.kind = kindSystem; r.duckSchema == "main" {
-				r.name.Schema = systemSchema
-			}
+		case r.kind == kindView:
+			r.view, all.byName[r.name] = decodeView(r.comment), r
+		default:
+			all.byName[r.name] = r
 		}
-		if r.kind == kindView {
-			r.view = decodeView(row[4].(string))
-		}
-		all.byName[r.name] = r
 	}
 	return all, nil
+}
+
+// nameInDuck reads the database, the schema and the name that a row starts with.
+func nameInDuck(row []any) manifest.Name {
+	if row[0] == "temp" {
+		return manifest.Name{Schema: tempSchema, Name: row[2].(string)}
+	}
+	return manifest.Name{Schema: row[1].(string), Name: row[2].(string)}
+}
+
+// where returns the relations that keep accepts, by name.
+func (known *relations) where(keep func(*relation) bool) (found []*relation) {
+	for _, r := range known.byName {
+		if keep(r) {
+			found = append(found, r)
+		}
+	}
+	sortByName(found)
+	return found
 }

@@ -35,50 +35,66 @@ func (x *execution) createSchema(c *pg.CreateSchemaStmt) (pgwire.Result, error) 
 		case known.schemas[c.Schemaname]:
 			return errs.New(errs.DuplicateSchema, "schema %q already exists", c.Schemaname)
 		}
-		_, err = x.conn.Exec(x.ctx, "CREATE SCHEMA "+duckSchema(c.Schemaname))
-		return err
+		for other := range known.schemas {
+			if differInCase(other, c.Schemaname) {
+				return onlyCase(other, c.Schemaname)
+			}
+		}
+		if c.Authrole != nil {
+			if err := x.checkOwner(c.Authrole); err != nil {
+				return err
+			}
+		}
+		return x.define("CREATE SCHEMA " + duckSchema(c.Schemaname))
 	})
+}
+
+func (x *execution) needSchema(name string) error {
+	known, err := x.relations(x.ctx)
+	if err == nil && !known.schemas[name] {
+		err = errs.New(errs.UndefinedSchema, "schema %q does not exist", name)
+	}
+	return err
 }
 
 func (x *execution) dropSchemas(names []string, ifExists, cascade bool) (pgwire.Result, error) {
 	return x.changeCatalog("DROP SCHEMA", func() error {
-		known, err := x.relations(x.ctx)
-		if err != nil {
-			return err
-		}
+		var datasets []*relation
 		for _, name := range names {
-			switch {
-			case known.schemas[name]:
-				err = x.dropSchema(name, known, cascade)
-			case ifExists:
-				x.notice(fmt.Sprintf("schema %q does not exist, skipping", name))
-			default:
-				err = errs.New(errs.UndefinedSchema, "schema %q does not exist", name)
+			err := x.needSchema(name)
+			if errs.Has(err, errs.UndefinedSchema) {
+				err = x.skipIf(ifExists, err)
+			} else if err == nil {
+				within := x.engine.datasetsIn(name)
+				datasets, err = append(datasets, within...), x.dropSchema(name, within, cascade)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		return nil
+		// They go last, since no rollback brings a dataset back.
+		return x.dropAll(datasets)
 	})
 }
 
-func (x *execution) dropSchema(schema string, known *relations, cascade bool) error {
+// dropSchema leaves the schema's datasets to the caller.
+func (x *execution) dropSchema(schema string, datasets []*relation, cascade bool) error {
 	what := "schema " + spellName(schema)
 	if schema == defaultSchema {
 		return errs.New(errs.DependentObjectsExist, "cannot drop %s because the database needs it", what).
 			WithHint("Drop what is in it instead.")
 	}
-	if datasets := x.engine.datasetsIn(schema); len(datasets) > 0 {
-		return stillNeeded(what, datasets).WithHint("Drop each dataset first: unlike a table, it cannot come back in a rollback.")
-	}
-	var contents []*relation
-	for _, r := range known.byName {
-		if r.name.Schema == schema && r.kind != kindIndex {
-			contents = append(contents, r)
+	for i, listed := range datasets {
+		if datasets[i] = x.pin(listed.name); datasets[i] == nil {
+			return stillNeeded(what, []*relation{listed}).WithHint("Wait for the job that is making it, or cancel that.")
 		}
 	}
-	sortByName(contents)
+	known, err := x.relations(x.ctx)
+	if err != nil {
+		return err
+	}
+	stored := known.where(func(r *relation) bool { return r.name.Schema == schema && r.kind != kindIndex })
+	contents := slices.Concat(stored, datasets)
 	if len(contents) > 0 && !cascade {
 		return stillNeeded(what, contents)
 	}
@@ -87,11 +103,10 @@ func (x *execution) dropSchema(schema string, known *relations, cascade bool) er
 		return err
 	}
 	x.announceCascade(slices.Concat(contents, above))
-	if err := x.dropAll(above); err != nil {
+	if err := x.dropStored(slices.Concat(above, stored, []*relation{notesHolder(notesOnSchema(schema))})); err != nil {
 		return err
 	}
-	_, err = x.conn.Exec(x.ctx, "DROP SCHEMA IF EXISTS "+duckSchema(schema)+" CASCADE")
-	return err
+	return x.define("DROP SCHEMA IF EXISTS " + duckSchema(schema) + " CASCADE")
 }
 
 func (e *Engine) datasetsIn(schema string) []*relation {

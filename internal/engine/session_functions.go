@@ -1,72 +1,169 @@
 package engine
 
 import (
+	"context"
+	"math"
+	"net"
 	"runtime"
 	"slices"
+	"sync"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/builtin"
+	"github.com/weftdb/weft/internal/builtin/def"
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/pgtree"
-	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
 
-const versionText = "PostgreSQL " + serverVersion + " (Weft) on " + runtime.GOARCH + "-" + runtime.GOOS + ", 64-bit"
+const versionText = "PostgreSQL " + serverVersion + " (Weft) on " + runtime.GOARCH + "-" + runtime.GOOS + ", compiled by Go, 64-bit"
 
-// answerSessionFunctions replaces the calls that ask about the server or the session, which
-// DuckDB would answer about itself.
-func (x *execution) answerSessionFunctions(tree *pg.Node) (err error) {
-	var inFrom []*pg.Node
-	pgtree.Walk(tree, func(n *pg.Node) bool {
-		// A call in FROM must stay a call.
-		for _, function := range n.GetRangeFunction().GetFunctions() {
-			inFrom = append(inFrom, function.GetList().GetItems()[0])
-		}
-		if err != nil || n.GetFuncCall() == nil && n.GetSqlvalueFunction() == nil || slices.Contains(inFrom, n) {
-			return err == nil
-		}
-		var answer *pg.Node
-		if answer, err = x.answer(n); answer != nil {
-			n.Node = pgtree.Cast(answer, string(types.Varchar)).Node
-		}
-		return answer == nil
-	})
-	return err
+var processStarted = time.Now()
+
+// sessionFunction is an overload that the execution which calls it builds.
+type sessionFunction struct {
+	def.Function
+	build func(*execution, *def.Call) (def.Expr, error)
 }
 
-// answer returns nil for a call that is DuckDB's to answer.
-func (x *execution) answer(call *pg.Node) (*pg.Node, error) {
-	args := call.GetFuncCall().GetArgs()
-	switch name := sql.ColumnName(call); {
-	case name == "current_setting" && len(args) > 0:
-		return x.currentSetting(args)
-	case functions.Has(name):
-		// The expander will say where the call belongs.
-		x.startExpander()
-	case len(args) > 0:
-	case name == "version":
-		return pgtree.Text(versionText), nil
-	case name == "current_user", name == "session_user", name == "current_role", name == "user":
-		return pgtree.Text(x.client.User), nil
-	case name == "current_schema":
-		schema, err := x.currentSchema()
-		if schema == "" {
-			return pgtree.Null(), err
+// sessionIndex is filled on first use, since the functions that it lists refer to it.
+type sessionIndex struct {
+	fill     sync.Once
+	byName   map[string][]sessionFunction
+	routines func() *pgcatalog.Routines
+}
+
+var theSessionIndex sessionIndex
+
+func functionIndex() *sessionIndex {
+	index := &theSessionIndex
+	index.fill.Do(func() {
+		var listed []def.Function
+		index.byName = map[string][]sessionFunction{}
+		for _, f := range listSessionFunctions() {
+			index.byName[f.Name], listed = append(index.byName[f.Name], f), append(listed, f.Function)
 		}
-		return pgtree.Text(schema), nil
+		for _, signature := range functions.Signatures() {
+			listed = append(listed, def.Built(signature, nil))
+		}
+		index.routines = sync.OnceValue(func() *pgcatalog.Routines { return pgcatalog.NewRoutines(slices.Concat(builtin.All(), listed)) })
+	})
+	return index
+}
+
+func listSessionFunctions() []sessionFunction {
+	built := func(signature string, build func(*execution, *def.Call) (def.Expr, error)) sessionFunction {
+		return sessionFunction{def.Built(signature, nil), build}
+	}
+	fact := func(signature string, value func(*execution) any) sessionFunction {
+		return built(signature, func(x *execution, call *def.Call) (def.Expr, error) {
+			return pgcatalog.Constant(value(x), call.Result), nil
+		})
+	}
+	user := func(x *execution) any { return x.client.User }
+	database := func(*execution) any { return sql.Database }
+	return []sessionFunction{
+		fact("version() text", func(*execution) any { return versionText }),
+		fact("current_database() name", database), fact("current_catalog() name", database),
+		fact("current_user() name", user), fact("session_user() name", user), fact("current_role() name", user),
+		fact("user() name", user), fact("getpgusername() name", user),
+		fact("current_query() text", func(x *execution) any { return x.statement.Text }),
+		fact("pg_backend_pid() int4", func(x *execution) any { return x.client.ProcessID }),
+		fact("pg_postmaster_start_time() timestamptz", func(*execution) any { return processStarted.UTC().Format("2006-01-02 15:04:05.999999-07") }),
+		// DuckDB's own number may change within a transaction, since that begins late.
+		fact("txid_current() int8", func(x *execution) any { return x.transactionStart().UnixMicro() }),
+		fact("inet_client_addr() text", func(x *execution) any { host, _ := endpoint(x.client.Address); return host }),
+		fact("inet_client_port() int4", func(x *execution) any { _, port := endpoint(x.client.Address); return port }),
+		built("current_schema() name", (*execution).callCurrentSchema),
+		built("current_schemas(bool) name[]", (*execution).callCurrentSchemas),
+		built("current_setting(text, missing_ok bool = false) text", (*execution).callCurrentSetting),
+		built("volatile set_config(text, text, bool) text", (*execution).callSetConfig),
+		built("volatile pg_sleep(float8) void", (*execution).callSleep),
+		built("volatile nextval(regclass) int8", (*execution).callOnSequence),
+		built("volatile setval(regclass, int8, is_called bool = true) int8", (*execution).callOnSequence),
+	}
+}
+
+// sessionFunctions returns the overloads of a function, or of "cast", that depend on the session or the catalog.
+func (x *execution) sessionFunctions(name string) []*def.Function {
+	// A table may keep a constant regclass, and a call of nextval.
+	checkKept := func() error {
+		if x.catalog.storing && name != "cast" && name != "nextval" {
+			return dependsOnSession(name)
+		}
+		return nil
+	}
+	overloads := pgcatalog.Questions(name, func() (*pgcatalog.Session, error) { return x.catalogSession(), checkKept() })
+	for _, f := range functionIndex().byName[name] {
+		overload := f.Unless(func(call *def.Call) (def.Expr, error) {
+			if err := checkKept(); err != nil {
+				return def.Expr{}, err
+			}
+			return f.build(x, call)
+		})
+		overloads = append(overloads, &overload)
+	}
+	return overloads
+}
+
+// endpoint gives NULLs for a session with no server.
+func endpoint(address net.Addr) (host, port any) {
+	if tcp, ok := address.(*net.TCPAddr); ok {
+		return tcp.IP.String(), tcp.Port
 	}
 	return nil, nil
 }
 
-func (x *execution) currentSetting(args []*pg.Node) (*pg.Node, error) {
-	name := args[0].GetAConst().GetSval()
-	if name == nil {
-		return nil, nil
+func (x *execution) callCurrentSchema(call *def.Call) (def.Expr, error) {
+	schema, err := x.currentSchema()
+	return pgcatalog.Constant(nullIfEmpty(schema), call.Result), err
+}
+
+func (x *execution) callCurrentSchemas(call *def.Call) (def.Expr, error) {
+	known, err := x.relations(x.ctx)
+	if err != nil {
+		return def.Expr{}, err
 	}
-	_, value, err := x.settings.lookup(name.Sval)
-	if err != nil && len(args) > 1 && args[1].GetAConst().GetBoolval().GetBoolval() {
-		return pgtree.Null(), nil
+	var path, implicit []string
+	for _, schema := range x.searchPath() {
+		if (known.schemas[schema] || schema == systemSchema || schema == pgcatalog.InformationSchema) && !slices.Contains(path, schema) {
+			path = append(path, schema)
+		}
 	}
-	return pgtree.Text(value), err
+	if x.hasTemporaries {
+		implicit = append(implicit, pgcatalog.TempSchema)
+	}
+	if !slices.Contains(path, systemSchema) {
+		implicit = append(implicit, systemSchema)
+	}
+	list := func(schemas []string) def.Expr {
+		var texts []*pg.Node
+		for _, schema := range schemas {
+			texts = append(texts, pgtree.Text(schema))
+		}
+		return def.Held(def.Expr{Node: pgtree.Call("list_value", texts...)}, call.Result)
+	}
+	return call.SQL("CASE WHEN $1 THEN $2 WHEN NOT $1 THEN $3 END", call.Result, call.Args[0], list(append(implicit, path...)), list(path)), nil
+}
+
+func (x *execution) callSleep(call *def.Call) (def.Expr, error) {
+	ctx := x.ctx
+	return pgcatalog.Answer(call, x.onClose, func(args []any) (any, error) {
+		seconds := args[0].(float64)
+		if !(seconds > 0) {
+			return "", nil
+		}
+		timer := time.NewTimer(time.Duration(min(seconds, math.MaxInt32) * float64(time.Second)))
+		defer timer.Stop()
+		select {
+		case <-timer.C:
+			return "", nil
+		case <-ctx.Done():
+			return nil, errs.From(context.Cause(ctx))
+		}
+	})
 }

@@ -2,12 +2,14 @@ package engine
 
 import (
 	"fmt"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -25,83 +27,134 @@ func spellSelectInto(tree *pg.Node) {
 	}
 }
 
-// claim points a new table's name at its place. It reports false if IF NOT EXISTS leaves nothing to do.
-func (x *execution) claim(table *pg.RangeVar, ifNotExists bool) (bool, error) {
+// claimAs returns the place of a new relation, or nil if IF NOT EXISTS leaves nothing to do.
+func (x *execution) claimAs(kind relationKind, table *pg.RangeVar, ifNotExists bool) (*relation, error) {
 	name, existing, err := x.placeTable(table)
+	if err != nil {
+		return nil, err
+	}
+	known, err := x.relations(x.ctx)
+	if err != nil {
+		return nil, err
+	}
+	if existing == nil && known.keyedBy(name) != nil {
+		existing = placed(name, kindIndex)
+	}
 	switch {
-	case err != nil:
-		return false, err
 	case existing != nil && ifNotExists:
 		x.noticeExists(existing)
-		return false, nil
+		return nil, nil
 	case existing != nil:
-		return false, alreadyExists(existing)
+		return nil, alreadyExists(existing)
 	}
-	point(table, placed(name, kindTable))
-	if table.Relpersistence = "p"; name.Schema == tempSchema {
-		table.Relpersistence = "t"
+	r := placed(name, kind)
+	if err := x.authorizeChange(r); err != nil {
+		return nil, err
 	}
-	return true, nil
+	return r, nil
+}
+
+// claim reports whether a name is free for a table.
+func (x *execution) claim(table *pg.RangeVar, ifNotExists bool) (bool, error) {
+	r, err := x.claimAs(kindTable, table, ifNotExists)
+	return r != nil, err
 }
 
 func (x *execution) noticeExists(r *relation) {
 	x.notify(pgwire.Notice{Code: errs.DuplicateTable, Message: fmt.Sprintf("relation %q already exists, skipping", r.name.Name)})
 }
 
+// newDraft returns nil if IF NOT EXISTS leaves nothing to do.
+func (x *execution) newDraft(name *pg.RangeVar, ifNotExists bool, onCommit pg.OnCommitAction) (*draft, error) {
+	table, err := x.claimAs(kindTable, name, ifNotExists)
+	if table == nil {
+		return nil, err
+	}
+	if onCommit != pg.OnCommitAction_ONCOMMIT_NOOP && onCommit != pg.OnCommitAction_ON_COMMIT_ACTION_UNDEFINED && table.name.Schema != tempSchema {
+		return nil, errs.New(errs.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	}
+	d := &definition{Unlogged: name.Relpersistence == "u", OnCommit: commitActions[onCommit]}
+	x.catalog.usesOnCommit = x.catalog.usesOnCommit || d.OnCommit != ""
+	return x.draftOf(table, d)
+}
+
+// creation is how DuckDB's statement to create a relation starts.
+func creation(r *relation) string {
+	if r.name.Schema == tempSchema {
+		return "CREATE TEMPORARY " + string(r.kind) + " " + r.duckName()
+	}
+	return "CREATE " + string(r.kind) + " " + r.duckName()
+}
+
+// createTable ignores the options that only tune PostgreSQL's storage.
 func (x *execution) createTable(tree *pg.Node) (pgwire.Result, error) {
-	tree = pgtree.Clone(tree)
-	c := tree.GetCreateStmt()
+	c := pgtree.Clone(tree).GetCreateStmt()
+	if len(c.InhRelations) > 0 || c.Partspec != nil || c.OfTypename != nil {
+		return nil, notInTables("a table with INHERITS, PARTITION or OF").WithHint("STRUCTURE DATASET partitions a dataset.")
+	}
 	return x.changeCatalog("CREATE TABLE", func() error {
-		if free, err := x.claim(c.Relation, c.IfNotExists); !free {
+		t, err := x.newDraft(c.Relation, c.IfNotExists, c.Oncommit)
+		if t == nil {
 			return err
 		}
-		if err := x.pointForeignKeys(tree, c.Relation); err != nil {
+		var constraints []*pg.Constraint
+		for _, element := range c.TableElts {
+			var more []*pg.Constraint
+			switch {
+			case element.GetColumnDef() != nil:
+				more, err = t.addColumn(element.GetColumnDef())
+			case element.GetTableLikeClause() != nil:
+				err = t.addLike(element.GetTableLikeClause())
+			default:
+				more = []*pg.Constraint{element.GetConstraint()}
+			}
+			if constraints = append(constraints, more...); err != nil {
+				return err
+			}
+		}
+		if err := t.addConstraints(constraints); err != nil {
 			return err
 		}
-		_, err := x.exec(tree)
-		return err
+		return t.create()
 	})
 }
 
-func (x *execution) pointForeignKeys(tree *pg.Node, own *pg.RangeVar) (err error) {
-	pgtree.Walk(tree, func(n *pg.Node) bool {
-		other := n.GetConstraint().GetPktable()
-		if other == nil || err != nil {
-			return err == nil
+func (t *draft) create() (err error) {
+	if len(t.Columns) == 0 {
+		return notInTables("a table with no columns")
+	}
+	parts := make([]string, len(t.Columns)+len(t.Constraints))
+	for i := range parts {
+		if i < len(t.Columns) {
+			parts[i], err = t.duckColumn(&t.Columns[i])
+		} else {
+			parts[i], err = t.duckConstraint(t.Constraints[i-len(t.Columns)])
 		}
-		if other.Relname == own.Relname && (other.Schemaname == "" || other.Schemaname == own.Schemaname) {
-			other.Catalogname, other.Schemaname = "", own.Schemaname
-		} else if err = x.pointAtTable(other); err == nil {
-			// DuckDB takes no catalog here.
-			other.Catalogname = ""
+		if err != nil {
+			return err
 		}
-		return false
-	})
-	return err
-}
-
-// pointAtTable resolves the name of a table that a statement is about to change.
-func (x *execution) pointAtTable(table *pg.RangeVar) error {
-	r, err := x.need(table)
-	if err != nil {
+	}
+	if err := t.define(creation(t.table) + " (" + strings.Join(parts, ", ") + ")"); err != nil {
 		return err
 	}
-	point(table, r)
-	return checkIsTable(r)
+	return t.store()
 }
 
 func (x *execution) createTableAs(tree *pg.Node) (pgwire.Result, error) {
-	tree = pgtree.Clone(tree)
 	c := tree.GetCreateTableAsStmt()
-	if c.Objtype != pg.ObjectType_OBJECT_TABLE || c.Query.GetSelectStmt() == nil {
+	if c.Objtype == pg.ObjectType_OBJECT_MATVIEW {
+		return nil, notInTables("a materialized view").WithHint("Use CREATE TABLE ... AS, or CREATE DATASET ... AS.")
+	}
+	if c.Query.GetSelectStmt() == nil {
 		return nil, x.unsupported()
 	}
 	tag := "CREATE TABLE AS"
 	_, err := x.changeCatalog(tag, func() error {
-		if free, err := x.claim(c.Into.Rel, c.IfNotExists); !free {
+		t, err := x.newDraft(c.Into.Rel, c.IfNotExists, c.Into.OnCommit)
+		if t == nil {
 			return err
 		}
-		rows, err := x.exec(tree)
+		rows, err := t.createFrom(c.Query, pgtree.Strings(c.Into.ColNames), !c.Into.SkipData)
 		if !c.Into.SkipData {
 			tag = fmt.Sprint("SELECT ", rows)
 		}
@@ -110,33 +163,35 @@ func (x *execution) createTableAs(tree *pg.Node) (pgwire.Result, error) {
 	return done(tag), err
 }
 
-func (x *execution) createIndex(tree *pg.Node) (pgwire.Result, error) {
-	tree = pgtree.Clone(tree)
-	c := tree.GetIndexStmt()
-	return x.changeCatalog("CREATE INDEX", func() error {
-		table, err := x.need(c.Relation)
-		if err != nil {
-			return err
+func (t *draft) createFrom(query *pg.Node, names []string, withData bool) (rows int64, _ error) {
+	found, err := t.shapeOf(query)
+	if err != nil {
+		return 0, err
+	}
+	if len(names) > len(found.columns) {
+		return 0, errs.New(errs.Syntax, "too many column names were specified")
+	}
+	var targets []string
+	for i, c := range t.storable(found.columns) {
+		if i < len(names) {
+			c.Name = names[i]
 		}
-		if table.kind == kindDataset {
-			return errs.New(errs.FeatureNotSupported, "CREATE INDEX on a dataset is not supported").
-				WithHint("STRUCTURE DATASET indexes every column.")
+		if err := t.appendColumn(c); err != nil {
+			return 0, err
 		}
-		if c.Idxname == "" {
-			return errs.New(errs.FeatureNotSupported, "an index needs a name").WithHint("Write CREATE INDEX name ON ...")
-		}
-		if free, err := x.claim(&pg.RangeVar{Schemaname: table.name.Schema, Relname: c.Idxname}, c.IfNotExists); !free {
-			return err
-		}
-		if err := x.pointAtTable(c.Relation); err != nil {
-			return err
-		}
-		if c.Concurrent = false; c.AccessMethod == "btree" {
-			c.AccessMethod = "art"
-		}
-		_, err = x.exec(tree)
-		return err
-	})
+		targets = append(targets, fmt.Sprintf("CAST(#%d AS %s) AS %s", i+1, c.Type, types.QuoteName(c.Name)))
+	}
+	if !withData {
+		return 0, t.create()
+	}
+	text, err := t.translate(query)
+	if err != nil {
+		return 0, err
+	}
+	if rows, err = t.conn.Exec(t.ctx, creation(t.table)+" AS SELECT "+strings.Join(targets, ", ")+" FROM ("+text+")"); err != nil {
+		return 0, err
+	}
+	return rows, t.store()
 }
 
 // skipMissing reports whether IF EXISTS leaves nothing to do, and tells the client if so.
@@ -147,39 +202,4 @@ func (x *execution) skipMissing(table *pg.RangeVar, ifExists bool) bool {
 		x.notice(fmt.Sprintf("relation %q does not exist, skipping", written(manifest.Name{Schema: table.Schemaname, Name: table.Relname})))
 	}
 	return skip
-}
-
-func (x *execution) alterTable(tree *pg.Node) (pgwire.Result, error) {
-	tree = pgtree.Clone(tree)
-	a := tree.GetAlterTableStmt()
-	if a.Objtype != pg.ObjectType_OBJECT_TABLE {
-		return nil, x.unsupported()
-	}
-	return x.changeCatalog("ALTER TABLE", func() error {
-		if x.skipMissing(a.Relation, a.MissingOk) {
-			return nil
-		}
-		if err := x.pointAtTable(a.Relation); err != nil {
-			return err
-		}
-		// DuckDB takes one action at a time.
-		for _, action := range a.Cmds {
-			a.Cmds = []*pg.Node{action}
-			if _, err := x.exec(tree); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (x *execution) truncate(t *pg.TruncateStmt) (pgwire.Result, error) {
-	return x.changeCatalog("TRUNCATE TABLE", func() error {
-		for _, table := range t.Relations {
-			if _, err := x.exec(&pg.Node{Node: &pg.Node_DeleteStmt{DeleteStmt: &pg.DeleteStmt{Relation: table.GetRangeVar()}}}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

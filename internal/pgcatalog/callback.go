@@ -109,3 +109,14 @@ func fromText(value any, t types.Type) any {
 	}
 	return value
 }
+
+// NeedsSession reports whether a lowered expression has a call that works only while its statement runs.
+func NeedsSession(expr *pg.Node) (needs bool) {
+	through := callbacks()
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		name := pgtree.FuncName(n.GetFuncCall())
+		needs = needs || name == through[0].DuckName() || name == through[1].DuckName()
+		return !needs
+	})
+	return needs
+}

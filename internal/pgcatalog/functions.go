@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -35,7 +34,8 @@ func Functions() []def.Function {
 		def.Go("_pg_datetime_precision(oid, int4) int4", measure("datetime_precision")),
 		def.SQL("pg_partition_ancestors(regclass) setof regclass", "list_resize(list_value($1), 0)"),
 	}
-	for array, element := range map[string]string{"int2vector": "int2", "oidvector": "oid", "int2[]": "int2", "int4[]": "int4", "oid[]": "oid", "text[]": "text"} {
+	for _, array := range []string{"int2vector", "oidvector", "int2[]", "int4[]", "oid[]", "text[]"} {
+		element := strings.TrimSuffix(strings.TrimSuffix(array, "[]"), "vector")
 		all = append(all, def.Go(fmt.Sprintf("_pg_expandarray(%s) setof (x %s, n int4)", array, element), expandArray))
 	}
 	for _, signature := range slices.Sorted(maps.Keys(fixedAnswers)) {
@@ -46,7 +46,7 @@ func Functions() []def.Function {
 			return def.Expr{}, errs.New(errs.FeatureNotSupported, "%s is not supported", call.Function.Name)
 		}))
 	}
-	return slices.Concat(all, vectorFunctions("int2vector", "int2"), vectorFunctions("oidvector", "oid"), callbacks())
+	return append(all, callbacks()...)
 }
 
 // fixedAnswers are mostly about things of which Weft has none.
@@ -114,27 +114,4 @@ func expandArray(args []any) (any, error) {
 		rows = append(rows, []any{value, int64(i + 1)})
 	}
 	return rows, nil
-}
-
-// vectorFunctions are for the catalog's own arrays, which count from 0 and are written with spaces.
-func vectorFunctions(vector, element string) []def.Function {
-	signed := strings.NewReplacer("V", vector, "E", element).Replace
-	return []def.Function{
-		def.SQL(signed("cast(V) text"), "array_to_string($1, ' ')"),
-		def.Go(signed("cast(text) V"), func(args []any) (any, error) {
-			values := []any{}
-			for _, word := range strings.Fields(args[0].(string)) {
-				n, err := strconv.ParseInt(word, 10, either(element == "int2", 16, 33))
-				if err != nil {
-					return nil, errs.New(errs.InvalidText, "invalid input syntax for type %s: %q", vector, args[0])
-				}
-				values = append(values, n)
-			}
-			return values, nil
-		}),
-		def.SQL(signed("subscript(V, int4) E"), "CASE WHEN $2 >= 0 THEN list_extract($1, $2 + 1) END"),
-		def.SQL(signed("array_lower(V, int4) int4"), "CASE WHEN $2 = 1 AND $1 IS NOT NULL THEN 0 END"),
-		def.SQL(signed("array_upper(V, int4) int4"), "CASE WHEN $2 = 1 THEN len($1)::int4 - 1 END"),
-		def.SQL(signed("generate_subscripts(V, int4) setof int4"), "CASE WHEN $2 = 1 THEN range(len($1))::int4[] END"),
-	}
 }

@@ -143,15 +143,16 @@ type User struct {
 
 // Setting is a row of pg_settings.
 type Setting struct {
-	Name, Value, Initial, Reset, About string
-	ReadOnly                           bool
+	Name, Kind, Unit, About string
+	Value, Initial, Reset   string
+	ReadOnly                bool
 }
 
 // Activity is a row of pg_stat_activity.
 type Activity struct {
-	PID                   int64
-	Application, Query    string
-	Started, QueryStarted time.Time
+	PID                int64
+	Application, Query string
+	QueryStarted       time.Time
 }
 
 // Session is who asks. Its functions are called while a statement is translated, never while it runs.

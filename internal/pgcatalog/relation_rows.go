@@ -44,8 +44,6 @@ func classes(s *Snapshot, add func(row)) {
 	}
 }
 
-func (c Column) hasDefault() bool { return c.Default != "" && c.Identity == "" }
-
 func attributes(s *Snapshot, add func(row)) {
 	for _, r := range s.relations {
 		for i, c := range r.Columns {
@@ -54,7 +52,7 @@ func attributes(s *Snapshot, add func(row)) {
 				"attrelid": r.oid, "attname": c.Name, "atttypid": t.OID, "attstattarget": -1, "attlen": t.Size, "attnum": i + 1,
 				"attndims": either(t.element != nil, 1, 0), "attcacheoff": -1, "atttypmod": pgtypes.Modifier(c.Type),
 				"attbyval": t.byValue(), "attalign": t.alignment(), "attstorage": t.storage(), "attnotnull": c.NotNull,
-				"atthasdef": c.hasDefault(), "attidentity": c.Identity, "attgenerated": either(c.Generated, "s", ""),
+				"atthasdef": c.Default != "", "attidentity": c.Identity, "attgenerated": either(c.Generated, "s", ""),
 				"attislocal": true, "attcollation": t.collation(),
 			})
 		}
@@ -66,7 +64,7 @@ func defaults(s *Snapshot, add func(row)) {
 	oid := firstUserOID
 	for _, r := range s.relations {
 		for i, c := range r.Columns {
-			if c.hasDefault() {
+			if c.Default != "" {
 				add(row{"oid": oid, "adrelid": r.oid, "adnum": i + 1, "adbin": c.Default})
 				oid++
 			}

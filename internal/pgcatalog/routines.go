@@ -35,7 +35,7 @@ type routine struct {
 }
 
 var (
-	callable = regexp.MustCompile(`^\w+$`)
+	callable = regexp.MustCompile(`^([a-z]|_pg_)\w*$`)
 	// syntax has the definitions that stand for syntax, which no query calls by name.
 	syntax = []string{"cast", "comparable", "subscript", "slice", callback, volatileCallback}
 )

@@ -1,9 +1,9 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 )
 
 const (
@@ -92,15 +92,9 @@ func logins(c *catalog, add func(row)) error {
 
 func settings(c *catalog, add func(row)) error {
 	for _, s := range c.session.Settings() {
-		kind := "string"
-		if _, err := strconv.Atoi(s.Initial); err == nil {
-			kind = "integer"
-		} else if s.Initial == "on" || s.Initial == "off" {
-			kind = "bool"
-		}
 		add(row{
 			"name": s.Name, "setting": s.Value, "category": either(s.ReadOnly, "Preset Options", "Client Connection Defaults"),
-			"short_desc": s.About, "context": either(s.ReadOnly, "internal", "user"), "vartype": kind,
+			"short_desc": s.About, "context": either(s.ReadOnly, "internal", "user"), "vartype": cmp.Or(s.Kind, "string"), "unit": orNull(s.Unit),
 			"source":   either(s.Value != s.Reset, "session", either(s.Value != s.Initial, "client", "default")),
 			"boot_val": s.Initial, "reset_val": s.Reset, "pending_restart": false,
 		})
@@ -112,8 +106,8 @@ func activities(c *catalog, add func(row)) error {
 	s, a := c.session, c.session.Activity
 	add(row{
 		"datid": databaseOID, "datname": s.Database, "pid": a.PID, "usesysid": s.User.OID, "usename": s.User.Name,
-		"application_name": a.Application, "backend_start": when(!a.Started.IsZero(), a.Started.UnixMicro()),
-		"query_start": a.QueryStarted.UnixMicro(), "state_change": a.QueryStarted.UnixMicro(), "state": "active", "query": a.Query,
+		"application_name": a.Application,
+		"query_start":      a.QueryStarted.UnixMicro(), "state_change": a.QueryStarted.UnixMicro(), "state": "active", "query": a.Query,
 		"backend_type": "client backend",
 	})
 	return nil

@@ -182,6 +182,9 @@ func (c *constraint) target() *constraint {
 	return nil
 }
 
+// RelationAt returns nil if no relation has the OID.
+func (s *Snapshot) RelationAt(oid int64) *Relation { return objectAt[Relation](s, oid) }
+
 // objectAt returns nil if no T has the OID.
 func objectAt[T any](s *Snapshot, oid any) *T {
 	object, _ := s.objects[uint32(oid.(int64))].(*T)

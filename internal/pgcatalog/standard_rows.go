@@ -135,7 +135,7 @@ func standardColumns(c *catalog, add func(row)) error {
 	for table := range c.ofKind(KindTable, KindView) {
 		for i, column := range table.Columns {
 			r := row{
-				"column_name": column.Name, "ordinal_position": i + 1, "column_default": when(column.hasDefault() && !column.Generated, column.Default),
+				"column_name": column.Name, "ordinal_position": i + 1, "column_default": when(column.Default != "" && !column.Generated, column.Default),
 				"is_nullable": yesOrNo(!column.NotNull), "dtd_identifier": strconv.Itoa(i + 1), "is_self_referencing": "NO",
 				"is_identity": yesOrNo(column.Identity != ""), "identity_cycle": "NO", "is_generated": either(column.Generated, "ALWAYS", "NEVER"),
 				"generation_expression": when(column.Generated, column.Default), "is_updatable": yesOrNo(table.writable()),

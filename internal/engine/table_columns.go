@@ -1,0 +1,258 @@
+package engine
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/lower"
+	"github.com/weftdb/weft/internal/pgcatalog"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgtypes"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+var serialTypes = map[string]string{
+	"smallserial": "int2", "serial2": "int2", "serial": "int4", "serial4": "int4", "bigserial": "int8", "serial8": "int8",
+}
+
+// declaredType is the type of a column's definition, in the session's dialect.
+func (x *execution) declaredType(c *pg.ColumnDef) (t types.Type, err error) {
+	if name := pgtree.LastName(c.CollClause.GetCollname()); !slices.Contains([]string{"", "default", "C", "POSIX", "ucs_basic"}, name) {
+		return t, errs.New(errs.FeatureNotSupported, "a column cannot have the collation %q", name).WithHint("Text is compared as in the collation C.")
+	}
+	if x.speaksDuckDB() {
+		cast, err := sql.ToDuck(&pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: pgtree.Null(), TypeName: c.TypeName}}})
+		if err != nil {
+			return t, err
+		}
+		return x.typeInDuck(cast)
+	}
+	if t, err = lower.TypeOf(c.TypeName); err != nil {
+		return t, err
+	}
+	if name := pgtypes.Name(t); name == "unknown" || name == "void" || name == "record" && len(t.Fields) == 0 {
+		return t, errs.New(errs.InvalidTableDefinition, "column %q has pseudo-type %s", c.Colname, name)
+	}
+	return t, nil
+}
+
+func (t *draft) appendColumn(c pgcatalog.Column) error {
+	for _, other := range t.Columns {
+		if other.Name == c.Name {
+			return errs.New(errs.DuplicateColumn, "column %q specified more than once", c.Name)
+		}
+		if differInCase(other.Name, c.Name) {
+			return onlyCase(other.Name, c.Name)
+		}
+	}
+	t.Columns = append(t.Columns, c)
+	return nil
+}
+
+// addColumn returns the column's constraints that belong to the table, each with its columns filled in.
+func (t *draft) addColumn(written *pg.ColumnDef) (constraints []*pg.Constraint, err error) {
+	c := pgcatalog.Column{Name: written.Colname}
+	serial := serialTypes[pgtree.LastName(written.TypeName.GetNames())]
+	if serial != "" {
+		written.TypeName.Names = pgtree.Names(serial)
+	}
+	if c.Type, err = t.declaredType(written); err != nil {
+		return nil, err
+	}
+	sources := 0
+	if serial != "" {
+		sources, err = 1, t.ownSequence(&c, nil)
+		c.Default = nextValueText(t.beside(c.Sequence))
+	}
+	for _, n := range written.Constraints {
+		if err != nil {
+			break
+		}
+		switch k := n.GetConstraint(); k.Contype {
+		case pg.ConstrType_CONSTR_NULL, pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE:
+		case pg.ConstrType_CONSTR_NOTNULL:
+			c.NotNull = true
+		case pg.ConstrType_CONSTR_DEFAULT, pg.ConstrType_CONSTR_GENERATED:
+			sources, c.Generated = sources+1, k.Contype == pg.ConstrType_CONSTR_GENERATED
+			err = t.setDefault(&c, k.RawExpr)
+		case pg.ConstrType_CONSTR_IDENTITY:
+			sources, c.Identity, err = sources+1, k.GeneratedWhen, t.ownSequence(&c, k.Options)
+		default:
+			k.Keys, k.FkAttrs = pgtree.Names(c.Name), pgtree.Names(c.Name)
+			constraints = append(constraints, k)
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case sources > 1:
+		return nil, errs.New(errs.Syntax, "multiple default values specified for column %q of table %q", c.Name, t.table.name.Name)
+	}
+	return constraints, t.appendColumn(c)
+}
+
+// setDefault shows a string with its type, as PostgreSQL does. No expression, or NULL, is no default.
+func (t *draft) setDefault(c *pgcatalog.Column, expr *pg.Node) (err error) {
+	if c.Default = ""; expr == nil || expr.GetAConst().GetIsnull() && !c.Generated {
+		return nil
+	}
+	c.Default, err = t.textOf(expr)
+	switch {
+	case expr.GetAConst().GetSval() != nil && !c.Type.IsNested() && !t.speaksDuckDB():
+		shown := pgtypes.Shown(c.Type)
+		if name := pgtypes.Name(c.Type); name == "bpchar" || name == "bit" {
+			// With no length, the usual spelling would mean a length of 1.
+			shown = pgcatalog.Quote(name)
+		}
+		c.Default += "::" + shown
+	case expr.GetAExpr() != nil || expr.GetBoolExpr() != nil:
+		c.Default = "(" + c.Default + ")"
+	}
+	return err
+}
+
+// duckDefault is "" for a column that has none.
+func (t *draft) duckDefault(c *pgcatalog.Column) (string, error) {
+	owned := t.beside(c.Sequence)
+	switch {
+	case c.Identity != "" || c.Sequence != "" && c.Default == nextValueText(owned):
+		return "nextval(" + types.QuoteText(placed(owned, kindSequence).duckName()) + ")", nil
+	case c.Default == "":
+		return "", nil
+	}
+	return t.lowerKept(c.Default, c.Generated, c)
+}
+
+// duckColumn spells a column's definition. DuckDB computes a generated one as it is read, which gives the same values.
+func (t *draft) duckColumn(c *pgcatalog.Column) (string, error) {
+	text := types.QuoteName(c.Name) + " " + c.Type.String()
+	value, err := t.duckDefault(c)
+	switch {
+	case c.Generated:
+		text += " GENERATED ALWAYS AS " + value
+	case value != "":
+		text += " DEFAULT " + value
+	}
+	if c.NotNull {
+		text += " NOT NULL"
+	}
+	return text, err
+}
+
+// The parts of a table that LIKE may include, as PostgreSQL's parser numbers them.
+const (
+	likeComments = 1 << iota
+	_
+	likeConstraints
+	likeDefaults
+	likeGenerated
+	likeIdentity
+	likeIndexes
+)
+
+// addLike copies the columns of another relation, and whatever else the clause includes.
+func (t *draft) addLike(like *pg.TableLikeClause) error {
+	source, err := t.need(like.Relation)
+	if err != nil {
+		return err
+	}
+	model, err := t.modelOf(source)
+	if err != nil {
+		return err
+	}
+	includes := func(part uint32) bool { return like.Options&part != 0 }
+	for _, c := range model.Columns {
+		if c.Generated && !includes(likeGenerated) || !c.Generated && !includes(likeDefaults) {
+			c.Default, c.Generated = "", false
+		}
+		owned := c.Sequence
+		if c.Sequence = ""; !includes(likeIdentity) {
+			c.Identity = ""
+		}
+		if c.Identity != "" {
+			name := source.name
+			name.Name, c.Sequence = owned, t.chooseName([]string{c.Name}, "seq")
+			err = t.buildSequence(t.beside(c.Sequence), sequenceDefinition(t.known.byName[name]).Sequence)
+		}
+		if err == nil {
+			err = t.appendColumn(c)
+		}
+		if err != nil {
+			return err
+		}
+		if includes(likeComments) {
+			t.commentOnColumn(c.Name, model.Comments[c.Name])
+		}
+	}
+	for _, k := range model.Constraints {
+		if k.Comment = ""; k.HasIndex() && includes(likeIndexes) {
+			k.Name = t.nameFor(k)
+		} else if k.Kind != pgcatalog.Check || !includes(likeConstraints) {
+			continue
+		}
+		t.Constraints = append(t.Constraints, k)
+	}
+	if includes(likeIndexes) {
+		for _, index := range t.known.indexesOf(source) {
+			copied := indexDefinition(index).Index
+			t.setAside(placed(t.beside(t.nameForIndex(copied)), kindIndex), &definition{Index: copied})
+		}
+	}
+	return nil
+}
+
+// modelOf describes any relation that has columns as if it were a table.
+func (x *execution) modelOf(r *relation) (*definition, error) {
+	var columns []types.Column
+	var err error
+	switch {
+	case r.kind == kindTable:
+		return x.defineTable(r)
+	case r.damage != nil:
+		return nil, r.damage
+	case r.dataset != nil:
+		columns = r.dataset.Columns
+	case r.view != nil:
+		columns, err = x.viewColumns(r)
+	case r.system != nil:
+		columns = r.system.columns
+	case r.kind == kindSystem:
+		columns = pgcatalog.Lookup(r.name).Columns
+	default:
+		return nil, wrongKind(r, kindTable)
+	}
+	return &definition{Columns: x.storable(columns)}, err
+}
+
+// storable gives columns types that hold any value of their PostgreSQL types, where a query's need only hold its own.
+func (x *execution) storable(columns []types.Column) []pgcatalog.Column {
+	stored := pgcatalog.PlainColumns(columns)
+	for i := range stored {
+		if t := &stored[i].Type; !x.speaksDuckDB() {
+			*t = widest(*t)
+		} else if t.ID == types.Null || t.ID == types.Unknown {
+			*t = types.Of(types.Integer)
+		}
+	}
+	return stored
+}
+
+func widest(t types.Type) types.Type {
+	if t.ID == types.List {
+		t.Fields = []types.Column{{Name: t.Fields[0].Name, Type: widest(t.Fields[0].Type)}}
+		return t
+	}
+	name := pgtypes.Name(t)
+	if name == "unknown" {
+		return types.Of(types.Varchar)
+	}
+	if t.IsInteger() || t.ID == types.Enum || t.ID == types.Decimal && t.As != "" {
+		wide, _ := pgtypes.Named(name)
+		wide.Modifiers = t.Modifiers
+		return wide
+	}
+	return t
+}

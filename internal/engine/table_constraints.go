@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgcatalog"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+)
+
+// addConstraints takes foreign keys last, since one may reference a key of the same table.
+func (t *draft) addConstraints(written []*pg.Constraint) error {
+	for _, foreign := range []bool{false, true} {
+		for _, k := range written {
+			if (k.Contype == pg.ConstrType_CONSTR_FOREIGN) == foreign {
+				if err := t.addConstraint(k); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (t *draft) addConstraint(written *pg.Constraint) (err error) {
+	k := pgcatalog.Constraint{Name: written.Conname, Columns: pgtree.Strings(written.Keys)}
+	switch kind := written.Contype; {
+	case written.Deferrable || kind == pg.ConstrType_CONSTR_ATTR_DEFERRABLE || kind == pg.ConstrType_CONSTR_ATTR_DEFERRED:
+		return notInTables("a deferrable constraint")
+	case written.NullsNotDistinct || written.Indexname != "" || len(written.Including) > 0:
+		return notInTables("a key with NULLS NOT DISTINCT, INCLUDE or USING INDEX")
+	case kind == pg.ConstrType_CONSTR_PRIMARY:
+		if k.Kind = pgcatalog.PrimaryKey; t.primaryKey() != nil {
+			return errs.New(errs.InvalidTableDefinition, "multiple primary keys for table %q are not allowed", t.table.name.Name)
+		}
+	case kind == pg.ConstrType_CONSTR_UNIQUE:
+		k.Kind = pgcatalog.Unique
+	case kind == pg.ConstrType_CONSTR_CHECK:
+		k.Kind, k.Columns = pgcatalog.Check, t.columnsIn(written.RawExpr)
+		k.Check, err = t.textOf(written.RawExpr)
+	case kind == pg.ConstrType_CONSTR_FOREIGN:
+		k.Kind, k.Columns = pgcatalog.ForeignKey, pgtree.Strings(written.FkAttrs)
+		err = t.reference(&k, written)
+	default:
+		return notInTables("an exclusion constraint")
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range k.Columns {
+		c := t.column(name)
+		if c == nil {
+			return errs.New(errs.UndefinedColumn, "column %q named in key does not exist", name)
+		}
+		c.NotNull = c.NotNull || k.Kind == pgcatalog.PrimaryKey
+	}
+	if k.Name == "" {
+		k.Name = t.nameFor(k)
+	} else if err := t.checkConstraintName(k.Name, k.HasIndex()); err != nil {
+		return err
+	}
+	t.Constraints = append(t.Constraints, k)
+	return nil
+}
+
+func (t *draft) checkConstraintName(name string, hasIndex bool) error {
+	switch {
+	case hasIndex && t.isTaken(name):
+		return errs.New(errs.DuplicateTable, "relation %q already exists", name)
+	case t.constraint(name) != nil:
+		return errs.New(errs.DuplicateObject, "constraint %q for relation %q already exists", name, t.table.name.Name)
+	}
+	return nil
+}
+
+func (t *draft) nameFor(k pgcatalog.Constraint) string {
+	if k.Kind == pgcatalog.PrimaryKey || k.Kind == pgcatalog.Check && len(k.Columns) > 1 {
+		k.Columns = nil
+	}
+	labels := map[pgcatalog.ConstraintKind]string{pgcatalog.PrimaryKey: "pkey", pgcatalog.Unique: "key", pgcatalog.Check: "check", pgcatalog.ForeignKey: "fkey"}
+	return t.chooseName(k.Columns, labels[k.Kind])
+}
+
+func (d *definition) primaryKey() []string {
+	for _, k := range d.Constraints {
+		if k.Kind == pgcatalog.PrimaryKey {
+			return k.Columns
+		}
+	}
+	return nil
+}
+
+// reference fills in what a foreign key references.
+func (t *draft) reference(k *pgcatalog.Constraint, written *pg.Constraint) error {
+	k.OnUpdate, k.OnDelete, k.References = written.FkUpdAction, written.FkDelAction, written.Pktable.Relname
+	if strings.Trim(k.OnUpdate+k.OnDelete, "ar") != "" || written.FkMatchtype == "f" && len(k.Columns) > 1 {
+		return notInTables("a foreign key with CASCADE, SET NULL, SET DEFAULT or MATCH FULL")
+	}
+	other := t.definition
+	if t.beside(k.References) != t.table.name || cmp.Or(written.Pktable.Schemaname, t.table.name.Schema) != t.table.name.Schema {
+		r, err := t.need(written.Pktable)
+		switch {
+		case err != nil:
+			return err
+		case r.kind != kindTable:
+			return wrongKind(r, kindTable)
+		case r.name != t.beside(k.References):
+			return notInTables("a foreign key to a table in another schema")
+		}
+		if other, err = t.defineTable(r); err != nil {
+			return err
+		}
+	}
+	if k.ReferencedColumns = pgtree.Strings(written.PkAttrs); len(k.ReferencedColumns) == 0 {
+		k.ReferencedColumns = other.primaryKey()
+	}
+	wanted := slices.Sorted(slices.Values(k.ReferencedColumns))
+	isKey := slices.ContainsFunc(other.Constraints, func(key pgcatalog.Constraint) bool {
+		return key.HasIndex() && slices.Equal(slices.Sorted(slices.Values(key.Columns)), wanted)
+	})
+	if !isKey || len(wanted) != len(k.Columns) {
+		return errs.New(invalidForeignKey, "there is no unique constraint matching given keys for referenced table %q", k.References)
+	}
+	return nil
+}
+
+const invalidForeignKey = "42830"
+
+func (t *draft) duckConstraint(k pgcatalog.Constraint) (string, error) {
+	switch k.Kind {
+	case pgcatalog.PrimaryKey:
+		return "PRIMARY KEY " + duckNames(k.Columns), nil
+	case pgcatalog.Unique:
+		return "UNIQUE " + duckNames(k.Columns), nil
+	case pgcatalog.ForeignKey:
+		// DuckDB takes no catalog here.
+		other := types.QuoteName(t.table.duckSchema) + "." + types.QuoteName(k.References)
+		return "FOREIGN KEY " + duckNames(k.Columns) + " REFERENCES " + other + " " + duckNames(k.ReferencedColumns), nil
+	}
+	condition, err := t.lowerKept(k.Check, true, &pgcatalog.Column{Type: types.Of(types.Boolean)})
+	return "CHECK " + condition, err
+}
+
+func duckNames(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = types.QuoteName(name)
+	}
+	return "(" + strings.Join(quoted, ", ") + ")"
+}
+
+// referrersOf returns the other tables that have a foreign key to one.
+func (known *relations) referrersOf(table *relation) []*relation {
+	mention := `"references":` + jsonText(table.name.Name) + ","
+	return known.where(func(r *relation) bool {
+		return r.kind == kindTable && r.name.Schema == table.name.Schema && r.name != table.name && strings.Contains(r.comment, mention)
+	})
+}
+
+// referrersFirst orders tables so that each comes before those that it references. It adds the referrers that are missing.
+func (known *relations) referrersFirst(list []*relation) (ordered []*relation) {
+	seen := map[string]bool{}
+	var visit func(r *relation)
+	visit = func(r *relation) {
+		if seen[r.duckName()] {
+			return
+		}
+		if seen[r.duckName()] = true; r.kind == kindTable {
+			for _, referrer := range known.referrersOf(r) {
+				visit(referrer)
+			}
+		}
+		ordered = append(ordered, r)
+	}
+	for _, r := range list {
+		visit(r)
+	}
+	return ordered
+}
+
+// outside returns the relations of one list that are not in another.
+func outside(list, other []*relation) []*relation {
+	return slices.DeleteFunc(slices.Clone(list), func(r *relation) bool {
+		return slices.ContainsFunc(other, func(o *relation) bool { return o.name == r.name })
+	})
+}

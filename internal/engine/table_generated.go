@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
+)
+
+const generatedAlways = "428C9"
+
+// generating returns a table's definition if it has a column that is GENERATED ALWAYS, and otherwise nil.
+func generating(table *relation) *definition {
+	if table == nil || !strings.Contains(table.comment, `"identity":"a"`) && !strings.Contains(table.comment, `"generated":true`) {
+		return nil
+	}
+	return decodeDefinition(table.comment)
+}
+
+// checkGenerated refuses a value for a column that is GENERATED ALWAYS. It comes before names are resolved.
+func (x *execution) checkGenerated(tree *pg.Node) error {
+	insert, update := tree.GetInsertStmt(), tree.GetUpdateStmt()
+	if insert == nil && update == nil {
+		return nil
+	}
+	name, assignments, override := update.GetRelation(), update.GetTargetList(), insert.GetOverride()
+	if insert != nil {
+		name, assignments, insert.Override = insert.Relation, insert.OnConflictClause.GetTargetList(), pg.OverridingKind_OVERRIDING_NOT_SET
+	}
+	if override == pg.OverridingKind_OVERRIDING_USER_VALUE {
+		return notInTables("OVERRIDING USER VALUE")
+	}
+	table, err := x.findTable(name)
+	d := generating(table)
+	if d == nil {
+		return err
+	}
+	for _, n := range assignments {
+		if set := n.GetResTarget(); d.isAlways(set.Name, false) && set.Val.GetSetToDefault() == nil {
+			return errs.New(generatedAlways, "column %q can only be updated to DEFAULT", set.Name)
+		}
+	}
+	if insert.GetSelectStmt() == nil {
+		return nil
+	}
+	return x.checkInserted(insert, d, override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE)
+}
+
+func (d *definition) isAlways(column string, overriding bool) bool {
+	c := d.column(column)
+	return c != nil && (c.Generated || c.Identity == "a" && !overriding)
+}
+
+func (x *execution) checkInserted(insert *pg.InsertStmt, d *definition, overriding bool) error {
+	rows := insert.SelectStmt.GetSelectStmt().GetValuesLists()
+	if len(insert.Cols) == 0 {
+		width, err := x.widthOf(insert)
+		if err != nil {
+			return err
+		}
+		for _, c := range d.Columns[:min(width, len(d.Columns))] {
+			insert.Cols = append(insert.Cols, pgtree.Target(nil, c.Name))
+		}
+	}
+	for i := len(insert.Cols) - 1; i >= 0; i-- {
+		name := insert.Cols[i].GetResTarget().Name
+		if !d.isAlways(name, overriding) {
+			continue
+		}
+		givesValue := func(row *pg.Node) bool {
+			return i >= len(row.GetList().Items) || row.GetList().Items[i].GetSetToDefault() == nil
+		}
+		if len(rows) == 0 || slices.ContainsFunc(rows, givesValue) {
+			return errs.New(generatedAlways, "cannot insert a non-DEFAULT value into column %q", name).
+				WithHint("Leave the column out, or for an identity column use OVERRIDING SYSTEM VALUE.")
+		}
+		// DuckDB takes not even DEFAULT for a generated column.
+		if d.column(name).Generated {
+			insert.Cols = slices.Delete(insert.Cols, i, i+1)
+			for _, row := range rows {
+				row.GetList().Items = slices.Delete(row.GetList().Items, i, i+1)
+			}
+		}
+	}
+	return nil
+}
+
+// widthOf counts the values that an INSERT gives for each row.
+func (x *execution) widthOf(insert *pg.InsertStmt) (int, error) {
+	if rows := insert.SelectStmt.GetSelectStmt().GetValuesLists(); len(rows) > 0 {
+		return len(rows[0].GetList().Items), nil
+	}
+	query := pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, pgtree.Subquery(insert.SelectStmt, &pg.Alias{Aliasname: "source"}))
+	query.GetSelectStmt().WithClause = insert.WithClause
+	found, err := x.shapeOf(query)
+	return len(found.columns), err
+}

@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgcatalog"
+	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
+)
+
+// checkUnconstrained refuses a change that DuckDB cannot make to a column of some constraints.
+func (t *draft) checkUnconstrained(column, change string, matters func(pgcatalog.Constraint) bool) error {
+	for _, k := range t.Constraints {
+		if slices.Contains(k.Columns, column) && matters(k) {
+			return errs.New(errs.FeatureNotSupported, "cannot %s column %q, which is part of constraint %q", change, column, k.Name).WithHint(recreateHint)
+		}
+	}
+	return nil
+}
+
+func (t *draft) dropColumn(c pgcatalog.Column, cascade bool) error {
+	goesWithIt := func(k pgcatalog.Constraint) bool {
+		return k.Kind == pgcatalog.Check && slices.Equal(k.Columns, []string{c.Name})
+	}
+	if err := t.checkUnconstrained(c.Name, "drop", func(k pgcatalog.Constraint) bool { return !goesWithIt(k) }); err != nil {
+		return err
+	}
+	if err := t.dropViewsUsing(c.Name, cascade); err != nil {
+		return err
+	}
+	if err := t.alterAlone("DROP COLUMN " + types.QuoteName(c.Name)); err != nil {
+		return err
+	}
+	maps.DeleteFunc(t.indexes, func(_ *relation, d *definition) bool {
+		used := slices.Contains(d.Index.Include, c.Name)
+		for _, text := range expressionsOf(d.Index) {
+			expr, _ := sql.ParseExpr(*text)
+			used = used || slices.Contains(t.columnsIn(expr), c.Name)
+		}
+		return used || slices.ContainsFunc(d.Index.Keys, func(key pgcatalog.IndexKey) bool { return key.Column == c.Name })
+	})
+	t.Constraints = slices.DeleteFunc(t.Constraints, goesWithIt)
+	t.Columns = slices.DeleteFunc(t.Columns, func(other pgcatalog.Column) bool { return other.Name == c.Name })
+	t.commentOnColumn(c.Name, "")
+	return t.dropOwned(t.table, c)
+}
+
+func (t *draft) dropViewsUsing(column string, cascade bool) error {
+	using, err := t.viewsNaming(t.table, column)
+	if err != nil || len(using) == 0 {
+		return err
+	}
+	if !cascade {
+		return stillNeeded("column "+spellName(column)+" of "+t.table.String(), using)
+	}
+	above, err := t.dependents(using...)
+	if err != nil {
+		return err
+	}
+	t.announceCascade(slices.Concat(using, above))
+	return t.dropStored(append(above, using...))
+}
+
+func (t *draft) retype(c *pgcatalog.Column, written *pg.ColumnDef) (err error) {
+	changed := *c
+	if changed.Type, err = t.declaredType(written); err != nil {
+		return err
+	}
+	if using, err := t.viewsNaming(t.table, c.Name); err != nil || len(using) > 0 {
+		return cmp.Or(err, error(errs.New(errs.FeatureNotSupported, "cannot alter type of a column used by a view").
+			WithDetail("Column %q is named by %s.", c.Name, listOf(using)).WithHint("Drop the views, and create them again afterwards.")))
+	}
+	if err := t.checkUnconstrained(c.Name, "alter the type of", func(pgcatalog.Constraint) bool { return true }); err != nil {
+		return err
+	}
+	if written.RawDefault == nil {
+		written.RawDefault = pgtree.Column(c.Name)
+	}
+	value, err := t.lowerFor(written.RawDefault, &changed)
+	if err != nil {
+		return err
+	}
+	*c = changed
+	if err := t.alterAlone(alterColumn(c) + "TYPE " + c.Type.String() + " USING " + value); err != nil {
+		return err
+	}
+	return t.applyDefault(c)
+}
+
+func isForeignKey(k pgcatalog.Constraint) bool { return k.Kind == pgcatalog.ForeignKey }
+
+// hasForeignKeys reports whether the table is at either end of one. DuckDB keeps those by name, and does not follow a rename.
+func (t *draft) hasForeignKeys() bool {
+	return slices.ContainsFunc(t.Constraints, isForeignKey) || len(t.known.referrersOf(t.table)) > 0
+}
+
+// renameTable gives a table a name that is known to be free.
+func (x *execution) renameTable(r *relation, newName string) error {
+	t, err := x.redraft(r)
+	if err != nil {
+		return err
+	}
+	if t.hasForeignKeys() {
+		return notInTables("renaming a table that has a foreign key, or that one references,").WithHint(recreateHint)
+	}
+	if err := t.alterAlone("RENAME TO " + types.QuoteName(newName)); err != nil {
+		return err
+	}
+	t.table = placed(t.beside(newName), kindTable)
+	return t.store()
+}
+
+func (x *execution) renameColumn(r *relation, name, newName string) error {
+	t, err := x.redraft(r)
+	switch {
+	case err != nil:
+		return err
+	case t.column(name) == nil:
+		return errs.New(errs.UndefinedColumn, "column %q does not exist", name)
+	case t.column(newName) != nil:
+		return errs.New(errs.DuplicateColumn, "column %q of relation %q already exists", newName, r.name.Name)
+	}
+	keyed := t.hasForeignKeys()
+	if err := t.checkUnconstrained(name, "rename", func(k pgcatalog.Constraint) bool { return keyed && k.Kind != pgcatalog.Check }); err != nil {
+		return err
+	}
+	if err := t.alterAlone("RENAME COLUMN " + types.QuoteName(name) + " TO " + types.QuoteName(newName)); err != nil {
+		return err
+	}
+	names, expressions := t.mentions()
+	for _, mention := range names {
+		if *mention == name {
+			*mention = newName
+		}
+	}
+	for _, text := range expressions {
+		if *text, err = renameColumnIn(*text, name, newName); err != nil {
+			return err
+		}
+	}
+	t.commentOnColumn(newName, t.Comments[name])
+	t.commentOnColumn(name, "")
+	return t.store()
+}
+
+// mentions points at each name of a column in the definition and the indexes, and at each expression of columns.
+func (t *draft) mentions() (names, expressions []*string) {
+	addAll := func(list []string) {
+		for i := range list {
+			names = append(names, &list[i])
+		}
+	}
+	for i, c := range t.Columns {
+		if names = append(names, &t.Columns[i].Name); c.Generated {
+			expressions = append(expressions, &t.Columns[i].Default)
+		}
+	}
+	for i, k := range t.Constraints {
+		if addAll(k.Columns); k.Check != "" {
+			expressions = append(expressions, &t.Constraints[i].Check)
+		}
+	}
+	for _, d := range t.indexes {
+		for i := range d.Index.Keys {
+			names = append(names, &d.Index.Keys[i].Column)
+		}
+		addAll(d.Index.Include)
+		expressions = append(expressions, expressionsOf(d.Index)...)
+	}
+	return names, expressions
+}
+
+func renameColumnIn(text, column, newName string) (string, error) {
+	expr, err := sql.ParseExpr(text)
+	if err != nil {
+		return "", err
+	}
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		if pgtree.LastName(n.GetColumnRef().GetFields()) == column {
+			n.Node = pgtree.Column(newName).Node
+		}
+		return true
+	})
+	return sql.ToPostgres(expr)
+}
