@@ -35,7 +35,8 @@ func (x *execution) giveMeaning(tree *pg.Node) (err error) {
 
 func (x *execution) meaningEnv() *lower.Env {
 	return &lower.Env{
-		Zone: x.settings.zone, Now: x.transactionStart(), ReadsDataset: x.expander != nil,
+		Zone: x.settings.zone, ReadsDataset: x.expander != nil,
+		Clock: map[string]time.Time{"now": x.transactionStart(), "statement_timestamp": x.started},
 		Table: x.tableColumns, Ready: x.readyColumns, Describe: x.describeColumns, Functions: x.sessionFunctions,
 		Resolve: x.resolveDefinition, Position: x.statement.PositionAt,
 		IsAggregate: func(name string) (bool, error) { return planner.IsAggregate(x.ctx, x.conn, name) },
@@ -190,6 +191,6 @@ func (x *execution) lowerStored(expr *pg.Node, of lower.Relation, name string, s
 		return types.Type{}, err
 	}
 	env := x.meaningEnv()
-	env.Now, env.ReadsDataset = time.Time{}, of.AnyCase
+	env.Clock, env.ReadsDataset = nil, of.AnyCase
 	return lower.Scalar(env, expr, of, name, storedAs)
 }

@@ -87,8 +87,8 @@ func (l *lowerer) function(call *pg.FuncCall, record []types.Column) (e expr, se
 	if name == "unnest" && len(args.values) == 1 {
 		return l.elements(args.values[0]), true
 	}
-	if name == "now" && len(args.values) == 0 && !l.Now.IsZero() {
-		return def.Literal(l.Now.UTC().Format("2006-01-02 15:04:05.999999+00"), def.Type("timestamptz")), false
+	if at, frozen := l.Clock[name]; frozen && len(args.values) == 0 {
+		return def.Literal(at.UTC().Format("2006-01-02 15:04:05.999999+00"), def.Type("timestamptz")), false
 	}
 	c := l.resolve(candidates, args)
 	if c == nil {

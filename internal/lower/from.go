@@ -75,8 +75,12 @@ func (l *lowerer) join(j *pg.JoinExpr) {
 	s := l.scope
 	firstItem, first := len(s.items), len(s.visible)
 	l.fromItem(j.Larg)
-	middle := len(s.visible)
+	middleItem, middle := len(s.items), len(s.visible)
 	l.fromItem(j.Rarg)
+	for i := firstItem; i < len(s.items); i++ {
+		kept := j.Jointype == pg.JoinType_JOIN_INNER || j.Jointype == pg.JoinType_JOIN_LEFT && i < middleItem || j.Jointype == pg.JoinType_JOIN_RIGHT && i >= middleItem
+		s.items[i].padded = s.items[i].padded || !kept
+	}
 	left, right := slices.Clone(s.visible[first:middle]), slices.Clone(s.visible[middle:])
 
 	using := pgtree.Strings(j.UsingClause)

@@ -17,8 +17,8 @@ import (
 // Env is what a statement is lowered against.
 type Env struct {
 	Zone *time.Location
-	// Now is what now() gives. If it is zero, the expression is to be stored, and reads the clock whenever it is computed.
-	Now          time.Time
+	// Clock has what now() and its kin give. It is nil for an expression that is stored, and so reads the clock when it is computed.
+	Clock        map[string]time.Time
 	ReadsDataset bool
 	// Params are the statement's parameters. Lowering fills in each type that is missing and can be inferred.
 	Params []Param
@@ -169,6 +169,11 @@ func (d definitions) Lower(expression string, args ...expr) (e expr, err error) 
 
 func (d definitions) Convert(from expr, to types.Type) (e expr, err error) {
 	err = d.attempt(func() { e = d.cast(from, to, false) })
+	return e, err
+}
+
+func (d definitions) Comparable(value expr) (e expr, err error) {
+	err = d.attempt(func() { e = d.comparable(value) })
 	return e, err
 }
 

@@ -124,7 +124,10 @@ func best(candidates []candidate, given []string, operator bool) []candidate {
 	}
 	known := slices.Compact(slices.DeleteFunc(slices.Clone(given), func(name string) bool { return name == "unknown" }))
 	if operator && len(given) == 2 && len(known) == 1 {
-		if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.wants(0) == known[0] && c.wants(1) == known[0] }); i >= 0 {
+		alike := func(c candidate) bool {
+			return c.wants(0) == c.wants(1) && (c.wants(0) == known[0] || c.wants(0) == "anyarray" && categoryOf(known[0]) == 'A')
+		}
+		if i := slices.IndexFunc(candidates, alike); i >= 0 {
 			return candidates[i : i+1]
 		}
 	}
@@ -185,7 +188,7 @@ func (l *lowerer) bind(c candidate, values []expr) *def.Call {
 			elements = append(elements, e)
 		}
 	}
-	element, array := l.commonType(c.Name, elements, false), types.Type{}
+	element, array := l.commonType(c.Name, elements, !c.Aggregate || l.shown), types.Type{}
 	for i, e := range call.Args {
 		switch wanted := wants(i); {
 		case wanted == "any":

@@ -30,6 +30,8 @@ type item struct {
 	columns      []column
 	// scalar marks a function of one plain column, for which the item's name also stands.
 	scalar bool
+	// padded marks an item that an outer join fills with NULLs.
+	padded bool
 }
 
 // scope is what one query can name.
@@ -164,6 +166,9 @@ func (l *lowerer) findColumn(ref *pg.ColumnRef) (*column, []string) {
 func (l *lowerer) reference(ref *pg.ColumnRef) expr {
 	parts := pgtree.Strings(ref.Fields)
 	if isStar(ref.Fields) {
+		if it, rest := l.itemNamed(parts); len(rest) == 1 {
+			return l.wholeRow(it)
+		}
 		return recordOf(l.star(ref))
 	}
 	if c, fields := l.findColumn(ref); c != nil {
@@ -178,12 +183,21 @@ func (l *lowerer) reference(ref *pg.ColumnRef) expr {
 	case it != nil && len(rest) == 0 && it.scalar:
 		return it.columns[0].value()
 	case it != nil && len(rest) == 0:
-		return recordOf(it.columns)
+		return l.wholeRow(it)
 	case it == nil && len(parts) > 1:
 		l.failAt(ref.Location, missingItem(parts[len(parts)-2]))
 	}
 	l.failAt(ref.Location, l.missingColumn(parts))
 	return expr{}
+}
+
+// wholeRow takes a row of nothing but NULLs, on the outer side of a join, for one that is missing.
+func (l *lowerer) wholeRow(it *item) expr {
+	row := recordOf(it.columns)
+	if !it.padded {
+		return row
+	}
+	return l.template("CASE WHEN NOT $1 THEN $2 END", row.Type, l.expand("$1 IS NULL", row), row)
 }
 
 func isStar(parts []*pg.Node) bool { return len(parts) > 0 && parts[len(parts)-1].GetAStar() != nil }

@@ -47,6 +47,8 @@ type Lowerer interface {
 	Lower(expression string, args ...Expr) (Expr, error)
 	// Convert casts as CAST does.
 	Convert(e Expr, to types.Type) (Expr, error)
+	// Comparable returns what stands for a value where it is compared, sorted or grouped.
+	Comparable(e Expr) (Expr, error)
 	// ReadsDataset reports whether the statement reads one, whose summaries the planner may use.
 	ReadsDataset() bool
 }
