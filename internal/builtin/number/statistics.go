@@ -58,7 +58,7 @@ func (s spread) finish() operation {
 func (s spread) build(c *def.Call) (def.Expr, error) {
 	e := c.Args[0]
 	// Summaries answer DuckDB's own aggregate, which is a double.
-	if e.Type.IsExact() && c.Clauses.Over == nil && !c.Clauses.AggDistinct && readsDataset(c) {
+	if e.Type.IsExact() && c.Clauses.Over == nil && !c.Clauses.AggDistinct && c.ReadsDataset() {
 		return def.Held(aggregated(c, s.name, doubleType, e), numericType), nil
 	}
 	count, squares := countOf(c, e), def.Expr{}
@@ -76,8 +76,3 @@ func (s spread) build(c *def.Call) (def.Expr, error) {
 
 // rowDigits leaves a sum room for any count of rows.
 const rowDigits = 14
-
-func readsDataset(c *def.Call) bool {
-	r, ok := c.Lowerer.(interface{ ReadsDataset() bool })
-	return ok && r.ReadsDataset()
-}
