@@ -28,7 +28,7 @@ func (x *execution) translate(tree *pg.Node) (string, error) {
 
 // interpret settles what a statement means, and leaves it with that meaning to DuckDB.
 func (x *execution) interpret(tree *pg.Node) error {
-	steps := []func(*pg.Node) error{x.resolveNames, x.giveMeaning, x.checkWrites}
+	steps := []func(*pg.Node) error{x.checkGenerated, x.resolveNames, x.giveMeaning, x.checkWrites}
 	if x.speaksDuckDB() {
 		steps = []func(*pg.Node) error{x.bindParameters, x.resolveNames, x.answerSessionFunctions, x.checkWrites}
 	}

@@ -27,7 +27,11 @@ func (l *lowerer) functionItem(n *pg.Node, from *pg.RangeFunction) {
 	first := from.Functions[0].GetList().Items[0]
 	name := sql.ColumnName(first)
 	if call := first.GetFuncCall(); call != nil && len(from.Functions) == 1 && name != "unnest" && len(l.overloads(pgtree.FuncName(call))) == 0 {
-		l.addItem(readyResult(nil, l.foreignRows(n, call)), "", name, &from.Alias)
+		r := readyResult(nil, l.foreignRows(n, call))
+		// DuckDB would name a lone column after the alias.
+		if l.addItem(r, "", name, &from.Alias); len(r.outputs) == 1 && from.Alias.Colnames == nil {
+			from.Alias.Colnames = pgtree.Names(r.duckNames()...)
+		}
 		return
 	}
 	var sources []source
@@ -146,10 +150,13 @@ func (l *lowerer) foreignRows(n *pg.Node, call *pg.FuncCall) Relation {
 	if ready := must(l.Ready(n)); ready != nil {
 		return *ready
 	}
-	// The alias would rename the columns before addItem does.
 	from := n.GetRangeFunction()
-	bare := &pg.RangeFunction{Functions: from.Functions, Ordinality: from.Ordinality, Coldeflist: from.Coldeflist, Alias: &pg.Alias{Aliasname: rowsAlias}}
-	all := pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(rowsAlias), pg.MakeAStarNode()}, -1)
-	query := pgtree.Select([]*pg.Node{pgtree.Target(all, "")}, &pg.Node{Node: &pg.Node_RangeFunction{RangeFunction: bare}})
-	return Relation{Columns: l.describe(query, args, false), AnyCase: true}
+	bare := &pg.RangeFunction{Functions: from.Functions, Ordinality: from.Ordinality, Coldeflist: from.Coldeflist}
+	if from.Alias != nil {
+		bare.Alias = &pg.Alias{Aliasname: from.Alias.Aliasname}
+	}
+	query := pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, &pg.Node{Node: &pg.Node_RangeFunction{RangeFunction: bare}})
+	columns := l.describe(query, args, false)
+	standIns := query.GetSelectStmt().FromClause[0].GetRangeSubselect().GetSubquery().GetSelectStmt().GetTargetList()
+	return Relation{Columns: columns[len(standIns):], AnyCase: true}
 }
