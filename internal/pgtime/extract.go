@@ -173,7 +173,7 @@ func TimestampField(name string, at int64, zone *time.Location) (Number, error) 
 func TimeField(name string, t types.ZonedTime, zoned bool) (Number, error) {
 	unit, offset := FieldNamed(name), int64(t.Offset)*Second
 	if unit == Epoch {
-		return Number{Part: t.Micros - offset, Per: Second}, nil
+		return Number{Whole: -int64(t.Offset), Part: t.Micros, Per: Second}, nil
 	}
 	n, found := clockField(unit, t.Micros)
 	if !found && zoned {
