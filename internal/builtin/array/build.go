@@ -26,7 +26,7 @@ func buildFunctions() []def.Function {
 }
 
 func extend(c *compose.Composer) def.Expr {
-	args := alike(c)
+	args := operands(c)
 	for i, arg := range args {
 		if c.Function.Params[i].Type == "anyelement" {
 			args[i] = compose.List(arg.Type, arg)
@@ -39,7 +39,7 @@ func extend(c *compose.Composer) def.Expr {
 
 func concatenate(c *compose.Composer) def.Expr {
 	const joined = "CASE WHEN $1 IS NOT NULL OR $2 IS NOT NULL THEN list_concat($1, $2) END"
-	args := alike(c)
+	args := operands(c)
 	levels := max(Dimensions(args[0].Type), Dimensions(args[1].Type))
 	t := arrayOf(elementOf(args[0].Type), levels)
 	if levels == 1 {

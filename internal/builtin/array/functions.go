@@ -82,35 +82,15 @@ func eachElement(c *compose.Composer, array def.Expr, replace func(def.Expr) def
 	return c.Each(array, func(inner def.Expr) def.Expr { return eachElement(c, inner, replace) })
 }
 
-// alike returns the arguments that are arrays and elements, with all elements held in one way. Left to
-// DuckDB, decimals of different scales would be padded to one.
-func alike(c *compose.Composer) []def.Expr {
-	var args []def.Expr
-	var elements []types.Type
+// operands returns the arguments that are arrays or elements, of which the caller has given all one type of element.
+func operands(c *compose.Composer) (args []def.Expr) {
 	for i, param := range c.Function.Params {
-		switch arg := c.Args[i]; param.Type {
+		switch param.Type {
 		case "anyarray":
-			args, elements = append(args, plain(arg)), append(elements, elementOf(arg.Type))
+			args = append(args, plain(c.Args[i]))
 		case "anyelement":
-			args, elements = append(args, arg), append(elements, arg.Type)
-		}
-	}
-	element := commonType(elements)
-	for i, arg := range args {
-		if c.Function.Params[i].Type == "anyarray" {
-			args[i] = def.Held(arg, arrayOf(element, Dimensions(arg.Type)))
-		} else {
-			args[i] = def.Held(arg, element)
+			args = append(args, c.Args[i])
 		}
 	}
 	return args
-}
-
-// commonType holds values of some types that PostgreSQL takes for one.
-func commonType(held []types.Type) types.Type {
-	first := held[0]
-	if first.IsNested() || !slices.ContainsFunc(held, func(t types.Type) bool { return t.ID != first.ID || !t.Equal(first) }) {
-		return first
-	}
-	return def.Type(pgtypes.Name(first))
 }

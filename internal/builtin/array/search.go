@@ -11,11 +11,11 @@ import (
 func searchFunctions() []def.Function {
 	return []def.Function{
 		compose.Define("@>(anyarray, anyarray) bool", func(c *compose.Composer) def.Expr {
-			args := alike(c)
+			args := operands(c)
 			return contains(c, Flat(args[0]), Flat(args[1]))
 		}),
 		compose.Define("<@(anyarray, anyarray) bool", func(c *compose.Composer) def.Expr {
-			args := alike(c)
+			args := operands(c)
 			return contains(c, Flat(args[1]), Flat(args[0]))
 		}),
 		compose.Define("&&(anyarray, anyarray) bool", overlap),
@@ -28,14 +28,14 @@ func searchFunctions() []def.Function {
 		compose.Define("array_remove(anyarray, anyelement) anyarray", func(c *compose.Composer) def.Expr {
 			return c.Let(func(v []def.Expr) def.Expr {
 				return c.Filter(searchable(c, v[0]), func(element def.Expr) def.Expr { return c.Postgres("$1 IS DISTINCT FROM $2", element, v[1]) })
-			}, alike(c)...)
+			}, operands(c)...)
 		}),
 		compose.Define("array_replace(anyarray, anyelement, anyelement) anyarray", func(c *compose.Composer) def.Expr {
 			return c.Let(func(v []def.Expr) def.Expr {
 				return eachElement(c, v[0], func(element def.Expr) def.Expr {
 					return c.SQL("CASE WHEN $1 THEN $2 ELSE $3 END", element.Type, same(c, element, v[1]), v[2], element)
 				})
-			}, alike(c)...)
+			}, operands(c)...)
 		}),
 	}
 }
@@ -81,7 +81,7 @@ func contains(c *compose.Composer, list, wanted def.Expr) def.Expr {
 }
 
 func overlap(c *compose.Composer) def.Expr {
-	args := alike(c)
+	args := operands(c)
 	if equalAsHeld(elementOf(args[0].Type)) {
 		return compose.Duck("list_has_any", compose.Bool, Flat(args[0]), Flat(args[1]))
 	}
@@ -89,7 +89,7 @@ func overlap(c *compose.Composer) def.Expr {
 }
 
 func firstPosition(c *compose.Composer) def.Expr {
-	if args := alike(c); equalAsHeld(args[1].Type) && !isVector(c.Args[0].Type) {
+	if args := operands(c); equalAsHeld(args[1].Type) && !isVector(c.Args[0].Type) {
 		return compose.Duck("list_position", compose.Int, searchable(c, args[0]), args[1])
 	}
 	return at(c, positions(c), compose.Integer(1))
@@ -98,7 +98,7 @@ func firstPosition(c *compose.Composer) def.Expr {
 func positions(c *compose.Composer) def.Expr {
 	matches := c.Let(func(v []def.Expr) def.Expr {
 		return c.Each(searchable(c, v[0]), func(element def.Expr) def.Expr { return same(c, element, v[1]) })
-	}, alike(c)...)
+	}, operands(c)...)
 	return c.SQL(`list_filter(list_transform($1, lambda(hit, place, CASE WHEN hit THEN (place + $2 - 1)::int4 END)), lambda(place, place IS NOT NULL))`,
 		integers, matches, lowerBound(c.Args[0].Type))
 }

@@ -3,7 +3,6 @@ package array
 import (
 	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
@@ -77,10 +76,7 @@ func at(c *compose.Composer, list, index def.Expr) def.Expr {
 
 // position turns a subscript into a place that is counted from 1.
 func position(c *compose.Composer, array types.Type, index def.Expr) def.Expr {
-	if _, isLiteral := index.Text(); !isLiteral && !index.IsNull() && pgtypes.Lookup(pgtypes.Name(index.Type)).Category != 'N' {
-		return c.Fail(errs.New(errs.DatatypeMismatch, "array subscript must have type integer"))
-	}
-	if index = c.Cast(index, compose.Int); isVector(array) {
+	if isVector(array) {
 		return c.SQL("$1::int8 + 1", types.Of(types.BigInt), index)
 	}
 	return index

@@ -7,6 +7,7 @@ import (
 	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -102,8 +103,9 @@ func constant(c *compose.Composer, array literal, element types.Type) def.Expr {
 			held = append(held, t)
 		}
 	}
-	if len(held) > 0 {
-		element = commonType(held)
+	// Left to DuckDB, decimals of different scales would be padded to one.
+	if element = def.Type(pgtypes.Name(element)); len(held) == 1 {
+		element = held[0]
 	}
 	for i, value := range values {
 		if value.Node == nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/weftdb/weft/internal/builtin/json/doc"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
-	"github.com/weftdb/weft/internal/types"
 )
 
 func (f flavor) extractFunctions() []def.Function {
@@ -24,8 +23,8 @@ func (f flavor) extractFunctions() []def.Function {
 				return form.finish(find(r, args[0]))
 			})
 		}
-		byKey, byPath := step("->", "text", f.member), step("#>", "text[]", f.follow)
-		functions = append(functions, byKey.Unless(throughFields(byKey)), step("->", "int4", f.element), byPath,
+		byPath := step("#>", "text[]", f.follow)
+		functions = append(functions, f.define("->"+form.mark+"(JSON, text) "+form.result, f.member), step("->", "int4", f.element), byPath,
 			f.define("JSON_extract_path"+form.suffix+"(JSON, variadic text) "+form.result, func(c *compose.Composer) def.Expr {
 				return followSteps(c, byPath)
 			}))
@@ -43,8 +42,6 @@ func asDocument(r doc.Raw) (any, error) {
 	return string(r), nil
 }
 
-func (f flavor) member(r doc.Raw, key any) doc.Raw { return r.Member(key.(string), f == binary) }
-
 // element takes a jsonb scalar for an array of one, which is how PostgreSQL stores it.
 func (f flavor) element(r doc.Raw, operand any) doc.Raw {
 	index := int(operand.(int64))
@@ -60,7 +57,7 @@ func (f flavor) follow(r doc.Raw, path any) doc.Raw {
 			return ""
 		}
 		if r.Kind() != doc.Array {
-			r = f.member(r, step)
+			r = r.Member(step.(string), f == binary)
 		} else if index, valid := indexIn(step.(string)); valid {
 			r = r.Element(index)
 		} else {
@@ -100,52 +97,4 @@ func subscriptFunctions(byPath def.Function) []def.Function {
 			return c.Fail(errs.New(errs.DatatypeMismatch, "jsonb subscript does not support slices"))
 		}),
 	}
-}
-
-// throughFields has -> and ->> take a struct's field as it is held, so that a scan reads no other.
-func throughFields(byKey def.Function) def.Builder {
-	return func(call *def.Call) (def.Expr, error) {
-		row := structBehind(call.Args[0])
-		field, found := fieldOf(row, call.Args[1])
-		if !found {
-			return byKey.Build(call)
-		}
-		return compose.Builder(func(c *compose.Composer) def.Expr {
-			if byKey.Result == "text" {
-				return textOfField(c, field)
-			}
-			// A field that is NULL is JSON's null, but the field of a NULL is NULL.
-			e := plain.fromText(c.SQL("coalesce($2, CASE WHEN $1 IS NOT NULL THEN 'null' END)", compose.Text, row, encode(c, field)))
-			e.From = call
-			return e
-		})(call)
-	}
-}
-
-// structBehind returns the field that an expression is the text of, if -> made it from one.
-func structBehind(e def.Expr) def.Expr {
-	if e.From != nil && e.From.Function.Name == "->" {
-		if field, found := fieldOf(structBehind(e.From.Args[0]), e.From.Args[1]); found && field.Type.ID == types.Struct {
-			return field
-		}
-	}
-	return e
-}
-
-func fieldOf(row, key def.Expr) (def.Expr, bool) {
-	if name, isConstant := key.Text(); isConstant && row.Type.ID == types.Struct && key.Type.ID == types.Varchar {
-		for i := range slices.Backward(row.Type.Fields) {
-			if fieldName(row.Type, i) == name {
-				return compose.Field(row, i), true
-			}
-		}
-	}
-	return def.Expr{}, false
-}
-
-func textOfField(c *compose.Composer, field def.Expr) def.Expr {
-	if t := field.Type; t.ID == types.Varchar || t.IsNumber() {
-		return c.Output(field)
-	}
-	return c.Postgres("$1 #>> ARRAY[]::text[]", plain.fromText(encode(c, field)))
 }

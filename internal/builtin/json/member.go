@@ -2,9 +2,11 @@ package json
 
 import (
 	"errors"
+	"slices"
 	"unsafe"
 
 	"github.com/weftdb/weft/internal/builtin/compose"
+	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/builtin/json/doc"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/types"
@@ -43,3 +45,48 @@ func (f flavor) memberKernel(asText bool) duck.Kernel {
 }
 
 func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// member is -> or ->> with a key. It takes a struct's field as it is held, so that a scan reads no other.
+func (f flavor) member(c *compose.Composer) def.Expr {
+	document, key, asText := c.Args[0], c.Args[1], c.Function.Name == "->>"
+	row := structBehind(document)
+	switch field, found := fieldOf(row, key); {
+	case found && asText:
+		return textOfField(c, field)
+	case found:
+		// A field that is NULL is JSON's null, but the field of a NULL is NULL.
+		return plain.fromText(c.SQL("coalesce($2, CASE WHEN $1 IS NOT NULL THEN 'null' END)", compose.Text, row, encode(c, field)))
+	case document.Type.IsNested():
+		document = plain.fromText(encode(c, document))
+	}
+	k := f.memberKernel(asText)
+	return compose.Duck(k.Name, k.Result, document, def.Held(key, compose.Text))
+}
+
+// structBehind returns the field that an expression is the text of, if -> made it from one.
+func structBehind(e def.Expr) def.Expr {
+	if e.From != nil && e.From.Function.Name == "->" {
+		if field, found := fieldOf(structBehind(e.From.Args[0]), e.From.Args[1]); found && field.Type.ID == types.Struct {
+			return field
+		}
+	}
+	return e
+}
+
+func fieldOf(row, key def.Expr) (def.Expr, bool) {
+	if name, isConstant := key.Text(); isConstant && row.Type.ID == types.Struct && key.Type.ID == types.Varchar {
+		for i := range slices.Backward(row.Type.Fields) {
+			if fieldName(row.Type, i) == name {
+				return compose.Field(row, i), true
+			}
+		}
+	}
+	return def.Expr{}, false
+}
+
+func textOfField(c *compose.Composer, field def.Expr) def.Expr {
+	if t := field.Type; t.ID == types.Varchar || t.IsNumber() {
+		return c.Output(field)
+	}
+	return c.Postgres("$1 #>> ARRAY[]::text[]", plain.fromText(encode(c, field)))
+}

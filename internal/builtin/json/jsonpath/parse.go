@@ -113,8 +113,12 @@ func (p *parser) likeRegex(subject *node) *node {
 	if has("x") && !has("q") {
 		p.fail(errs.New(errs.FeatureNotSupported, `the flag "x" of like_regex is not supported`))
 	}
+	options := regex.Options{IgnoreCase: has("i"), Literal: has("q")}
+	if !options.Literal {
+		options.StopAtNewline, options.AnchorAtNewline = !has("s"), has("m")
+	}
 	var err error
-	n.pattern, err = regex.Compile(pattern, regex.Options{IgnoreCase: has("i"), Literal: has("q"), StopAtNewline: !has("s"), AnchorAtNewline: has("m")})
+	n.pattern, err = regex.Compile(pattern, options)
 	p.fail(err)
 	return n
 }
