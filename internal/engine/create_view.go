@@ -111,7 +111,7 @@ func (x *execution) setQuery(v *view, query *pg.Node, reads []manifest.Name) (er
 			return err
 		}
 		if read != nil {
-			v.ReadIDs[i] = idOf(read)
+			v.ReadIDs[i] = read.id()
 		}
 	}
 	v.Query, err = sql.ToPostgres(query)

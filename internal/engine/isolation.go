@@ -65,6 +65,9 @@ func (s *Session) takeSnapshot() error {
 // runInTransaction is how every statement is run.
 func (x *execution) runInTransaction() (pgwire.Result, error) {
 	x.settings = x.ofUser(x.settings)
+	if err := x.obeyOnCommit(); err != nil {
+		return nil, err
+	}
 	t := &x.txn
 	if t.open() && t.started.IsZero() {
 		t.started = x.started

@@ -84,7 +84,7 @@ func (x *execution) readersByName(r *relation) ([]*relation, error) {
 			return true
 		}
 		read, _ := x.locate(reader.view, i)
-		return read == nil || read.name != r.name || idOf(r) != "" && reader.view.readID(i) == idOf(r)
+		return read == nil || read.name != r.name || r.id() != "" && reader.view.readID(i) == r.id()
 	}), err
 }
 

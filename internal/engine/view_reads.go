@@ -29,7 +29,7 @@ func (v *view) readID(i int) string {
 func (x *execution) locate(v *view, i int) (*relation, error) {
 	name, id := v.Reads[i], v.readID(i)
 	named, err := x.find(name)
-	if err != nil || id == "" || named != nil && idOf(named) == id {
+	if err != nil || id == "" || named != nil && named.id() == id {
 		return named, err
 	}
 	known, err := x.relations(x.ctx)
@@ -37,7 +37,7 @@ func (x *execution) locate(v *view, i int) (*relation, error) {
 		return nil, err
 	}
 	for _, r := range known.byName {
-		if idOf(r) == id {
+		if r.id() == id {
 			return r, nil
 		}
 	}
@@ -167,14 +167,4 @@ func (x *execution) warnOfLostColumns(before, after *manifest.Manifest) error {
 		}
 	}
 	return nil
-}
-
-func idOf(r *relation) string {
-	switch {
-	case r.dataset != nil:
-		return r.dataset.ID
-	case r.view != nil:
-		return r.view.Notes.ID
-	}
-	return ""
 }

@@ -128,12 +128,11 @@ func (r *resolver) resolveView(v *view, query *pg.Node) error {
 	if v.DuckDB == r.speaksDuckDB() {
 		return inner.resolve(query)
 	}
-	around, dialect := r.settings, "postgres"
-	defer func() { r.settings = around }()
-	if v.DuckDB {
-		dialect = "duckdb"
+	around, within := r.statement, *r.statement
+	defer func() { r.statement = around }()
+	if r.statement, within.dialect = &within, postgresDialect; v.DuckDB {
+		within.dialect = duckDialect
 	}
-	r.settings = around.withChecked(map[string]string{"weft.dialect": dialect})
 	if err := inner.resolve(query); err != nil {
 		return err
 	}
