@@ -141,9 +141,12 @@ func (n Number) Int() (int64, bool) {
 // Scale is the count of digits that are shown after the point.
 func (n Number) Scale() int { return int(n.scale) }
 
-// WithoutPoint is the number times ten to its scale.
-func (n Number) WithoutPoint() Number {
-	n.scale = 0
+// Shift moves the point so many places to the right.
+func (n Number) Shift(places int) Number {
+	if n.IsFinite() {
+		n = n.Round(max(n.Scale(), places), TowardZero)
+		n.scale -= int32(places)
+	}
 	return n
 }
 

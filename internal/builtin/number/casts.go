@@ -79,7 +79,7 @@ func toFloat(c *def.Call) (def.Expr, error) {
 	if f, known := floatValue(e); known && c.Result.ID == types.Double {
 		return floatConstant(f, c.Result), nil
 	} else if known && f != 0 && float32(f) == 0 {
-		return def.Held(c.SQL(raising(errUnderflow), types.Of(types.Null)), c.Result), nil
+		return failing(c, errUnderflow), nil
 	}
 	// DuckDB rounds a long decimal twice.
 	if e.Type.Precision > exact || e.Type.IsInteger() && bitsOf(e.Type) > 64 || e.Type.ID == types.BigNum {

@@ -44,7 +44,7 @@ func floatOperator(c *def.Call) (def.Expr, error) {
 	if xKnown && yKnown {
 		z, err := floatResult(op, x, y, c.Result)
 		if err != nil {
-			return def.Held(c.SQL(raising(err), types.Of(types.Null)), c.Result), nil
+			return failing(c, err), nil
 		}
 		return floatConstant(z, c.Result), nil
 	}
@@ -75,6 +75,11 @@ func floatResult(op string, x, y float64, t types.Type) (float64, *errs.Error) {
 // raising is a template's way to give one of the program's own errors.
 func raising(err *errs.Error) string {
 	return "raise('" + err.Code + "', " + types.QuoteText(err.Message) + ")"
+}
+
+// failing raises an error only if the query reaches it.
+func failing(c *def.Call, err *errs.Error) def.Expr {
+	return def.Held(c.SQL(raising(err), types.Of(types.Null)), c.Result)
 }
 
 // when is an arm of a CASE that fails.

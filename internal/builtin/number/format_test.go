@@ -41,6 +41,10 @@ func TestFormatsArePostgres(t *testing.T) {
 	for seed, failures := uint64(0), 0; seed < 10*trials && failures < 20; seed++ {
 		r := &trial{Rand: rand.New(rand.NewPCG(seed, 1))}
 		format, kind := r.randomFormat(), r.pick("numeric numeric int4 int8 float4 float8")
+		// PostgreSQL lets the product of an int4 wrap around.
+		if kind == "int4" && strings.Contains(format, "V") {
+			kind = "int8"
+		}
 		text := numeric.MustParse(r.value(r.IntN(7), r.IntN(5))).String()
 		if r.IntN(30) == 0 && kind[0] != 'i' {
 			text = r.pick("NaN Infinity -Infinity")

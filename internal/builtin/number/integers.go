@@ -1,12 +1,16 @@
 package number
 
 import (
+	"math"
 	"math/big"
 
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
 )
+
+var errIntegerRange = errs.New(errs.NumericOutOfRange, "integer out of range")
 
 func integerFunctions() (list []def.Function) {
 	for _, name := range integerNames {
@@ -24,10 +28,13 @@ func integerFunctions() (list []def.Function) {
 			def.SQL(of(name, "~(T) T"), "~$1"),
 			def.SQL(of(name, "+(T) T"), "$1"),
 			def.SQL(of(name, "-(T) T"), "-$1").Unless(func(c *def.Call) (def.Expr, error) {
-				if n, known := c.Args[0].Int(); known && n != -n && holds(c.Result, -n) {
-					return integerConstant(-n, c.Result), nil
+				n, known := c.Args[0].Int()
+				if !known {
+					return def.Expr{}, nil
+				} else if n == math.MinInt64 || !holds(c.Result, -n) {
+					return failing(c, errIntegerRange), nil
 				}
-				return def.Expr{}, nil
+				return integerConstant(-n, c.Result), nil
 			}),
 			def.SQL(of(name, "@(T) T"), "abs($1)"),
 			def.SQL(of(name, "abs(T) T"), "abs($1)"),

@@ -27,6 +27,14 @@ func percentiles() []def.Function {
 		def.Built("aggregate percentile_cont(float8[], interval) interval[]", percentile(true, continuousInterval)),
 		def.Built("aggregate percentile_disc(float8, anyelement) anyelement", plainDiscrete),
 		def.Built("aggregate percentile_disc(float8[], anyelement) anyarray", percentile(true, discrete)),
+		// DuckDB's own median would pick one of two middle numerics, as it does with text.
+		def.SQL("aggregate median(float8) float8", "agg.median($1)"),
+		def.Built("aggregate median(numeric) numeric", func(c *def.Call) (def.Expr, error) {
+			if e := c.Args[0]; e.Type.ID == types.Decimal {
+				return asNumeric(c.SQL("agg.median($1)", e.Type, e)), nil
+			}
+			return def.Held(c.SQL("agg.median($1)", doubleType, def.Held(c.Args[0], doubleType)), numericType), nil
+		}),
 		// Of values that are equally common, both servers give the first that they meet.
 		def.Built("aggregate mode(anyelement) anyelement", func(c *def.Call) (def.Expr, error) {
 			return ordered(c, c.Clauses.AggOrder).SQL("agg.mode($1)", c.Args[0].Type, c.Args[0]), nil

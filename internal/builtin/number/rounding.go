@@ -52,7 +52,7 @@ func (r rounding) quotient() operation {
 	return nary(r.name+"_quotient", 3, func(args []number) (number, error) {
 		scale, _ := args[2].Int()
 		n, err := args[0].DivRounded(args[1], int(scale), r.mode)
-		return n.WithoutPoint(), err
+		return n.Shift(int(scale)), err
 	}).giving(types.DecimalOf(mostDigits, 0))
 }
 

@@ -66,13 +66,12 @@ func (s spread) build(c *def.Call) (def.Expr, error) {
 		count = c.SQL("nullif($1, 1)", bigintType, count)
 	}
 	switch square := multiplied(e, e); {
-	case c.Clauses.Over != nil, !c.Clauses.AggDistinct && square.Type.ID == types.Decimal && square.Type.Precision <= mostDigits-rowDigits:
+	case !c.Clauses.AggDistinct && square.Type.ID == types.Decimal && square.Type.Precision+rowDigits <= mostDigits:
 		squares = sumOf(c, square)
+	case c.Clauses.Over != nil:
+		squares = windowSum(c, def.Held(square, numericType))
 	default:
 		squares = aggregated(c, squaresTotal, numericType, e)
 	}
 	return s.finish().of(count, sumOf(c, e), squares), nil
 }
-
-// rowDigits leaves a sum room for any count of rows.
-const rowDigits = 14

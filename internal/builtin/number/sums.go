@@ -4,8 +4,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/builtin/def"
-	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/internal/numeric"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -73,53 +71,3 @@ func sumOf(c *def.Call, e def.Expr) def.Expr {
 	}
 	return sum
 }
-
-// In a window, a numeric is cut into its whole part and limbs of its fraction. DuckDB sums each in any frame.
-const (
-	fractionLimbs = 3
-	limbDigits    = 24
-)
-
-func windowSum(c *def.Call, e def.Expr) def.Expr {
-	parts := []def.Expr{aggregated(c, "min", numericType, e), aggregated(c, "max", numericType, e), aggregated(c, "max", integerType, scaleOf.of(e))}
-	for i := range int64(1 + fractionLimbs) {
-		parts = append(parts, sumOf(c, limb.of(e, integerConstant(i, integerType))))
-	}
-	return fromLimbs.of(parts...)
-}
-
-var limb = binary("limb", func(n, index number) (_ number, err error) {
-	if !n.IsFinite() {
-		return numeric.Zero, nil
-	}
-	if n.Digits()-n.Scale() > mostDigits || n.Scale() > fractionLimbs*limbDigits {
-		return n, errs.New(errs.LimitExceeded, "a window cannot sum a numeric with over %d digits before the point or %d after it", mostDigits, fractionLimbs*limbDigits).
-			WithHint("Round the values first.")
-	}
-	i, _ := index.Int()
-	last := int(i) * limbDigits
-	if i == 0 {
-		return n.Round(0, numeric.TowardZero), nil
-	} else if n.Scale() <= last-limbDigits {
-		return numeric.Zero, nil
-	}
-	n, err = n.Sub(n.Round(last-limbDigits, numeric.TowardZero))
-	return n.Round(last, numeric.TowardZero).WithoutPoint(), err
-}).giving(types.DecimalOf(mostDigits, 0))
-
-// fromLimbs takes the least and greatest values, the largest scale, and the sum of each limb.
-var fromLimbs = nary("from_limbs", 4+fractionLimbs, func(args []number) (number, error) {
-	if !args[0].IsFinite() || !args[1].IsFinite() {
-		return args[0].Add(args[1])
-	}
-	scale, _ := args[2].Int()
-	sum := numeric.Zero
-	for i, part := range args[3:] {
-		if part.Sign() != 0 {
-			// So few digits cannot overflow.
-			part, _ = part.Mul(numeric.FromUnscaled(1, i*limbDigits))
-			sum, _ = sum.Add(part)
-		}
-	}
-	return sum.Round(int(scale), numeric.TowardZero), nil
-})

@@ -3,7 +3,6 @@ package number
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
 
@@ -51,7 +50,7 @@ func (p picture) exact(n number) (string, error) {
 	case p.roman:
 		whole, fits := n.Int()
 		if !fits || !holds(integerType, whole) {
-			return "", errs.New(errs.NumericOutOfRange, "integer out of range")
+			return "", errIntegerRange
 		}
 		return p.romanText(float64(whole)), nil
 	case p.scientific && !n.IsFinite():
@@ -61,14 +60,9 @@ func (p picture) exact(n number) (string, error) {
 		if n.Sign() != 0 {
 			exponent = n.Digits() - n.Scale() - 1
 		}
-		mantissa, err := n.DivAt(numeric.FromBig(big.NewInt(1), -exponent), p.fraction, numeric.HalfAway)
-		return signed(fmt.Sprintf("%se%+03d", mantissa, exponent)), err
+		return signed(fmt.Sprintf("%se%+03d", n.Shift(-exponent).Round(p.fraction, numeric.HalfAway), exponent)), nil
 	}
-	n, err := n.Mul(numeric.FromBig(big.NewInt(1), -p.shift))
-	if err != nil {
-		return "", err
-	}
-	return p.fill(n.Round(p.fraction, numeric.HalfAway).String())
+	return p.fill(n.Shift(p.shift).Round(p.fraction, numeric.HalfAway).String())
 }
 
 func (p picture) float(f float64, size int) (string, error) {
