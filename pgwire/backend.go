@@ -3,9 +3,11 @@ package pgwire
 
 import (
 	"context"
+	"io"
 	"net"
 	"time"
 
+	"github.com/weftdb/weft/internal/pgvalue"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -22,22 +24,30 @@ type Authenticator interface {
 	Password(user string) (verifier string, required bool)
 }
 
-// Client is the far end of a session. A nil func has nothing to do.
+// Client is the far end of a session. A func is nil if the client cannot do that.
 type Client struct {
 	User, Database string
 	// ProcessID names the connection to its client, as pg_backend_pid does. It is 0 with no server.
 	ProcessID uint32
-	// Address is nil with no server.
-	Address net.Addr
-	TLS     bool
+	// The addresses of the two ends are nil with no server.
+	Address, ServerAddress net.Addr
+	TLS                    bool
 	// Parameters are the other start-up parameters, with "options" (-c name=value) unpacked.
 	// Names are in lower case.
 	Parameters map[string]string
 	// Notify sends a notice at once. Any goroutine may call it.
 	Notify func(Notice)
-	// Deallocate drops a statement that was prepared through the protocol, or all of them if name
-	// is empty, and reports whether it could. Only Session.Execute may call it.
-	Deallocate func(name string) bool
+
+	// Only Session.Execute may use the rest.
+
+	// Prepared has the named statements, which SQL and the protocol share. It may be nil.
+	Prepared map[string]Prepared
+	// ClosePortal closes a portal of the protocol, or all if name is empty, and reports whether there was one.
+	ClosePortal func(name string) bool
+	// CopyIn starts COPY FROM STDIN. The reader fails when ctx ends.
+	CopyIn func(ctx context.Context, binary bool, columns int) io.Reader
+	// CopyOut starts COPY TO STDOUT. Each Write is one message, and Close follows the last row.
+	CopyOut func(binary bool, columns int) io.WriteCloser
 }
 
 // Notice is a message that does not end a statement.
@@ -50,8 +60,7 @@ type Notice struct {
 // Session is one connection's state. It is called by one goroutine at a time.
 // An error with the code 57P01 or 57P02 ends the connection.
 //
-// At most one Result is open. Before it calls a method that takes a context, or Fail, or Close,
-// the server closes that Result, first reading into memory what a suspended portal still needs.
+// Before the server calls the session again, it closes each Result or suspends it.
 type Session interface {
 	// Parse splits a simple query into statements and runs none. Blanks and comments give none.
 	// It must not resolve names, since one statement may create what the next one uses.
@@ -59,8 +68,13 @@ type Session interface {
 	// Prepare describes at most one statement without running it. paramOIDs may be too short,
 	// and 0 in it leaves a type to the session.
 	Prepare(ctx context.Context, text string, paramOIDs []uint32) (Prepared, error)
+	// CheckBind refuses a statement that cannot run in the transaction's present state.
+	CheckBind(statement Statement) error
 	// Execute runs a statement, any number of times. ctx governs the Result until it is closed.
 	Execute(ctx context.Context, statement Statement, args []Arg) (Result, error)
+	// Cursor returns the rows that a cursor has left, or nil if there is none of that name.
+	// Closing them closes the cursor.
+	Cursor(name string) Stream
 
 	// BeginImplicit makes the statements up to EndImplicit one transaction, as far as they do not
 	// begin and end their own. It precedes a query of several statements, and a pipeline.
@@ -79,6 +93,8 @@ type Session interface {
 	Parameters() map[string]string
 	// Location is the zone that instants are shown in.
 	Location() *time.Location
+	// IdleTimeout is how long the client may now stay silent, or 0 for any time.
+	IdleTimeout() time.Duration
 	// Close rolls back what is open and frees the session.
 	Close() error
 }
@@ -107,9 +123,8 @@ type Arg struct {
 type Field struct {
 	Name string
 	Type types.Type
-	// OID, unless 0, is announced in place of Type's own, and values are converted to it.
-	// Under numeric, a string value is decimal text, "NaN", "Infinity" or "-Infinity".
-	OID uint32
+	// Binary is the format to use where the client does not choose one.
+	Binary bool
 }
 
 // Result is a statement's outcome.
@@ -123,6 +138,16 @@ type Result interface {
 	Tag() string
 	// Close ends the statement, whether or not all rows were read.
 	Close() error
+}
+
+// Stream is a Result whose rows are read in place, and only as far as they are wanted.
+// A Result that is not one must stay readable whatever else its session does.
+type Stream interface {
+	Result
+	// Read returns from one to limit rows, or io.EOF. They last until the Stream or its session is next called.
+	Read(ctx context.Context, limit int) (pgvalue.Batch, error)
+	// Suspend says that other statements may run before the next Read.
+	Suspend() error
 }
 
 // Status is the state of a session's transaction.

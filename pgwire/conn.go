@@ -3,6 +3,7 @@ package pgwire
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"net"
 	"runtime/debug"
@@ -14,6 +15,13 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 )
 
+const idleSessionTimeout = "57P05"
+
+var (
+	errIdle              = errs.New(idleSessionTimeout, "terminating connection due to idle-session timeout")
+	errIdleInTransaction = errs.New(errs.IdleInTransaction, "terminating connection due to idle-in-transaction timeout")
+)
+
 // conn is one client's connection. Only cancelMessage and out are touched by other goroutines.
 type conn struct {
 	server *server
@@ -21,6 +29,7 @@ type conn struct {
 	ctx    context.Context
 	hangUp context.CancelCauseFunc
 
+	// socket is the one below any TLS.
 	socket  net.Conn
 	in      *inbox
 	out     *outbox
@@ -35,12 +44,16 @@ type conn struct {
 	reported   map[string]string
 	statements map[string]Prepared
 	portals    map[string]*portal
-	// streaming is the portal that has the session's one open Result.
-	streaming *portal
+	// running is the portal whose Result is neither closed nor suspended.
+	running *portal
+	// rows is where DataRow messages are built.
+	rows []byte
 	// implicit is set between BeginImplicit and EndImplicit.
 	implicit bool
 	// skipping is set from an error in the extended protocol until Sync.
 	skipping bool
+	// idle is set from ReadyForQuery until the next message.
+	idle bool
 }
 
 func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
@@ -49,48 +62,69 @@ func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
 		reported: map[string]string{}, statements: map[string]Prepared{}, portals: map[string]*portal{},
 	}
 	c.ctx, c.hangUp = context.WithCancelCause(ctx)
-	c.in = &inbox{ctx: c.ctx, stopping: s.stopping, chunks: make(chan []byte, readsAhead)}
-	c.out = &outbox{hangUp: c.hangUp, writer: bufio.NewWriterSize(socket, writeBuffer)}
-	c.decoder = pgproto3.NewBackend(c.in, nil)
-	c.decoder.SetMaxBodyLen(s.limits.messageBytes)
+	_, _ = rand.Read(c.secret[:]) // It never fails.
+	c.talkOver(socket)
 	return c
 }
 
-func (c *conn) serve() {
-	go c.in.fill(c.socket, c.hangUp)
-	// A write to a client that has stopped reading must not outlast the connection.
-	context.AfterFunc(c.ctx, func() { _ = c.socket.SetDeadline(time.Now().Add(farewellTimeout)) })
+func (c *conn) talkOver(socket net.Conn) {
+	c.in = &inbox{ctx: c.ctx, socket: socket, busy: wait{limit: c.server.Stall, timeout: errStalled}}
+	c.out = &outbox{hangUp: c.hangUp, writer: bufio.NewWriterSize(&patientWriter{c.ctx, socket, c.server.Stall}, writeBuffer)}
+	c.decoder = pgproto3.NewBackend(c.in, nil)
+	c.decoder.SetMaxBodyLen(maxLoginBytes)
+}
 
-	err := c.contain(func() error {
+func (c *conn) serve() {
+	// Neither a read nor a write to a client that has stopped reading may outlast the connection.
+	unblocked := make(chan struct{})
+	context.AfterFunc(c.ctx, func() {
+		defer close(unblocked)
+		_ = c.socket.SetReadDeadline(time.Now())
+		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	})
+	c.hangUp(c.contain(func() error {
 		if err := c.startup(); err != nil {
 			return err
 		}
 		return c.converse()
-	})
-	c.server.unregister(c)
+	}))
 	// Each step is contained apart, so that a panic in one still frees the rest.
 	_ = c.contain(func() error { c.dropPortals(); return nil })
 	if c.session != nil {
 		if err := c.contain(c.session.Close); err != nil {
-			c.server.logger.Warn("cannot close a session", "connection", c.id, "error", err)
+			c.server.Logger.Warn("cannot close a session", "connection", c.id, "error", err)
 		}
 	}
-	if !errors.Is(err, errDisconnected) {
-		_ = c.socket.SetDeadline(time.Now().Add(farewellTimeout))
-		c.sendError("FATAL", err)
-		if socket, ok := c.socket.(*net.TCPConn); ok && socket.CloseWrite() == nil {
-			c.in.discard()
-		}
+	if c.id != 0 {
+		// The place is free by the time that the client learns of the end.
+		c.server.leave(c)
 	}
-	c.hangUp(errDisconnected)
-	_ = c.socket.Close()
+	<-unblocked
+	c.sayFarewell(context.Cause(c.ctx))
+	_ = c.in.socket.Close()
+	c.server.leave(c)
+}
+
+func (c *conn) sayFarewell(reason error) {
+	if errors.Is(reason, errDisconnected) {
+		return
+	}
+	if errors.Is(reason, errStalled) {
+		c.server.Logger.Warn("dropped a client that had stalled", "connection", c.id, "address", c.socket.RemoteAddr())
+	}
+	c.sendError("FATAL", reason)
+	socket, ok := c.in.socket.(interface{ CloseWrite() error })
+	if ok && !errors.Is(reason, errCrowded) && socket.CloseWrite() == nil {
+		_ = c.socket.SetReadDeadline(time.Now().Add(farewellTimeout))
+		c.in.discard()
+	}
 }
 
 // contain turns a panic into an error, so that a bug costs one connection and not the server.
 func (c *conn) contain(step func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			c.server.logger.Error("panic in a connection", "connection", c.id, "panic", value, "stack", string(debug.Stack()))
+			c.server.Logger.Error("panic in a connection", "connection", c.id, "panic", value, "stack", string(debug.Stack()))
 			err = errs.New(errs.Internal, "internal error: %v", value).
 				WithHint("This is a bug, and the server's log has its stack. Connect again to go on.")
 		}
@@ -101,6 +135,9 @@ func (c *conn) contain(step func() error) (err error) {
 // converse returns the reason that the connection ends.
 func (c *conn) converse() error {
 	for c.ctx.Err() == nil {
+		if c.idle && c.server.stopping.Err() != nil {
+			return errShutdown
+		}
 		message, err := c.receive()
 		if err != nil {
 			return err
@@ -111,6 +148,15 @@ func (c *conn) converse() error {
 		c.handle(message)
 	}
 	return context.Cause(c.ctx)
+}
+
+// awaitQuery sets how long the client may take over its next message, when nothing is under way.
+func (c *conn) awaitQuery() {
+	c.idle = true
+	c.in.next = wait{limit: c.session.IdleTimeout(), timeout: errIdle, interrupt: c.server.stopping.Done(), interrupted: errShutdown}
+	if c.session.Status() != Idle {
+		c.in.next.timeout = errIdleInTransaction
+	}
 }
 
 func (c *conn) receive() (pgproto3.FrontendMessage, error) {
@@ -131,17 +177,20 @@ func (c *conn) peek() (pgproto3.FrontendMessage, error) {
 
 func explainReadError(err error) error {
 	var tooLong *pgproto3.ExceededMaxBodyLenErr
+	var explained *errs.Error
 	switch {
-	case err == nil, errors.Is(err, errDisconnected), errors.Is(err, errShutdown):
+	case err == nil, errors.Is(err, errDisconnected), errors.Is(err, errInterrupted), errors.As(err, &explained):
 		return err
 	case errors.As(err, &tooLong):
 		return errs.New(errs.LimitExceeded, "a message of %d bytes is over the limit of %d", tooLong.ActualBodyLen, tooLong.MaxExpectedBodyLen).
-			WithHint("Split the statement, or load the data from a file.")
+			WithHint("Split the statement, or load the data with COPY.")
 	}
 	return errs.New(errs.ProtocolViolation, "invalid message from the client: %v", err)
 }
 
 func (c *conn) handle(message pgproto3.FrontendMessage) {
+	wasIdle := c.idle
+	c.idle, c.in.next = false, c.in.busy
 	if _, isSync := message.(*pgproto3.Sync); c.skipping && !isSync {
 		return
 	}
@@ -173,6 +222,9 @@ func (c *conn) handle(message pgproto3.FrontendMessage) {
 		c.out.flush()
 	case *pgproto3.CopyData, *pgproto3.CopyDone, *pgproto3.CopyFail:
 		// A client may still be sending these after its COPY was refused.
+		if wasIdle {
+			c.awaitQuery()
+		}
 	default:
 		c.hangUp(errs.New(errs.ProtocolViolation, "unexpected message of type %T", message))
 	}

@@ -16,6 +16,8 @@ const (
 	aPortal    = 'P'
 )
 
+var errAborted = errs.New(errs.FailedTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+
 func (c *conn) parse(ctx context.Context, m *pgproto3.Parse) error {
 	if m.Name == "" {
 		delete(c.statements, "")
@@ -23,9 +25,6 @@ func (c *conn) parse(ctx context.Context, m *pgproto3.Parse) error {
 		return errs.New(errs.DuplicateStatement, "prepared statement %q already exists", m.Name)
 	}
 	if err := pgvalue.CheckText(m.Query); err != nil {
-		return err
-	}
-	if err := c.freeSession(ctx); err != nil {
 		return err
 	}
 	prepared, err := c.session.Prepare(ctx, m.Query, m.ParameterOIDs)
@@ -49,7 +48,12 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	if err != nil {
 		return err
 	}
-	if m.DestinationPortal != "" && c.portals[m.DestinationPortal] != nil {
+	if prepared.Statement != nil {
+		if err := c.session.CheckBind(prepared.Statement); err != nil {
+			return err
+		}
+	}
+	if name := m.DestinationPortal; name != "" && (c.portals[name] != nil || c.session.Cursor(name) != nil) {
 		return errs.New(errs.DuplicateCursor, "portal %q already exists", m.DestinationPortal)
 	}
 	p := &portal{name: m.DestinationPortal, statement: prepared.Statement, fields: prepared.Fields}
@@ -113,12 +117,18 @@ func (c *conn) describe(m *pgproto3.Describe) error {
 		if err != nil {
 			return err
 		}
+		if len(prepared.Fields) > 0 && c.session.Status() == Failed {
+			return errAborted
+		}
 		c.out.send(&pgproto3.ParameterDescription{ParameterOIDs: prepared.ParamOIDs})
 		return c.sendRowDescription(prepared.Fields, nil)
 	case aPortal:
 		p, err := c.portal(m.Name)
 		if err != nil {
 			return err
+		}
+		if len(p.fields) > 0 && c.session.Status() == Failed {
+			return errAborted
 		}
 		return c.sendRowDescription(p.fields, p.formats)
 	}
@@ -139,7 +149,7 @@ func (c *conn) execute(ctx context.Context, m pgproto3.Execute) error {
 	case !resumed:
 		err = c.startExtended(ctx, p)
 	case before == Failed:
-		err = errs.New(errs.FailedTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+		err = errAborted
 	case len(p.fields) == 0:
 		err = p.cannotRun()
 	}
@@ -160,8 +170,8 @@ func (c *conn) execute(ctx context.Context, m pgproto3.Execute) error {
 		return nil
 	}
 	tag := p.tag
-	if resumed && strings.HasPrefix(tag, "SELECT ") {
-		tag = fmt.Sprintf("SELECT %d", sent)
+	if counted := strings.TrimRight(tag, "0123456789"); resumed && counted != tag {
+		tag = fmt.Sprint(counted, sent)
 	}
 	c.out.send(&pgproto3.CommandComplete{CommandTag: []byte(tag)})
 	return c.afterStatement(ctx, before)
@@ -191,21 +201,16 @@ func (c *conn) close(m *pgproto3.Close) error {
 		delete(c.statements, m.Name)
 	case aPortal:
 		c.dropPortal(m.Name)
+		if cursor := c.session.Cursor(m.Name); cursor != nil {
+			if err := cursor.Close(); err != nil {
+				return err
+			}
+		}
 	default:
 		return errs.New(errs.ProtocolViolation, "invalid CLOSE message subtype %d", m.ObjectType)
 	}
 	c.out.send(&pgproto3.CloseComplete{})
 	return nil
-}
-
-func (c *conn) deallocate(name string) bool {
-	if name == "" {
-		clear(c.statements)
-		return true
-	}
-	_, existed := c.statements[name]
-	delete(c.statements, name)
-	return existed
 }
 
 func (c *conn) statement(name string) (Prepared, error) {
@@ -214,11 +219,4 @@ func (c *conn) statement(name string) (Prepared, error) {
 		return prepared, errs.New(errs.UndefinedStatement, "prepared statement %q does not exist", name)
 	}
 	return prepared, nil
-}
-
-func (c *conn) portal(name string) (*portal, error) {
-	if p := c.portals[name]; p != nil {
-		return p, nil
-	}
-	return nil, errs.New(errs.UndefinedCursor, "portal %q does not exist", name)
 }

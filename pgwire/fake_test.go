@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -31,15 +32,15 @@ type fakeBackend struct {
 	log []string
 }
 
-func startFake(t testing.TB, adjust ...func(*limits)) *fakeBackend {
+func startFake(t testing.TB, adjust ...func(*server)) *fakeBackend {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	b := &fakeBackend{address: listener.Addr().String(), waiting: make(chan struct{}, 1), closed: make(chan struct{}, 1)}
-	s := &server{backend: b, logger: slog.New(slog.DiscardHandler), limits: defaultLimits}
+	s := newServer(b, Config{Logger: slog.New(slog.DiscardHandler)})
 	for _, change := range adjust {
-		change(&s.limits)
+		change(s)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
@@ -68,6 +69,13 @@ func (b *fakeBackend) takeLog() string {
 	return log
 }
 
+var annsVerifier, _ = NewVerifier("s\u00e9cret")
+
+// Password lets in weft with none, and ann with hers.
+func (b *fakeBackend) Password(user string) (string, bool) {
+	return map[string]string{"ann": annsVerifier}[user], user != "weft"
+}
+
 func (b *fakeBackend) Connect(_ context.Context, client Client) (Session, error) {
 	if client.Database != "weft" {
 		return nil, errs.New(errs.UndefinedDatabase, "database %q does not exist", client.Database)
@@ -82,7 +90,7 @@ type fakeSession struct {
 	open    bool
 }
 
-// enter holds the server to its promise of one open result.
+// enter holds the server to its promise to close or suspend each result.
 func (s *fakeSession) enter(event string) {
 	if s.open {
 		panic("a result is still open")
@@ -100,7 +108,8 @@ func (s *fakeSession) Parse(_ context.Context, text string) ([]Statement, error)
 	var statements []Statement
 	for part := range strings.SplitSeq(text, ";") {
 		if words := strings.Fields(part); len(words) > 0 && words[0] != "--" {
-			statements = append(statements, words)
+			// The blanks stand for arguments that a fuzzer has left out.
+			statements = append(statements, append(words, "", ""))
 		}
 	}
 	return statements, nil
@@ -125,9 +134,9 @@ func fieldsOf(words []string, index int) []Field {
 	case "rows", "broken":
 		return []Field{{Name: "n", Type: types.Of(types.BigInt)}}
 	case "echo":
-		return []Field{{Name: "n", Type: types.Of(types.Varchar), OID: pgtype.NumericOID}}
+		return []Field{{Name: "n", Type: types.Of(types.Numeric)}}
 	case "drift":
-		return []Field{{Name: "n", Type: types.Of(types.ID(words[index]))}}
+		return []Field{{Name: "n", Type: types.Of(cmp.Or(map[string]types.ID{"INTEGER": types.Integer}[words[index]], types.BigInt))}}
 	}
 	return nil
 }
@@ -145,8 +154,8 @@ func (s *fakeSession) Execute(ctx context.Context, statement Statement, args []A
 	case "drift":
 		r.count = 1
 	case "echo":
-		if r.rows = [][]any{{args[0].Text}}; args[0].Null {
-			r.rows[0][0] = nil
+		if r.rows = [][]any{{nil}}; len(args) > 0 && !args[0].Null {
+			r.rows[0][0] = args[0].Text
 		}
 	case "begin":
 		s.status = InTransaction
@@ -155,19 +164,29 @@ func (s *fakeSession) Execute(ctx context.Context, statement Statement, args []A
 	case "set":
 		s.client.Parameters[words[1]] = words[2]
 	case "deallocate":
-		s.client.Deallocate(words[1])
+		delete(s.client.Prepared, words[1])
+	case "load":
+		data, err := io.ReadAll(s.client.CopyIn(ctx, false, 1))
+		if r.tag = "LOADED " + string(data); err != nil {
+			return nil, err
+		}
+	case "crash":
+		return nil, errs.New(errs.CrashShutdown, "the engine is gone")
 	case "fail":
 		return nil, errs.New(errs.DivisionByZero, "division by zero")
 	case "panic":
 		panic("a bug")
 	case "wait":
 		go s.client.Notify(Notice{Message: "waiting"})
-		s.backend.waiting <- struct{}{}
+		select {
+		case s.backend.waiting <- struct{}{}:
+		default:
+		}
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}
 	s.open = true
-	return r, nil
+	return fakeStream{StreamOf(r), s}, nil
 }
 
 func (s *fakeSession) BeginImplicit(context.Context) error { s.enter("("); return nil }
@@ -175,6 +194,14 @@ func (s *fakeSession) EndImplicit(context.Context) error   { s.enter(")"); retur
 func (s *fakeSession) Status() Status                      { return s.status }
 func (s *fakeSession) Parameters() map[string]string       { return s.client.Parameters }
 func (s *fakeSession) Location() *time.Location            { return time.UTC }
+
+func (s *fakeSession) CheckBind(Statement) error { return nil }
+func (s *fakeSession) Cursor(string) Stream      { return nil }
+
+func (s *fakeSession) IdleTimeout() time.Duration {
+	timeout, _ := time.ParseDuration(s.client.Parameters["idle"])
+	return timeout
+}
 
 func (s *fakeSession) Fail() {
 	if s.enter("!"); s.status == InTransaction {
@@ -190,6 +217,13 @@ func (s *fakeSession) Close() error {
 	}
 	return nil
 }
+
+type fakeStream struct {
+	Stream
+	session *fakeSession
+}
+
+func (s fakeStream) Suspend() error { s.session.open = false; return nil }
 
 type fakeResult struct {
 	ctx         context.Context

@@ -2,7 +2,6 @@ package pgwire
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
 	"math"
@@ -18,21 +17,17 @@ type portal struct {
 	name      string
 	statement Statement
 	args      []Arg
-	// fields are what the client was told. formats is nil if all are text.
+	// fields are what the client was told.
 	fields  []Field
 	formats []pgvalue.Format
 
-	started  bool
-	result   Result
+	started bool
+	// result is nil once it has ended, in err or else in tag.
+	result   Stream
 	cancel   context.CancelFunc
-	encoders []pgvalue.Encoder
-	batch    [][]any
-
-	// held has the DataRow messages that were read ahead to free the session.
-	// After them comes err, or else tag.
-	held []byte
-	err  error
-	tag  string
+	encoders []pgvalue.ColumnEncoder
+	err      error
+	tag      string
 }
 
 func (p *portal) cannotRun() error {
@@ -40,75 +35,52 @@ func (p *portal) cannotRun() error {
 }
 
 func (c *conn) start(ctx context.Context, p *portal) error {
-	if err := c.freeSession(ctx); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	// The result may outlive the message that starts it, so it gets a context of its own.
 	var resultCtx context.Context
 	resultCtx, p.cancel = context.WithCancel(c.ctx)
 	defer context.AfterFunc(ctx, p.cancel)()
-	p.started = true
+	p.started, c.running = true, p
 	result, err := c.session.Execute(resultCtx, p.statement, p.args)
 	if err != nil {
 		p.cancel()
 		p.err = p.cannotRun()
 		return err
 	}
-	p.result, c.streaming = result, p
+	p.result = StreamOf(result)
 	return nil
 }
 
 // sendRows sends up to limit rows. Fewer means that the statement is complete.
 func (c *conn) sendRows(ctx context.Context, p *portal, limit int) (sent int, err error) {
 	defer context.AfterFunc(ctx, p.cancel)()
-	size := 0
-	for ; sent < limit && size < len(p.held); sent++ {
-		size += 1 + int(binary.BigEndian.Uint32(p.held[size+1:]))
-	}
-	c.out.write(p.held[:size])
-	if p.held = p.held[size:]; len(p.held) == 0 {
-		p.held = nil
-	}
-
-	var buffer []byte
+	c.running = p
 	for sent < limit && p.result != nil {
-		var count int
-		buffer, count = c.readRows(buffer[:0], p, limit-sent)
-		c.out.write(buffer)
-		sent += count
+		batch, err := p.result.Read(ctx, limit-sent)
+		if err == nil && len(p.fields) > 0 {
+			err = c.sendBatch(batch, p.encoders)
+			sent += batch.Len()
+		}
+		if err != nil {
+			c.finish(p, err)
+		}
 	}
-	if sent == limit {
-		return sent, nil
+	if p.result != nil {
+		if err := p.result.Suspend(); err != nil {
+			c.finish(p, err)
+		}
 	}
+	c.running = nil
 	return sent, p.err
 }
 
-// readRows appends up to limit rows, about a buffer's worth. It closes a result that ends or fails.
-func (c *conn) readRows(dst []byte, p *portal, limit int) (_ []byte, count int) {
-	if len(p.batch) == 0 {
-		batch, err := p.result.Next()
-		if err != nil {
-			c.finish(p, err)
-		} else if len(p.fields) > 0 {
-			p.batch = batch
-		}
-	}
-	for start := len(dst); count < limit && len(p.batch) > 0 && len(dst)-start < writeBuffer; count++ {
-		longer, err := appendDataRow(dst, p.batch[0], p.encoders)
-		if err != nil {
-			c.finish(p, err)
-			break
-		}
-		dst, p.batch = longer, p.batch[1:]
-	}
-	return dst, count
-}
-
-// finish closes the open result. io.EOF is its proper end.
+// finish closes a portal's result. io.EOF is its proper end.
 func (c *conn) finish(p *portal, err error) {
 	defer p.cancel()
 	result := p.result
-	p.result, p.batch, c.streaming = nil, nil, nil
+	p.result = nil
 	if err == io.EOF { //nolint:errorlint // A wrapped io.EOF is a file that is cut short, not the end.
 		p.tag = result.Tag()
 		p.err = result.Close()
@@ -116,50 +88,80 @@ func (c *conn) finish(p *portal, err error) {
 	}
 	p.err = err
 	if err := result.Close(); err != nil && !errors.Is(err, p.err) {
-		c.server.logger.Debug("cannot close an unfinished result", "connection", c.id, "error", err)
+		c.server.Logger.Debug("cannot close an unfinished result", "connection", c.id, "error", err)
 	}
 }
 
-func (c *conn) abandon(p *portal) { c.finish(p, p.cannotRun()) }
+func (c *conn) abandon(p *portal) {
+	if p != nil && p.result != nil {
+		c.finish(p, p.cannotRun())
+	}
+}
 
-// freeSession reads a suspended portal's other rows into memory, so that another statement can run.
-// Too many rows fail that portal and not the statement, which is often the COMMIT that drops it anyway.
-func (c *conn) freeSession(ctx context.Context) error {
-	p := c.streaming
-	if p == nil {
-		return ctx.Err()
+// portal finds one of the protocol's, or else makes one that stands for a cursor during one message.
+func (c *conn) portal(name string) (*portal, error) {
+	if p := c.portals[name]; p != nil {
+		return p, nil
 	}
-	defer context.AfterFunc(ctx, p.cancel)()
-	room := c.server.limits.heldBytes
-	for _, other := range c.portals {
-		room -= len(other.held)
+	cursor := c.session.Cursor(name)
+	if cursor == nil {
+		return nil, errs.New(errs.UndefinedCursor, "portal %q does not exist", name)
 	}
-	for p.result != nil {
-		if p.held, _ = c.readRows(p.held, p, noLimit); len(p.held) > room {
-			if p.result != nil {
-				c.abandon(p)
-			}
-			p.held = nil
-			p.err = errs.New(errs.LimitExceeded, "portal %q had too many rows left to keep while another statement ran", p.name).
-				WithDetail("A connection keeps at most %d bytes of such rows.", c.server.limits.heldBytes).
-				WithHint("Fetch all of the rows first, or run the other statement on a second connection.")
-			return ctx.Err()
+	p := &portal{name: name, statement: cursor, started: true, result: borrowed{cursor}, cancel: func() {}}
+	p.takeFields()
+	return p, p.chooseEncoders(c.session.Location())
+}
+
+// borrowed is a cursor, which stays open when its rows run out.
+type borrowed struct{ Stream }
+
+func (borrowed) Close() error { return nil }
+
+// closePortal spares the portal that is running, which has asked for this.
+func (c *conn) closePortal(name string) (existed bool) {
+	for other, p := range c.portals {
+		if p != c.running && (name == "" || name == other) {
+			c.dropPortal(other)
+			existed = true
 		}
 	}
-	// The query's own failure has spoiled the transaction, so it cannot wait for the next fetch.
-	return p.err
+	return existed
 }
 
 func (c *conn) dropPortal(name string) {
-	if p := c.portals[name]; p != nil && p == c.streaming {
-		c.abandon(p)
-	}
+	c.abandon(c.portals[name])
 	delete(c.portals, name)
 }
 
 func (c *conn) dropPortals() {
-	if c.streaming != nil {
-		c.abandon(c.streaming)
+	c.abandon(c.running)
+	for name := range c.portals {
+		c.dropPortal(name)
 	}
-	clear(c.portals)
+}
+
+// StreamOf returns a result as a Stream, whether or not it is one.
+func StreamOf(result Result) Stream {
+	if stream, ok := result.(Stream); ok {
+		return stream
+	}
+	return &boxed{Result: result}
+}
+
+type boxed struct {
+	Result
+	unread pgvalue.Batch
+}
+
+func (b *boxed) Suspend() error { return nil }
+
+func (b *boxed) Read(_ context.Context, limit int) (pgvalue.Batch, error) {
+	for b.unread.Len() == 0 {
+		rows, err := b.Next()
+		if err != nil {
+			return pgvalue.Batch{}, err
+		}
+		b.unread = pgvalue.BatchOf(rows, len(b.Fields()))
+	}
+	return b.unread.Take(limit), nil
 }

@@ -29,9 +29,12 @@ func dial(t *testing.T, b *fakeBackend) *rawClient {
 
 func connectRaw(t *testing.T, b *fakeBackend) *rawClient {
 	c := dial(t, b)
-	c.expect("AuthenticationOk BackendKeyData Z:I",
-		&pgproto3.StartupMessage{ProtocolVersion: pgproto3.ProtocolVersion30, Parameters: map[string]string{"user": "weft"}})
+	c.expect("AuthenticationOk BackendKeyData Z:I", startupAs("weft"))
 	return c
+}
+
+func startupAs(user string) *pgproto3.StartupMessage {
+	return &pgproto3.StartupMessage{ProtocolVersion: pgproto3.ProtocolVersion30, Parameters: map[string]string{"user": user, "database": "weft"}}
 }
 
 // expect sends messages, and reads as many replies as want has words, or up to the first wrong one.
@@ -130,8 +133,7 @@ func TestConversations(t *testing.T) {
 		{"too few parameters", script(echo, &pgproto3.Bind{}, syncMessage), "Parse ERROR:08P01 Z:I", "!"},
 		{"a malformed parameter", script(echo, &pgproto3.Bind{ParameterFormatCodes: []int16{1}, Parameters: [][]byte{{1}}}, syncMessage), "Parse ERROR:22P03 Z:I", "!"},
 		{"an unknown format", script(named, &pgproto3.Bind{PreparedStatement: "s", ResultFormatCodes: []int16{2}}, syncMessage), "Parse ERROR:22023 Z:I", "!"},
-		{"a type that can be converted", script("drift BIGINT INTEGER", syncMessage), "Parse Bind 1 DRIFT Z:I", "drift"},
-		{"a type that cannot", script("drift BIGINT DATE", syncMessage), "Parse Bind ERROR:0A000 Z:I", "drift !"},
+		{"a type that has changed", script("drift BIGINT INTEGER", syncMessage), "Parse Bind ERROR:0A000 Z:I", "drift !"},
 
 		{"row limits", script("p: rows 5", fetch("p", 2), fetch("p", 2), fetch("p", 2), fetch("p", 2), syncMessage),
 			"Parse Bind 1 2 PortalSuspended 3 4 PortalSuspended 5 SELECT_1 SELECT_0 Z:I", "( rows )"},
@@ -143,14 +145,20 @@ func TestConversations(t *testing.T) {
 			"Parse Bind BEGIN Parse Bind 1 PortalSuspended Parse Bind COMMIT ERROR:34000 Z:I", "( begin ) rows commit !"},
 		{"a failed transaction yields no more rows", script(query("begin"), "p: rows 5", fetch("p", 1), "fail", syncMessage, fetch("p", 1), syncMessage),
 			"BEGIN Z:T Parse Bind 1 PortalSuspended Parse Bind ERROR:22012 Z:E ERROR:25P02 Z:E", "begin rows fail ! !"},
-		{"an endless portal cannot be kept", script("p: rows 1000000000000", fetch("p", 1), "a", fetch("p", 1), syncMessage),
-			"Parse Bind 1 PortalSuspended Parse Bind A ERROR:54000 Z:I", "( rows a ! )"},
 
+		{"COPY takes data in any pieces", script("load", syncMessage, &pgproto3.CopyData{Data: []byte("a")}, &pgproto3.Flush{}, &pgproto3.CopyData{Data: []byte("b")}, &pgproto3.CopyDone{}, syncMessage),
+			"Parse Bind CopyInResponse LOADED_ab Z:I", "load"},
+		{"a client gives up a COPY", script(query("load"), &pgproto3.CopyFail{}, &pgproto3.CopyDone{}, query("a")), "CopyInResponse ERROR:57014 Z:I A Z:I", "load ! a"},
+		{"a query within a COPY", script(query("load"), query("a")), "CopyInResponse FATAL:08P01 closed", "load"},
+
+		{"a session that is lost", script(query("crash")), "FATAL:57P02 closed", "crash"},
+		{"an idle session", script(query("set idle 1ms")), "SET idle=1ms Z:I FATAL:57P05 closed", "set"},
+		{"an idle transaction", script(query("begin"), query("set idle 1ms")), "BEGIN Z:T SET idle=1ms Z:T FATAL:25P03 closed", "begin set"},
 		{"a long message", script(query(strings.Repeat(" ", 100_000))), "FATAL:54000 closed", ""},
 		{"a message out of place", script(&pgproto3.PasswordMessage{}), "FATAL:08P01 closed", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := startFake(t, func(l *limits) { l.heldBytes, l.messageBytes = 1000, 1000 })
+			b := startFake(t, func(s *server) { s.messageBytes = 1000 })
 			connectRaw(t, b).expect(c.replies, c.sent...)
 			if log := b.takeLog(); log != c.log {
 				t.Errorf("the session ran %q, want %q", log, c.log)

@@ -2,6 +2,8 @@ package pgwire
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -9,12 +11,35 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 )
 
+type locatedError struct {
+	error
+	where string
+}
+
+func (e locatedError) Unwrap() error { return e.error }
+
+// Within adds what a statement was doing when it failed, which psql shows as CONTEXT.
+func Within(err error, where string) error { return locatedError{err, where} }
+
+// Where returns what Within added, or "".
+func Where(err error) string {
+	var located locatedError
+	errors.As(err, &located)
+	return located.where
+}
+
 func (c *conn) sendError(severity string, err error) {
 	e := errs.From(err)
 	if e.Code == errs.Internal || e.Code == errs.DataCorrupted {
-		c.server.logger.Error("a statement failed", "connection", c.id, "code", e.Code, "error", e.Message)
+		c.server.Logger.Error("a statement failed", "connection", c.id, "code", e.Code, "error", e.Message)
+	}
+	var routine string
+	if e.Message == resultChanged().Message {
+		// JDBC and asyncpg know by this name that preparing the statement again will help.
+		routine = "RevalidateCachedQuery"
 	}
 	c.out.send(&pgproto3.ErrorResponse{
+		Where: cString(Where(err)), Routine: routine,
 		Severity: severity, SeverityUnlocalized: severity, Code: e.Code,
 		Message: cString(e.Message), Detail: cString(e.Detail), Hint: cString(e.Hint), Position: int32(e.Position),
 	})
@@ -34,14 +59,19 @@ func (c *conn) sendReady() {
 	c.reportParameters()
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
 	c.out.flush()
+	c.awaitQuery()
 }
 
 func (c *conn) reportParameters() {
+	var changed []string
 	for name, value := range c.session.Parameters() {
 		if last, ok := c.reported[name]; !ok || last != value {
-			c.reported[name] = value
-			c.out.send(&pgproto3.ParameterStatus{Name: name, Value: cString(value)})
+			c.reported[name], changed = value, append(changed, name)
 		}
+	}
+	slices.Sort(changed)
+	for _, name := range changed {
+		c.out.send(&pgproto3.ParameterStatus{Name: name, Value: cString(c.reported[name])})
 	}
 }
 

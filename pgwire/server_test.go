@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"net"
@@ -54,10 +55,6 @@ func TestStartup(t *testing.T) {
 	_ = wantCode(t, err, errs.UndefinedDatabase)
 	_, err = connectPgx(t, b, "/weft?options=-x")
 	_ = wantCode(t, err, errs.Syntax)
-}
-
-func TestSilentClientIsDropped(t *testing.T) {
-	dial(t, startFake(t, func(l *limits) { l.startup = time.Millisecond })).expect("closed")
 }
 
 func TestParametersAndResultsInBothFormats(t *testing.T) {
@@ -151,7 +148,7 @@ func TestPanicCostsOneConnection(t *testing.T) {
 }
 
 func TestShutdown(t *testing.T) {
-	b := startFake(t, func(l *limits) { l.drain = time.Millisecond })
+	b := startFake(t, func(s *server) { s.Drain = time.Millisecond })
 	idle, busy, stalled := connectRaw(t, b), connectRaw(t, b), connectRaw(t, b)
 	busy.expect("NoticeResponse", query("wait"))
 	stalled.expect("RowDescription", query("rows 1000000000000"))
@@ -160,8 +157,47 @@ func TestShutdown(t *testing.T) {
 	busy.expect("FATAL:57P01 closed")
 }
 
+func TestShutdownLetsARunningStatementEnd(t *testing.T) {
+	b := startFake(t, func(s *server) { s.Drain = time.Hour })
+	idle, arriving, loading := connectRaw(t, b), dial(t, b), connectRaw(t, b)
+	loading.expect("CopyInResponse", query("load"))
+	go b.stop()
+	idle.expect("FATAL:57P01 closed")
+	arriving.expect("FATAL:57P01 closed")
+	loading.expect("LOADED_a Z:I FATAL:57P01 closed", &pgproto3.CopyData{Data: []byte("a")}, &pgproto3.CopyDone{})
+}
+
+func FuzzStartup(f *testing.F) {
+	for _, seed := range []messages{
+		{&pgproto3.GSSEncRequest{}, startupAs("weft")}, {&pgproto3.SSLRequest{}, startupAs("weft")}, {&pgproto3.CancelRequest{SecretKey: []byte("abcd")}},
+		{startupAs("ann"), &pgproto3.SASLInitialResponse{AuthMechanism: plainMechanism, Data: []byte("n,,n=,r=a")}, &pgproto3.SASLResponse{Data: []byte("c=biws,r=a,p=AA==")}},
+	} {
+		var data []byte
+		for _, message := range seed {
+			data, _ = message.Encode(data)
+		}
+		f.Add(data)
+	}
+	b := startFake(f, withTLS(f))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		sendAndLeave(t, dial(t, b), data)
+		b.takeLog()
+		connectRaw(t, b).expect("A Z:I", query("a"))
+	})
+}
+
+// sendAndLeave fails if the server has met a bug.
+func sendAndLeave(t *testing.T, c *rawClient, data []byte) {
+	_, _ = c.socket.Write(data)
+	_ = c.socket.(*net.TCPConn).CloseWrite()
+	if reply, _ := io.ReadAll(io.LimitReader(c.socket, 1<<20)); bytes.Contains(reply, []byte("runtime error")) {
+		t.Errorf("the server replied %q", reply)
+	}
+}
+
 func FuzzMessages(f *testing.F) {
-	for _, seed := range []messages{script(query("begin; rows 2")), script("p: rows 3", fetch("p", 1), "a", syncMessage)} {
+	for _, seed := range []messages{script(query("begin; rows 2")), script("p: rows 3", fetch("p", 1), "a", syncMessage),
+		script(query("load"), &pgproto3.CopyData{Data: []byte("a")}, &pgproto3.CopyDone{})} {
 		var data []byte
 		for _, message := range seed {
 			data, _ = message.Encode(data)
@@ -169,12 +205,9 @@ func FuzzMessages(f *testing.F) {
 		f.Add(data)
 		f.Add(data[:len(data)-3])
 	}
-	b := startFake(f, func(l *limits) { l.messageBytes = 1000 })
+	b := startFake(f, func(s *server) { s.messageBytes, s.MaxConnections = 1000, 10_000 })
 	f.Fuzz(func(t *testing.T, data []byte) {
-		c := connectRaw(t, b)
-		_, _ = c.socket.Write(data)
-		_ = c.socket.(*net.TCPConn).CloseWrite()
-		_, _ = io.Copy(io.Discard, c.socket)
+		sendAndLeave(t, connectRaw(t, b), data)
 		b.takeLog()
 		connectRaw(t, b).expect("A Z:I", query("a"))
 	})

@@ -14,9 +14,6 @@ func (c *conn) simpleQuery(ctx context.Context, text string) error {
 	if err := pgvalue.CheckText(text); err != nil {
 		return err
 	}
-	if err := c.freeSession(ctx); err != nil {
-		return err
-	}
 	statements, err := c.session.Parse(ctx, text)
 	if err != nil {
 		return err
@@ -43,9 +40,9 @@ func (c *conn) runSimple(ctx context.Context, statement Statement, last bool) er
 	if err := c.start(ctx, p); err != nil {
 		return err
 	}
-	p.fields = p.result.Fields()
+	p.takeFields()
 	if len(p.fields) > 0 {
-		if err := c.sendRowDescription(p.fields, nil); err != nil {
+		if err := c.sendRowDescription(p.fields, p.formats); err != nil {
 			return err
 		}
 	}

@@ -11,9 +11,6 @@ func (c *conn) beginImplicit(ctx context.Context) error {
 	if c.implicit || c.session.Status() != Idle {
 		return nil
 	}
-	if err := c.freeSession(ctx); err != nil {
-		return err
-	}
 	c.implicit = true
 	return c.session.BeginImplicit(ctx)
 }
@@ -68,12 +65,11 @@ func (c *conn) fail(err error) {
 		// The connection is ending, and says why as it does.
 		return
 	}
-	if c.streaming != nil {
-		c.abandon(c.streaming)
-	}
+	c.abandon(c.running)
+	c.running = nil
 	c.session.Fail()
 	if err := c.endImplicit(c.ctx); err != nil {
-		c.server.logger.Warn("cannot end a failed transaction", "connection", c.id, "error", err)
+		c.server.Logger.Warn("cannot end a failed transaction", "connection", c.id, "error", err)
 	}
 	if c.session.Status() == Idle {
 		c.dropPortals()

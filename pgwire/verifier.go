@@ -19,11 +19,17 @@ const (
 	saltBytes  = 16
 )
 
-var verifierPattern = regexp.MustCompile(`^SCRAM-SHA-256\$([0-9]{1,9}):([^$:]+)\$([^$:]+):([^$:]+)$`)
+var verifierPattern = regexp.MustCompile(`^SCRAM-SHA-256\$([0-9]{1,9}):([^$:\s]+)\$([^$:\s]+):([^$:\s]+)$`)
 
 // NewVerifier returns what a server keeps to check a password, in PostgreSQL's form:
 // SCRAM-SHA-256$iterations:salt$stored key:server key.
 func NewVerifier(password string) (string, error) {
+	salt := make([]byte, saltBytes)
+	_, _ = rand.Read(salt) // It never fails.
+	return verifierOf(password, salt)
+}
+
+func verifierOf(password string, salt []byte) (string, error) {
 	// Clients, too, take a password as it is when SASLprep has no form for it.
 	if prepared, err := stringprep.SASLprep.Prepare(password); err == nil && prepared != "" && utf8.ValidString(password) {
 		password = prepared
@@ -32,8 +38,6 @@ func NewVerifier(password string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	salt := make([]byte, saltBytes)
-	_, _ = rand.Read(salt) // It never fails.
 	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: iterations})
 	if err != nil {
 		return "", err

@@ -14,13 +14,10 @@ import (
 // printCopy spells COPY itself, since the deparser knows only PostgreSQL's own formats and options.
 func printCopy(c *pg.CopyStmt) (string, error) {
 	switch {
-	case c.IsProgram:
-		return "", errs.New(errs.FeatureNotSupported, "COPY cannot run a program").WithHint("Name a file.")
-	case c.Filename == "":
-		return "", errs.New(errs.FeatureNotSupported, "COPY with STDIN or STDOUT is not supported").
-			WithHint("Name a file on the server.")
+	case c.IsProgram || c.Filename == "":
+		return "", errs.New(errs.FeatureNotSupported, "this form of COPY must name a file")
 	case c.WhereClause != nil:
-		return "", errs.New(errs.FeatureNotSupported, "COPY FROM with WHERE is not supported").
+		return "", errs.New(errs.FeatureNotSupported, "COPY FROM with WHERE reads only PostgreSQL's own formats").
 			WithHint("Use INSERT ... SELECT with read_csv or read_parquet.")
 	}
 	rows, err := copiedRows(c)

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weftdb/weft/internal/cli"
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/pgwire"
 )
 
 // leastMemory catches a limit that lacks its unit.
@@ -27,7 +30,9 @@ so that queries read little of it or none. Start with "weft demo".`,
 		return errs.New(errs.InvalidParameter, "%w", err).WithHint("See %s --help.", cmd.CommandPath())
 	})
 
-	config := &engine.Config{Data: cli.DefaultData}
+	config := &engine.Config{Data: cli.DefaultData, Password: os.Getenv(cli.PasswordVariable)}
+	// Executors inherit the environment, and have no use for the password.
+	_ = os.Unsetenv(cli.PasswordVariable)
 	flags := root.PersistentFlags()
 	withVariable(flags, textValue{&config.Data}, "data", "`DIR` for local state")
 	withVariable(flags, textValue{&config.Store}, "store", "`PATH` for manifests, layouts and summaries; by default inside --data")
@@ -51,23 +56,31 @@ func newDemoCommand(config *engine.Config, streams cli.Streams) *cobra.Command {
 }
 
 func newServeCommand(config *engine.Config, streams cli.Streams) *cobra.Command {
-	address := cli.DefaultListen
+	on := cli.Listening{Address: cli.DefaultListen}
+	on.MaxConnections, on.Stall, on.Drain = pgwire.DefaultMaxConnections, pgwire.DefaultStall, pgwire.DefaultDrain
 	cmd := &cobra.Command{
-		Use:     "serve",
-		Short:   "Serve PostgreSQL clients",
-		Long:    "Serves PostgreSQL clients on this machine until SIGINT or SIGTERM. The user and the database are both weft.",
+		Use:   "serve",
+		Short: "Serve PostgreSQL clients",
+		Long: `Serves PostgreSQL clients until SIGINT or SIGTERM. The first user and the database are both weft.
+WEFT_PASSWORD sets that user's password; with none, the server listens on loopback only.`,
 		Example: "  weft serve --allow /data/lake\n  psql -h 127.0.0.1 -p 5433 -U weft weft",
 		Args:    noArguments("Give each folder with its own --allow."),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if len(config.Allow) == 0 {
 				config.Allow = []string{"."}
 			}
-			return cli.Serve(cmd.Context(), *config, address, streams)
+			return cli.Serve(cmd.Context(), *config, on, streams)
 		},
 	}
-	withVariable(cmd.Flags(), textValue{&address}, "listen", "loopback `HOST:PORT` to listen on; port 0 picks a free one")
+	flags := cmd.Flags()
+	withVariable(flags, textValue{&on.Address}, "listen", "`HOST:PORT` to listen on; port 0 picks a free one")
+	withVariable(flags, textValue{&on.CertFile}, "tls-cert", "PEM `FILE` with the server's certificate and its chain")
+	withVariable(flags, textValue{&on.KeyFile}, "tls-key", "PEM `FILE` with that certificate's key")
+	withVariable(flags, countValue{&on.MaxConnections}, "max-connections", "`N` clients at once")
+	withVariable(flags, durationValue{&on.Stall}, "stall-timeout", "`TIME` after which a client that keeps a statement waiting is dropped")
+	withVariable(flags, durationValue{&on.Drain}, "drain-timeout", "`TIME` that running statements get to end when the server stops")
 	allow := eachValue(func(path string) { config.Allow = append(config.Allow, path) })
-	withVariable(cmd.Flags(), allow, "allow", "`PATH` under which SQL may use files; repeatable; by default the working directory")
+	withVariable(flags, allow, "allow", "`PATH` under which SQL may use files; repeatable; by default the working directory")
 	return cmd
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
@@ -87,6 +88,20 @@ func (v countValue) Set(text string) error {
 		return errors.New("it must be a whole number from 1 to 32767")
 	}
 	*v.count = int(count)
+	return nil
+}
+
+type durationValue struct{ duration *time.Duration }
+
+func (v durationValue) Type() string   { return "duration" }
+func (v durationValue) String() string { return v.duration.String() }
+
+func (v durationValue) Set(text string) error {
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration <= 0 {
+		return errors.New("it must be a time such as 30s or 5m")
+	}
+	*v.duration = duration
 	return nil
 }
 

@@ -121,9 +121,13 @@ type server struct {
 
 func serve(t *testing.T, dir string, args ...string) *server {
 	t.Helper()
-	cmd := weft(t, dir, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+	return startServer(t, weft(t, dir, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...))
+}
+
+func startServer(t *testing.T, cmd *exec.Cmd) *server {
+	t.Helper()
 	match, wait := startUntil(t, cmd, `msg=listening address=(\S+)`)
-	s := &server{t: t, dir: dir, address: match[1], process: cmd.Process, wait: wait}
+	s := &server{t: t, dir: cmd.Dir, address: match[1], process: cmd.Process, wait: wait}
 	t.Cleanup(func() {
 		if o := s.stop(syscall.SIGTERM); t.Failed() {
 			t.Logf("the server's log:\n%s", o.stderr)

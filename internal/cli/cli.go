@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/pgwire"
 )
 
 // The one user and the one database.
@@ -32,6 +33,9 @@ type Streams struct {
 func Report(w io.Writer, err error) {
 	e := errs.From(err)
 	_, _ = io.WriteString(w, formatMessage("ERROR", e.Message, excerptOf(err), e.Detail, e.Hint))
+	if where := pgwire.Where(err); where != "" {
+		_, _ = fmt.Fprintln(w, "CONTEXT: ", printable(where))
+	}
 }
 
 func formatMessage(severity, message, excerpt, detail, hint string) string {

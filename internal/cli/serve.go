@@ -3,11 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"math"
 	"net"
-	"os"
 	"runtime"
 	"syscall"
 
@@ -19,17 +19,30 @@ import (
 // DefaultListen is one above PostgreSQL's port, so that both can run.
 const DefaultListen = "127.0.0.1:5433"
 
+// PasswordVariable holds the first user's password. It has no flag, which other users of the machine could see.
+const PasswordVariable = "WEFT_PASSWORD"
+
+// Listening is how the server meets its clients.
+type Listening struct {
+	Address string
+	// CertFile and KeyFile are in PEM. Both are set, or neither.
+	CertFile, KeyFile string
+	pgwire.Config
+}
+
 // Serve runs the server until SIGINT or SIGTERM.
-func Serve(ctx context.Context, config engine.Config, address string, streams Streams) error {
-	if os.Getenv("WEFT_PASSWORD") != "" {
-		return errs.New(errs.FeatureNotSupported, "WEFT_PASSWORD is set, but this version of Weft does not check passwords").
-			WithHint("Unset it. Any user of this machine will then be able to connect.")
-	}
-	listener, err := listenOnLoopback(address)
-	if err != nil {
+func Serve(ctx context.Context, config engine.Config, on Listening, streams Streams) (err error) {
+	if on.Certificate, err = on.loadCertificate(); err != nil {
 		return err
 	}
-	defer listener.Close()
+	if on.KeyFile != "" {
+		config.Private = append(config.Private, on.KeyFile)
+	}
+	address, err := net.ResolveTCPAddr("tcp", on.Address)
+	if err != nil {
+		return errs.New(errs.InvalidParameter, "cannot listen on %q: %w", on.Address, err).
+			WithHint("Give --listen as HOST:PORT, such as %s.", DefaultListen)
+	}
 
 	// A small heap would be collected every few queries. These pages are never touched, and only put that off.
 	ballast := make([]byte, min(cmp.Or(config.MemoryBytes, math.MaxInt64)/32, 8<<20))
@@ -38,24 +51,40 @@ func Serve(ctx context.Context, config engine.Config, address string, streams St
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	return withEngine(config, streams.Err, slog.LevelInfo, func(e *engine.Engine, logger *slog.Logger) error {
+		if !address.IP.IsLoopback() && !e.HasPassword() {
+			return errs.New(errs.InvalidParameter, "refusing to listen on %q, which is not a loopback address, until %s is set", on.Address, PasswordVariable)
+		}
+		listener, err := listen(address)
+		if err != nil {
+			return err
+		}
 		logger.Info("listening", "address", listener.Addr().String(), "data", config.Data, "allow", config.Allow)
+		if !address.IP.IsLoopback() && on.Certificate == nil {
+			logger.Warn("queries and results cross the network unencrypted; give --tls-cert and --tls-key")
+		}
 		defer logger.Info("stopping")
-		return pgwire.Serve(ctx, listener, e, logger)
+		on.Logger = logger
+		return on.Serve(ctx, listener, e)
 	})
 }
 
-func listenOnLoopback(address string) (net.Listener, error) {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
+func (on Listening) loadCertificate() (*tls.Certificate, error) {
+	if on.CertFile == "" && on.KeyFile == "" {
+		return nil, nil
+	}
+	if on.CertFile == "" || on.KeyFile == "" {
+		return nil, errs.New(errs.InvalidParameter, "--tls-cert and --tls-key must be given together")
+	}
+	certificate, err := tls.LoadX509KeyPair(on.CertFile, on.KeyFile)
 	if err != nil {
-		return nil, errs.New(errs.InvalidParameter, "cannot listen on %q: %w", address, err).
-			WithHint("Give --listen as HOST:PORT, such as %s.", DefaultListen)
+		return nil, errs.New(errs.InvalidParameter, "cannot load the TLS certificate and key: %w", err).
+			WithHint("Both are PEM files, and the key has no passphrase.")
 	}
-	if !resolved.IP.IsLoopback() {
-		return nil, errs.New(errs.InvalidParameter, "refusing to listen on %q, which is not a loopback address", address).
-			WithDetail("The server does not authenticate its clients.").
-			WithHint("Use --listen 127.0.0.1:%d, and an SSH tunnel from other machines.", resolved.Port)
-	}
-	listener, err := net.ListenTCP("tcp", resolved)
+	return &certificate, nil
+}
+
+func listen(address *net.TCPAddr) (net.Listener, error) {
+	listener, err := net.ListenTCP("tcp", address)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, errs.New(errs.ObjectInUse, "%w", err).WithHint("Stop the other server, or choose another port with --listen.")
 	}

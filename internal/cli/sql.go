@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -16,10 +17,15 @@ import (
 // SQL runs scripts in order on one session, up to the first error.
 // Each statement commits by itself, unless the script begins a transaction.
 func SQL(ctx context.Context, config engine.Config, scripts []Script, csv bool, streams Streams) error {
+	readsInput := false
 	for i := range scripts {
+		readsInput = readsInput || scripts[i].Path == StandardInput
 		if err := scripts[i].load(streams); err != nil {
 			return err
 		}
+	}
+	if readsInput {
+		streams.In = nil
 	}
 	ctx, stop := untilSignal(ctx)
 	defer stop()
@@ -53,13 +59,35 @@ type output interface {
 type shell struct {
 	session pgwire.Session
 	status  *statusLine
+	// in is the data of COPY FROM STDIN, and out takes that of COPY TO STDOUT.
+	in  io.Reader
+	out *bufio.Writer
+	// copied is set by a COPY TO STDOUT, after which no tag is shown.
+	copied bool
 }
+
+func (sh *shell) copyIn(context.Context, bool, int) io.Reader { return sh.in }
+
+func (sh *shell) copyOut(bool, int) io.WriteCloser {
+	sh.status.clear()
+	sh.copied = true
+	return flusher{sh.out}
+}
+
+type flusher struct{ *bufio.Writer }
+
+func (f flusher) Close() error { return f.Flush() }
 
 func withShell(ctx context.Context, config engine.Config, streams Streams, use func(*shell) error) error {
 	config.AllowAll = true
 	status := &statusLine{w: streams.Err}
 	return withEngine(config, status, slog.LevelWarn, func(e *engine.Engine, _ *slog.Logger) (err error) {
-		session, err := e.Connect(ctx, pgwire.Client{User: user, Database: database, Notify: status.notice})
+		sh := &shell{status: status, in: streams.In, out: bufio.NewWriter(streams.Out)}
+		client := pgwire.Client{User: user, Database: database, Notify: status.notice, CopyOut: sh.copyOut}
+		if streams.In != nil {
+			client.CopyIn = sh.copyIn
+		}
+		session, err := e.Connect(ctx, client)
 		if err != nil {
 			return err
 		}
@@ -67,7 +95,8 @@ func withShell(ctx context.Context, config engine.Config, streams Streams, use f
 		if isTerminal(streams.Err) {
 			session.(*engine.Session).OnProgress(status.progress)
 		}
-		return use(&shell{session: session, status: status})
+		sh.session = session
+		return use(sh)
 	})
 }
 
@@ -91,10 +120,14 @@ func (sh *shell) execute(ctx context.Context, statement pgwire.Statement, out ou
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	sh.copied = false
 	result, err := sh.session.Execute(ctx, statement, nil)
 	sh.status.clear()
 	if err != nil {
 		return err
+	}
+	if sh.copied {
+		return result.Close()
 	}
 	tag, err := copyRows(out, result, sh.session.Location())
 	if err != nil {

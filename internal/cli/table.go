@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/rivo/uniseg"
 
 	"github.com/weftdb/weft/internal/types"
@@ -43,7 +42,7 @@ func (t *table) begin(fields []pgwire.Field) error {
 	*t = table{w: t.w, widths: make([]int, len(fields)), alignments: make([]alignment, len(fields))}
 	for i, f := range fields {
 		t.header = append(t.header, t.measure(i, f.Name))
-		if f.Type.IsNumber() || f.Type.ID == types.BigNum || f.OID == pgtype.NumericOID {
+		if f.Type.IsNumber() || f.Type.ID == types.BigNum || f.Type.ID == types.Numeric {
 			t.alignments[i] = right
 		}
 	}

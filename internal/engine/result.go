@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"fmt"
 	"io"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 )
@@ -37,33 +35,4 @@ func textFields(names ...string) []pgwire.Field {
 		fields[i] = pgwire.Field{Name: name, Type: types.Of(types.Varchar)}
 	}
 	return fields
-}
-
-// stream is a result that DuckDB makes as it is read. Closing it ends its execution.
-type stream struct {
-	execution *execution
-	rows      *duck.Result
-	fields    []pgwire.Field
-	verb      string
-	count     int64
-}
-
-func (s *stream) Fields() []pgwire.Field { return s.fields }
-func (s *stream) Tag() string            { return fmt.Sprint(s.verb, " ", s.count) }
-
-func (s *stream) Next() ([][]any, error) {
-	chunk, err := s.rows.Next(s.execution.ctx)
-	if err != nil {
-		return nil, explainFailure(err)
-	}
-	if chunk == nil {
-		return nil, io.EOF
-	}
-	s.count += int64(chunk.Len)
-	return chunk.Rows(), nil
-}
-
-func (s *stream) Close() error {
-	s.execution.close()
-	return nil
 }

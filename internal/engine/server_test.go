@@ -45,8 +45,9 @@ func configIn(dir string) engine.Config {
 
 // server is an engine behind the real protocol, on loopback.
 type server struct {
-	url  string
-	stop func()
+	engine *engine.Engine
+	url    string
+	stop   func()
 }
 
 func startServer(t testing.TB, config engine.Config) *server {
@@ -56,7 +57,7 @@ func startServer(t testing.TB, config engine.Config) *server {
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- pgwire.Serve(ctx, listener, e, slog.New(slog.DiscardHandler)) }()
-	s := &server{url: "postgres://weft@" + listener.Addr().String() + "/weft?sslmode=disable"}
+	s := &server{engine: e, url: "postgres://weft@" + listener.Addr().String() + "/weft?sslmode=disable"}
 	s.stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-served; err != nil {

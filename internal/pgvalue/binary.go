@@ -20,7 +20,7 @@ func binaryEncoder(t types.Type, oid uint32) Encoder {
 	if ints := binaryIntEncoder(t, oid); ints != nil {
 		return func(dst []byte, v any) ([]byte, error) { return ints(dst, v.(int64)) }
 	}
-	if t.ID == types.Bit {
+	if oid == pgtype.BitOID || oid == pgtype.VarbitOID {
 		return appendBinaryBits
 	}
 	return appendBinaryByGoType
@@ -51,20 +51,29 @@ func binaryIntEncoder(t types.Type, oid uint32) func(dst []byte, v int64) ([]byt
 
 const jsonbVersion = 1
 
-// wrappedEncoder gives the binary form of jsonb, "char" and record.
+// wrappedEncoder gives the binary form of jsonb, jsonpath, "char" and record.
 func wrappedEncoder(t types.Type, oid uint32, zone *time.Location) (Encoder, bool) {
 	switch oid {
-	case pgtype.JSONBOID:
+	case pgtype.JSONBOID, pgtype.JSONPathOID:
 		return func(dst []byte, v any) ([]byte, error) {
 			return appendText(append(dst, jsonbVersion), &t, v, zone), nil
 		}, true
 	case pgtype.QCharOID:
-		return func(dst []byte, v any) ([]byte, error) { return append(dst, (v.(string) + "\x00")[0]), nil }, t.ID == types.Varchar
+		return appendBinaryChar, t.ID == types.Varchar
 	}
 	if t.ID != types.Struct {
 		return nil, false
 	}
 	return binaryRecordEncoder(t, zone)
+}
+
+// appendBinaryChar takes a "char" as it is shown: nothing for 0, and in octal after a backslash above 127.
+func appendBinaryChar(dst []byte, v any) ([]byte, error) {
+	text := v.(string) + "\x00"
+	if n, err := strconv.ParseUint(v.(string)[min(1, len(text)-1):], 8, 8); err == nil && text[0] == '\\' {
+		return append(dst, byte(n)), nil
+	}
+	return append(dst, text[0]), nil
 }
 
 func appendBinaryByGoType(dst []byte, v any) ([]byte, error) {

@@ -79,7 +79,7 @@ func appendDecodedVariable(dst []byte, oid uint32, data []byte) ([]byte, bool) {
 	case pgtype.NumericOID:
 		d, ok := readBinaryDecimal(data)
 		return d.appendText(dst), ok
-	case pgtype.JSONBOID:
+	case pgtype.JSONBOID, pgtype.JSONPathOID:
 		text, isVersionOne := bytes.CutPrefix(data, []byte{jsonbVersion})
 		return append(dst, text...), isVersionOne
 	case pgtype.ByteaOID:
@@ -106,7 +106,9 @@ func appendDecodedFixed(dst []byte, oid uint32, data []byte) ([]byte, bool) {
 	case pgtype.BoolOID:
 		v = n != 0
 	case pgtype.QCharOID:
-		v = strings.TrimSuffix(string(data), "\x00")
+		if v = strings.TrimSuffix(string(data), "\x00"); data[0] >= utf8.RuneSelf {
+			v = `\` + strconv.FormatUint(uint64(data[0]), 8)
+		}
 	case pgtype.Float4OID:
 		v = math.Float32frombits(uint32(n))
 	case pgtype.Float8OID:

@@ -29,7 +29,7 @@ type Encoder func(dst []byte, v any) ([]byte, error)
 func NewEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (Encoder, bool) {
 	held, family := heldOID(t), wireTypes[oid].family
 	isNumber := t.IsNumber() || t.ID == types.BigNum || t.ID == types.Numeric
-	isBits := t.ID == types.Bit && oid == pgtype.BitOID
+	isBits := (t.ID == types.Bit || t.ID == types.Varchar) && (oid == pgtype.BitOID || oid == pgtype.VarbitOID)
 	switch {
 	case t.ID == types.Null, family == textual:
 		return textEncoder(t, zone), true
@@ -38,7 +38,7 @@ func NewEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (E
 			return nil, false
 		}
 		return arrayEncoder(t, oid, format, zone)
-	case oid == pgtype.JSONBOID, oid == pgtype.QCharOID, oid == pgtype.RecordOID:
+	case oid == pgtype.JSONBOID, oid == pgtype.JSONPathOID, oid == pgtype.QCharOID, oid == pgtype.RecordOID:
 		if format == Text {
 			return textEncoder(t, zone), true
 		}

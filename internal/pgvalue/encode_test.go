@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -89,7 +90,10 @@ var samples = []struct {
 	{types.Of(types.Numeric), "-0.050", "-0.050", "0001ffff4000000301f4"},
 	{as("numeric", integer), int64(7), "7", "00010000000000000007"},
 	{as("jsonb", types.Of(types.JSON)), "[1]", "[1]", "015b315d"},
+	{as("jsonpath", varchar), "$", "$", "0124"},
 	{as("char", varchar), "r", "r", "72"},
+	{as("char", varchar), `\351`, `\351`, "e9"},
+	{as("bit", varchar), "", "", "00000000"},
 	{as("char", varchar), "", "", "00"},
 	{types.Type{ID: types.Varchar, As: "bpchar", Modifiers: []int32{3}}, "é", "é  ", "c3a92020"},
 	{as("oid", types.Of(types.BigInt)), int64(1 << 31), "2147483648", "80000000"},
@@ -221,6 +225,19 @@ func TestConversionToAnnouncedType(t *testing.T) {
 	for _, from := range []types.Type{varchar, double, types.DecimalOf(4, 1), types.Of(types.Date), nested(types.List, integer)} {
 		if _, ok := NewEncoder(from, pgtype.Int8OID, Binary, nil); ok {
 			t.Errorf("%s may be sent as bigint", from)
+		}
+	}
+}
+
+func TestEveryTypeCanBeSent(t *testing.T) {
+	for _, info := range pgtypes.All {
+		for _, oid := range []uint32{info.OID, info.ArrayOID} {
+			of, known := pgtypes.ByOID(oid)
+			for _, format := range []Format{Text, Binary} {
+				if _, ok := NewEncoder(of, oid, format, nil); known && !ok {
+					t.Errorf("%s cannot be sent in format %d", pgtypes.Shown(of), format)
+				}
+			}
 		}
 	}
 }

@@ -30,7 +30,7 @@ var families = map[string]family{
 	"text": textual, "varchar": textual, "bpchar": textual, "name": textual, "unknown": textual,
 	"json": textual, "pg_node_tree": textual, "aclitem": textual, "void": textual,
 	"oid": identifier, "xid": identifier, "regproc": identifier, "regprocedure": identifier, "regclass": identifier,
-	"regtype": identifier, "regnamespace": identifier, "regrole": identifier, "regconfig": identifier,
+	"regtype": identifier, "regnamespace": identifier, "regrole": identifier,
 	"int2vector": vector, "oidvector": vector,
 }
 
@@ -57,13 +57,22 @@ var wireTypes = func() map[uint32]wireType {
 	return all
 }()
 
-// OID is the PostgreSQL type that t is announced as.
-func OID(t types.Type) uint32 { return pgtypes.OID(t) }
+// OID is the PostgreSQL type that t is announced as. A value of no known type is text.
+func OID(t types.Type) uint32 {
+	switch oid := pgtypes.OID(t); oid {
+	case pgtype.UnknownOID:
+		return pgtype.TextOID
+	case 0:
+		return pgtype.TextArrayOID
+	default:
+		return oid
+	}
+}
 
 // heldOID is the type that the values of t would have if it were not announced as another.
 func heldOID(t types.Type) uint32 {
 	t.As = ""
-	return pgtypes.OID(t)
+	return OID(t)
 }
 
 func isList(t *types.Type) bool { return t.ID == types.List || t.ID == types.Array }
