@@ -58,7 +58,7 @@ var castFamilies = map[string]family{
 
 // roundings are monotonic in their first argument. A numeric's quotient is not, since its scale varies.
 var roundings = map[string]bool{
-	"floor": true, "ceil": true, "ceiling": true, "round": true, "trunc": true,
+	"floor": true, "ceil": true, "ceiling": true, "round": true, "round_even": true, "trunc": true,
 	"weft_floor": true, "weft_ceil": true, "weft_round": true, "weft_trunc": true, "weft_rint": true, "weft_trim_scale": true,
 	"weft_floor_quotient": true, "weft_ceil_quotient": true, "weft_round_quotient": true, "weft_trunc_quotient": true,
 	"weft_float4": true, "weft_float8": true,

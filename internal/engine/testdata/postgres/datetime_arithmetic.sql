@@ -93,7 +93,7 @@ SELECT current_timestamp(0) = now()::timestamptz(0), localtimestamp(2) = now()::
 SELECT now(), current_date, current_time, current_timestamp(3), localtime, localtimestamp, clock_timestamp(), statement_timestamp(), timeofday() WHERE false;
 BEGIN;
 CREATE TABLE began AS SELECT now() AS at;
-SELECT at = now(), statement_timestamp() > now() FROM began;
+SELECT at = now(), 'now'::timestamptz = now(), statement_timestamp() > now() FROM began;
 COMMIT;
 CREATE TABLE stamped (id int, at timestamptz DEFAULT now(), day date DEFAULT current_date, due timestamp DEFAULT localtimestamp + interval '1 day');
 INSERT INTO stamped (id) VALUES (1);

@@ -22,7 +22,7 @@ SELECT '2025-01'::date -- fails
 SELECT '2025'::date -- fails
 ;
 SELECT 'today'::date = current_date, 'tomorrow'::date - current_date, 'yesterday'::date - current_date, 'now'::date = current_date;
-SELECT 'today'::timestamp = current_date, 'tomorrow 10:00'::timestamp - current_date::timestamp, 'now'::timestamptz = now();
+SELECT 'today'::timestamp = current_date, 'tomorrow 10:00'::timestamp - current_date::timestamp;
 SELECT time '04:05:06.789', '04:05'::time, '040506'::time, '0405'::time, '04:05 AM'::time, '04:05 PM'::time, '12:00 am'::time, '12:30pm'::time;
 SELECT '24:00:00'::time, '23:59:60'::time, 'allballs'::time, 'T10:00'::time, '04:05:06.789-8'::time, '2003-04-12 04:05:06'::time, '10:20.5'::time;
 SELECT '00:00:00.0000005'::time, '00:00:00.0000015'::time, '23:59:59.9999999'::time;
