@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,8 +13,6 @@ import (
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 )
-
-const recreateHint = "Create the table anew, and copy its rows with INSERT ... SELECT."
 
 var alterTags = map[pg.ObjectType]string{
 	pg.ObjectType_OBJECT_TABLE: "ALTER TABLE", pg.ObjectType_OBJECT_VIEW: "ALTER VIEW",
@@ -102,17 +101,16 @@ func (t *draft) growColumn(written *pg.ColumnDef, ifNotExists bool) error {
 		return err
 	}
 	added := t.column(written.Colname)
-	if added.Generated {
-		return notInTables("adding a generated column").WithHint(recreateHint)
-	}
 	text, err := t.duckColumn(added)
-	if err == nil && added.NotNull {
-		err = t.setIndexesAside()
-	}
-	if err == nil {
-		err = t.alter("ADD COLUMN " + text)
-	}
 	if err != nil {
+		return err
+	}
+	value, err := t.duckDefault(added)
+	if err != nil {
+		return err
+	}
+	inPlace := !added.Generated && (!added.NotNull || t.isPlain() || len(t.known.referrersOf(t.table)) > 0)
+	if err := t.reshape(inPlace, "ADD COLUMN "+text, map[string]string{added.Name: "CAST(" + cmp.Or(value, "NULL") + " AS " + added.Type.String() + ")"}); err != nil {
 		return err
 	}
 	return t.growConstraints(constraints)
@@ -123,10 +121,11 @@ func (t *draft) growConstraints(written []*pg.Constraint) error {
 	if err := t.addConstraints(written); err != nil {
 		return err
 	}
-	for _, k := range t.Constraints[before:] {
-		if !k.HasIndex() {
-			return notInTables("adding a check or a foreign key to a table").WithHint(recreateHint)
-		}
+	added := t.Constraints[before:]
+	if slices.ContainsFunc(added, func(k pgcatalog.Constraint) bool { return !k.HasIndex() }) {
+		return t.rebuild(t.table.name.Name, nil)
+	}
+	for _, k := range added {
 		text, err := t.duckConstraint(k)
 		if err == nil {
 			err = t.alterAlone("ADD " + text)
@@ -151,10 +150,11 @@ func noSuchConstraint(table *relation, name string) error {
 }
 
 func (t *draft) dropConstraint(name string, ifExists bool) error {
-	if t.constraint(name) != nil {
-		return notInTables("dropping a constraint").WithHint(recreateHint)
+	if t.constraint(name) == nil {
+		return t.skipIf(ifExists, noSuchConstraint(t.table, name))
 	}
-	return t.skipIf(ifExists, noSuchConstraint(t.table, name))
+	t.Constraints = slices.DeleteFunc(t.Constraints, func(k pgcatalog.Constraint) bool { return k.Name == name })
+	return t.rebuild(t.table.name.Name, nil)
 }
 
 // skipIf makes a notice of an error.
@@ -185,11 +185,13 @@ func (t *draft) applyToColumn(action *pg.AlterTableCmd) error {
 		}
 		return t.applyDefault(c)
 	case pg.AlterTableType_AT_SetNotNull:
+		c.NotNull = true
 		return t.alterAlone(alterColumn(c) + "SET NOT NULL")
 	case pg.AlterTableType_AT_DropNotNull:
 		if slices.Contains(t.primaryKey(), c.Name) {
 			return errs.New(errs.InvalidTableDefinition, "column %q is in a primary key", c.Name)
 		}
+		c.NotNull = false
 		return t.alterAlone(alterColumn(c) + "DROP NOT NULL")
 	}
 	return nil

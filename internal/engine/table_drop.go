@@ -21,7 +21,7 @@ func (x *execution) dropStored(list []*relation) error {
 	}
 	ordered := known.referrersFirst(list)
 	if others := outside(ordered, list); len(others) > 0 {
-		return stillNeeded(listOf(list), others).WithHint("Drop the tables with foreign keys too: CASCADE does not remove a foreign key.")
+		return stillNeeded(listOf(list), others).WithHint("Drop their foreign keys first: CASCADE does not.")
 	}
 	sequences := slices.DeleteFunc(slices.Clone(ordered), func(r *relation) bool { return r.kind != kindSequence })
 	for _, r := range append(outside(ordered, sequences), sequences...) {

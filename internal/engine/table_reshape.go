@@ -14,27 +14,12 @@ import (
 	"github.com/weftdb/weft/sql"
 )
 
-// checkUnconstrained refuses a change that DuckDB cannot make to a column of some constraints.
-func (t *draft) checkUnconstrained(column, change string, matters func(pgcatalog.Constraint) bool) error {
-	for _, k := range t.Constraints {
-		if slices.Contains(k.Columns, column) && matters(k) {
-			return errs.New(errs.FeatureNotSupported, "cannot %s column %q, which is part of constraint %q", change, column, k.Name).WithHint(recreateHint)
-		}
-	}
-	return nil
-}
-
 func (t *draft) dropColumn(c pgcatalog.Column, cascade bool) error {
-	goesWithIt := func(k pgcatalog.Constraint) bool {
-		return k.Kind == pgcatalog.Check && slices.Equal(k.Columns, []string{c.Name})
-	}
-	if err := t.checkUnconstrained(c.Name, "drop", func(k pgcatalog.Constraint) bool { return !goesWithIt(k) }); err != nil {
-		return err
-	}
+	inPlace := t.isPlain()
 	if err := t.dropViewsUsing(c.Name, cascade); err != nil {
 		return err
 	}
-	if err := t.alterAlone("DROP COLUMN " + types.QuoteName(c.Name)); err != nil {
+	if err := t.setIndexesAside(); err != nil {
 		return err
 	}
 	maps.DeleteFunc(t.indexes, func(_ *relation, d *definition) bool {
@@ -45,9 +30,12 @@ func (t *draft) dropColumn(c pgcatalog.Column, cascade bool) error {
 		}
 		return used || slices.ContainsFunc(d.Index.Keys, func(key pgcatalog.IndexKey) bool { return key.Column == c.Name })
 	})
-	t.Constraints = slices.DeleteFunc(t.Constraints, goesWithIt)
+	t.Constraints = slices.DeleteFunc(t.Constraints, func(k pgcatalog.Constraint) bool { return slices.Contains(k.Columns, c.Name) })
 	t.Columns = slices.DeleteFunc(t.Columns, func(other pgcatalog.Column) bool { return other.Name == c.Name })
 	t.commentOnColumn(c.Name, "")
+	if err := t.reshape(inPlace, "DROP COLUMN "+types.QuoteName(c.Name), nil); err != nil {
+		return err
+	}
 	return t.dropOwned(t.table, c)
 }
 
@@ -76,9 +64,6 @@ func (t *draft) retype(c *pgcatalog.Column, written *pg.ColumnDef) (err error) {
 		return cmp.Or(err, error(errs.New(errs.FeatureNotSupported, "cannot alter type of a column used by a view").
 			WithDetail("Column %q is named by %s.", c.Name, listOf(using)).WithHint("Drop the views, and create them again afterwards.")))
 	}
-	if err := t.checkUnconstrained(c.Name, "alter the type of", func(pgcatalog.Constraint) bool { return true }); err != nil {
-		return err
-	}
 	if written.RawDefault == nil {
 		written.RawDefault = pgtree.Column(c.Name)
 	}
@@ -86,18 +71,18 @@ func (t *draft) retype(c *pgcatalog.Column, written *pg.ColumnDef) (err error) {
 	if err != nil {
 		return err
 	}
+	inPlace, rebuilt := t.isPlain(), map[string]string{c.Name: value}
 	*c = changed
-	if err := t.alterAlone(alterColumn(c) + "TYPE " + c.Type.String() + " USING " + value); err != nil {
+	if err := t.reshape(inPlace, alterColumn(c)+"TYPE "+c.Type.String()+" USING "+value, rebuilt); err != nil || !inPlace {
 		return err
 	}
 	return t.applyDefault(c)
 }
 
-func isForeignKey(k pgcatalog.Constraint) bool { return k.Kind == pgcatalog.ForeignKey }
-
 // hasForeignKeys reports whether the table is at either end of one. DuckDB keeps those by name, and does not follow a rename.
 func (t *draft) hasForeignKeys() bool {
-	return slices.ContainsFunc(t.Constraints, isForeignKey) || len(t.known.referrersOf(t.table)) > 0
+	isForeign := func(k pgcatalog.Constraint) bool { return k.Kind == pgcatalog.ForeignKey }
+	return slices.ContainsFunc(t.Constraints, isForeign) || len(t.known.referrersOf(t.table)) > 0
 }
 
 // renameTable gives a table a name that is known to be free.
@@ -107,12 +92,14 @@ func (x *execution) renameTable(r *relation, newName string) error {
 		return err
 	}
 	if t.hasForeignKeys() {
-		return notInTables("renaming a table that has a foreign key, or that one references,").WithHint(recreateHint)
+		err = t.rebuild(newName, nil)
+	} else {
+		err = t.alterAlone("RENAME TO " + types.QuoteName(newName))
+		t.table = placed(t.beside(newName), kindTable)
 	}
-	if err := t.alterAlone("RENAME TO " + types.QuoteName(newName)); err != nil {
+	if err != nil {
 		return err
 	}
-	t.table = placed(t.beside(newName), kindTable)
 	return t.store()
 }
 
@@ -126,11 +113,8 @@ func (x *execution) renameColumn(r *relation, name, newName string) error {
 	case t.column(newName) != nil:
 		return errs.New(errs.DuplicateColumn, "column %q of relation %q already exists", newName, r.name.Name)
 	}
-	keyed := t.hasForeignKeys()
-	if err := t.checkUnconstrained(name, "rename", func(k pgcatalog.Constraint) bool { return keyed && k.Kind != pgcatalog.Check }); err != nil {
-		return err
-	}
-	if err := t.alterAlone("RENAME COLUMN " + types.QuoteName(name) + " TO " + types.QuoteName(newName)); err != nil {
+	inKey := slices.ContainsFunc(t.Constraints, func(k pgcatalog.Constraint) bool { return k.Kind != pgcatalog.Check && slices.Contains(k.Columns, name) })
+	if err := t.setIndexesAside(); err != nil {
 		return err
 	}
 	names, expressions := t.mentions()
@@ -146,6 +130,10 @@ func (x *execution) renameColumn(r *relation, name, newName string) error {
 	}
 	t.commentOnColumn(newName, t.Comments[name])
 	t.commentOnColumn(name, "")
+	action := "RENAME COLUMN " + types.QuoteName(name) + " TO " + types.QuoteName(newName)
+	if err := t.reshape(!inKey || !t.hasForeignKeys(), action, map[string]string{newName: types.QuoteName(name)}); err != nil {
+		return err
+	}
 	return t.store()
 }
 
@@ -162,6 +150,9 @@ func (t *draft) mentions() (names, expressions []*string) {
 		}
 	}
 	for i, k := range t.Constraints {
+		if k.References == t.table.name.Name {
+			addAll(k.ReferencedColumns)
+		}
 		if addAll(k.Columns); k.Check != "" {
 			expressions = append(expressions, &t.Constraints[i].Check)
 		}

@@ -119,7 +119,14 @@ func (x *execution) createTable(tree *pg.Node) (pgwire.Result, error) {
 	})
 }
 
-func (t *draft) create() (err error) {
+func (t *draft) create() error {
+	if err := t.createEmpty(); err != nil {
+		return err
+	}
+	return t.store()
+}
+
+func (t *draft) createEmpty() (err error) {
 	if len(t.Columns) == 0 {
 		return notInTables("a table with no columns")
 	}
@@ -134,10 +141,7 @@ func (t *draft) create() (err error) {
 			return err
 		}
 	}
-	if err := t.define(creation(t.table) + " (" + strings.Join(parts, ", ") + ")"); err != nil {
-		return err
-	}
-	return t.store()
+	return t.define(creation(t.table) + " (" + strings.Join(parts, ", ") + ")")
 }
 
 func (x *execution) createTableAs(tree *pg.Node) (pgwire.Result, error) {

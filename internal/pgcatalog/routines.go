@@ -19,7 +19,7 @@ const (
 // fixedRoutines have the OIDs that clients may know by heart.
 var fixedRoutines = map[string]uint32{
 	"heap_tableam_handler": 3, "bthandler": 330, "array_in": 750, "array_out": 751, "array_recv": 2400, "array_send": 2401,
-	"array_subscript_handler": 6179, "raw_array_subscript_handler": 6180,
+	"array_subscript_handler": 6179, "raw_array_subscript_handler": 6180, "jsonb_subscript_handler": 6098,
 }
 
 // Routines are the rows of pg_proc.

@@ -123,9 +123,10 @@ func (t *pgType) measures(modifier int64) row {
 	case "date":
 		return row{"datetime_precision": 0}
 	case "time", "timetz", "timestamp", "timestamptz", "interval":
+		_, fields, _ := strings.Cut(t.format(modifier), "interval ")
 		return row{
 			"datetime_precision": either(modifier&anyPrecision == anyPrecision, microseconds, modifier&anyPrecision),
-			"interval_type":      orNull(strings.ToUpper(intervalFields[modifier>>16])),
+			"interval_type":      orNull(strings.ToUpper(fields)),
 		}
 	}
 	return row{}

@@ -189,7 +189,7 @@ func (t *pgType) routine(direction string) string {
 		return "array_" + direction
 	case textOnly && (direction == "recv" || direction == "send"):
 		return ""
-	case strings.IndexByte("DTVP", t.Category) >= 0 || t.is("json", "jsonb", "numeric", "uuid", "pg_node_tree"):
+	case strings.IndexByte("DTVP", t.Category) >= 0 || t.is("json", "jsonb", "jsonpath", "numeric", "uuid", "pg_node_tree"):
 		return t.Name + "_" + direction
 	}
 	return t.Name + direction
@@ -209,6 +209,8 @@ func typeRows(s *Snapshot, add func(row)) {
 		}
 		if element := cmp.Or(t.element, typeCalled(elements[t.Name])); element != nil {
 			r["typelem"], r["typsubscript"] = element.OID, s.routines.oidOf(either(t.is("name"), "raw_", "")+"array_subscript_handler")
+		} else if t.is("jsonb") {
+			r["typsubscript"] = s.routines.oidOf("jsonb_subscript_handler")
 		}
 		add(r)
 	}
