@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -37,7 +38,12 @@ func (r *resolver) readCatalog(n *pg.Node, found *relation, alias *pg.Alias) (er
 			return err
 		}
 	}
-	n.Node = r.readRows(table.Columns, rows, alias).Node
+	columns := table.Columns
+	// Lowering has no hidden columns, so only a statement that names this one gets it.
+	if strings.Contains(r.statement.Text, "tableoid") {
+		columns, rows = table.WithTableOID(rows)
+	}
+	n.Node = r.readRows(columns, rows, alias).Node
 	return nil
 }
 

@@ -109,8 +109,9 @@ func (t *draft) growColumn(written *pg.ColumnDef, ifNotExists bool) error {
 	if err != nil {
 		return err
 	}
-	inPlace := !added.Generated && (!added.NotNull || t.isPlain() || len(t.known.referrersOf(t.table)) > 0)
-	if err := t.reshape(inPlace, "ADD COLUMN "+text, map[string]string{added.Name: "CAST(" + cmp.Or(value, "NULL") + " AS " + added.Type.String() + ")"}); err != nil {
+	inPlace := !added.Generated && (!added.NotNull || t.isPlain())
+	values := map[string]string{added.Name: "CAST(" + cmp.Or(value, "NULL") + " AS " + added.Type.String() + ")"}
+	if err := t.reshape(inPlace, "ADD COLUMN "+text, change{values: values}); err != nil {
 		return err
 	}
 	return t.growConstraints(constraints)
@@ -122,8 +123,8 @@ func (t *draft) growConstraints(written []*pg.Constraint) error {
 		return err
 	}
 	added := t.Constraints[before:]
-	if slices.ContainsFunc(added, func(k pgcatalog.Constraint) bool { return !k.HasIndex() }) {
-		return t.rebuild(t.table.name.Name, nil)
+	if len(added) > 0 && t.hasForeignKeys() || slices.ContainsFunc(added, func(k pgcatalog.Constraint) bool { return !k.HasIndex() }) {
+		return t.rebuild(change{})
 	}
 	for _, k := range added {
 		text, err := t.duckConstraint(k)
@@ -145,6 +146,13 @@ func (t *draft) alterAlone(action string) error {
 	return t.alter(action)
 }
 
+func (t *draft) alterOrRebuild(action string) error {
+	if t.hasForeignKeys() {
+		return t.rebuild(change{})
+	}
+	return t.alterAlone(action)
+}
+
 func noSuchConstraint(table *relation, name string) error {
 	return errs.New(errs.UndefinedObject, "constraint %q of relation %q does not exist", name, table.name.Name)
 }
@@ -153,8 +161,10 @@ func (t *draft) dropConstraint(name string, ifExists bool) error {
 	if t.constraint(name) == nil {
 		return t.skipIf(ifExists, noSuchConstraint(t.table, name))
 	}
-	t.Constraints = slices.DeleteFunc(t.Constraints, func(k pgcatalog.Constraint) bool { return k.Name == name })
-	return t.rebuild(t.table.name.Name, nil)
+	if err := t.dropConstraints("constraint "+spellName(name), func(k pgcatalog.Constraint) bool { return k.Name == name }); err != nil {
+		return err
+	}
+	return t.rebuild(change{})
 }
 
 // skipIf makes a notice of an error.
@@ -186,13 +196,13 @@ func (t *draft) applyToColumn(action *pg.AlterTableCmd) error {
 		return t.applyDefault(c)
 	case pg.AlterTableType_AT_SetNotNull:
 		c.NotNull = true
-		return t.alterAlone(alterColumn(c) + "SET NOT NULL")
+		return t.alterOrRebuild(alterColumn(c) + "SET NOT NULL")
 	case pg.AlterTableType_AT_DropNotNull:
 		if slices.Contains(t.primaryKey(), c.Name) {
 			return errs.New(errs.InvalidTableDefinition, "column %q is in a primary key", c.Name)
 		}
 		c.NotNull = false
-		return t.alterAlone(alterColumn(c) + "DROP NOT NULL")
+		return t.alterOrRebuild(alterColumn(c) + "DROP NOT NULL")
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -95,42 +93,6 @@ func (d *definition) primaryKey() []string {
 	return nil
 }
 
-// reference fills in what a foreign key references.
-func (t *draft) reference(k *pgcatalog.Constraint, written *pg.Constraint) error {
-	k.OnUpdate, k.OnDelete, k.References = written.FkUpdAction, written.FkDelAction, written.Pktable.Relname
-	if strings.Trim(k.OnUpdate+k.OnDelete, "ar") != "" || written.FkMatchtype == "f" && len(k.Columns) > 1 {
-		return notInTables("a foreign key with CASCADE, SET NULL, SET DEFAULT or MATCH FULL")
-	}
-	other := t.definition
-	if t.beside(k.References) != t.table.name || cmp.Or(written.Pktable.Schemaname, t.table.name.Schema) != t.table.name.Schema {
-		r, err := t.need(written.Pktable)
-		switch {
-		case err != nil:
-			return err
-		case r.kind != kindTable:
-			return wrongKind(r, kindTable)
-		case r.name != t.beside(k.References):
-			return notInTables("a foreign key to a table in another schema")
-		}
-		if other, err = t.defineTable(r); err != nil {
-			return err
-		}
-	}
-	if k.ReferencedColumns = pgtree.Strings(written.PkAttrs); len(k.ReferencedColumns) == 0 {
-		k.ReferencedColumns = other.primaryKey()
-	}
-	wanted := slices.Sorted(slices.Values(k.ReferencedColumns))
-	isKey := slices.ContainsFunc(other.Constraints, func(key pgcatalog.Constraint) bool {
-		return key.HasIndex() && slices.Equal(slices.Sorted(slices.Values(key.Columns)), wanted)
-	})
-	if !isKey || len(wanted) != len(k.Columns) {
-		return errs.New(invalidForeignKey, "there is no unique constraint matching given keys for referenced table %q", k.References)
-	}
-	return nil
-}
-
-const invalidForeignKey = "42830"
-
 func (t *draft) duckConstraint(k pgcatalog.Constraint) (string, error) {
 	switch k.Kind {
 	case pgcatalog.PrimaryKey:
@@ -154,38 +116,3 @@ func duckNames(names []string) string {
 	return "(" + strings.Join(quoted, ", ") + ")"
 }
 
-// referrersOf returns the other tables that have a foreign key to one.
-func (known *relations) referrersOf(table *relation) []*relation {
-	mention := `"references":` + jsonText(table.name.Name) + ","
-	return known.where(func(r *relation) bool {
-		return r.kind == kindTable && r.name.Schema == table.name.Schema && r.name != table.name && strings.Contains(r.comment, mention)
-	})
-}
-
-// referrersFirst orders tables so that each comes before those that it references. It adds the referrers that are missing.
-func (known *relations) referrersFirst(list []*relation) (ordered []*relation) {
-	seen := map[string]bool{}
-	var visit func(r *relation)
-	visit = func(r *relation) {
-		if seen[r.duckName()] {
-			return
-		}
-		if seen[r.duckName()] = true; r.kind == kindTable {
-			for _, referrer := range known.referrersOf(r) {
-				visit(referrer)
-			}
-		}
-		ordered = append(ordered, r)
-	}
-	for _, r := range list {
-		visit(r)
-	}
-	return ordered
-}
-
-// outside returns the relations of one list that are not in another.
-func outside(list, other []*relation) []*relation {
-	return slices.DeleteFunc(slices.Clone(list), func(r *relation) bool {
-		return slices.ContainsFunc(other, func(o *relation) bool { return o.name == r.name })
-	})
-}

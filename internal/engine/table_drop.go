@@ -1,27 +1,19 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgcatalog"
-	"github.com/weftdb/weft/internal/types"
-	"github.com/weftdb/weft/pgwire"
 )
 
 // dropStored drops relations that DuckDB keeps, with what belongs to them.
 func (x *execution) dropStored(list []*relation) error {
-	known, err := x.relations(x.ctx)
+	ordered, err := x.freeOfForeignKeys(list)
 	if err != nil {
 		return err
-	}
-	ordered := known.referrersFirst(list)
-	if others := outside(ordered, list); len(others) > 0 {
-		return stillNeeded(listOf(list), others).WithHint("Drop their foreign keys first: CASCADE does not.")
 	}
 	sequences := slices.DeleteFunc(slices.Clone(ordered), func(r *relation) bool { return r.kind != kindSequence })
 	for _, r := range append(outside(ordered, sequences), sequences...) {
@@ -30,6 +22,39 @@ func (x *execution) dropStored(list []*relation) error {
 		}
 	}
 	return nil
+}
+
+// freeOfForeignKeys orders relations to be dropped. Under CASCADE, it takes away other tables' foreign keys to them.
+func (x *execution) freeOfForeignKeys(doomed []*relation) ([]*relation, error) {
+	for {
+		known, err := x.relations(x.ctx)
+		if err != nil {
+			return nil, err
+		}
+		ordered := known.referrersFirst(doomed)
+		others := outside(ordered, doomed)
+		if len(others) == 0 {
+			return ordered, nil
+		}
+		if x.statement.Tree.GetDropStmt().GetBehavior() != pg.DropBehavior_DROP_CASCADE {
+			return nil, stillNeeded(listOf(doomed), others)
+		}
+		// Nothing that the last of them references is among them.
+		t, err := x.redraft(others[len(others)-1])
+		if err != nil {
+			return nil, err
+		}
+		t.Constraints = slices.DeleteFunc(t.Constraints, func(k pgcatalog.Constraint) bool {
+			return slices.ContainsFunc(doomed, func(r *relation) bool { return r.name == t.beside(k.References) })
+		})
+		if err := t.rebuild(change{}); err != nil {
+			return nil, err
+		}
+		if err := t.store(); err != nil {
+			return nil, err
+		}
+		x.txn.changedCatalog, x.known = true, nil
+	}
 }
 
 func (x *execution) dropOne(r *relation) error {
@@ -61,51 +86,3 @@ func (x *execution) dropOwned(table *relation, columns ...pgcatalog.Column) erro
 	return nil
 }
 
-func (x *execution) truncate(t *pg.TruncateStmt) (pgwire.Result, error) {
-	return x.changeCatalog("TRUNCATE TABLE", func() error {
-		known, err := x.relations(x.ctx)
-		if err != nil {
-			return err
-		}
-		var named []*relation
-		for _, name := range t.Relations {
-			table, err := x.need(name.GetRangeVar())
-			if err == nil {
-				err = x.checkChange(table)
-			}
-			if named = append(named, table); err != nil {
-				return err
-			}
-		}
-		tables := known.referrersFirst(named)
-		if others := outside(tables, named); len(others) > 0 && t.Behavior != pg.DropBehavior_DROP_CASCADE {
-			return errs.New(errs.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
-				WithHint("Truncate %s at the same time, or use TRUNCATE ... CASCADE.", listOf(others))
-		}
-		for _, table := range tables {
-			if err := x.define("DELETE FROM " + table.duckName()); err != nil {
-				return err
-			}
-			if t.RestartSeqs {
-				if err := x.restartSequences(table, known); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
-// restartSequences takes effect at once, so it is refused where a rollback could leave rows with numbers that will be given out again.
-func (x *execution) restartSequences(table *relation, known *relations) error {
-	for _, sequence := range ownedSequences(table, decodeDefinition(table.comment).Columns) {
-		if x.txn.explicit {
-			return errs.New(errs.ActiveTransaction, "RESTART IDENTITY cannot run inside a transaction block").WithHint("A sequence cannot be rolled back.")
-		}
-		start := sequenceDefinition(known.byName[sequence.name]).Sequence.Start
-		if err := x.define(fmt.Sprintf("SELECT setval(%s, %d, false)", types.QuoteText(sequence.duckName()), start)); err != nil {
-			return err
-		}
-	}
-	return nil
-}

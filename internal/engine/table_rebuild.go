@@ -17,39 +17,100 @@ func (t *draft) isPlain() bool {
 	return len(t.Constraints)+len(t.indexes)+len(t.known.indexesOf(t.table)) == 0 && !slices.ContainsFunc(t.Columns, generated)
 }
 
-// rebuild makes the table anew from its definition, under a name, for a change that DuckDB cannot make in place.
-// A column keeps its values, unless values has DuckDB's SQL for others.
-func (t *draft) rebuild(name string, values map[string]string) error {
-	if referrers := t.known.referrersOf(t.table); len(referrers) > 0 {
-		return errs.New(errs.FeatureNotSupported, "this change is not supported for a table that a foreign key references").
-			WithHint("Drop the foreign key of %s first, and add it again afterwards.", listOf(referrers))
+// change is how a table that is made anew differs from the old one, besides by its definition.
+type change struct {
+	name string
+	// values has DuckDB's SQL for the columns that do not keep theirs.
+	values map[string]string
+	// renamed has the new names of columns.
+	renamed map[string]string
+}
+
+// rebuild makes the table anew from its definition, for a change that DuckDB cannot make in place.
+// DuckDB cannot take a foreign key from a table either, so those that reference this one are made anew with it.
+func (t *draft) rebuild(how change) error {
+	family := t.known.referrersFirst([]*relation{t.table})
+	drafts, err := t.redraftAll(family[:len(family)-1])
+	if err != nil {
+		return err
 	}
-	var columns, selected []string
-	for _, c := range t.Columns {
-		if !c.Generated {
-			columns, selected = append(columns, c.Name), append(selected, cmp.Or(values[c.Name], types.QuoteName(c.Name)))
+	drafts = append(drafts, t)
+	copies := make([]string, len(drafts))
+	for i, member := range drafts {
+		var values map[string]string
+		if member == t {
+			values = how.values
+		}
+		if copies[i], err = member.takeDown(values); err != nil {
+			return err
+		}
+		member.follow(t.table.name.Name, how)
+	}
+	t.table = placed(t.beside(cmp.Or(how.name, t.table.name.Name)), kindTable)
+	for i, member := range slices.Backward(drafts) {
+		if err = member.putUp(copies[i]); err == nil && member != t {
+			err = member.store()
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (x *execution) redraftAll(tables []*relation) (drafts []*draft, _ error) {
+	for _, table := range tables {
+		t, err := x.redraft(table)
+		if err != nil {
+			return nil, err
+		}
+		drafts = append(drafts, t)
+	}
+	return drafts, nil
+}
+
+// follow keeps foreign keys pointing at a table that changes.
+func (d *definition) follow(table string, how change) {
+	for i, k := range d.Constraints {
+		if k.References == table {
+			d.Constraints[i].References = cmp.Or(how.name, table)
+			for j, column := range k.ReferencedColumns {
+				k.ReferencedColumns[j] = cmp.Or(how.renamed[column], column)
+			}
+		}
+	}
+}
+
+func (d *definition) storedColumns() (names []string) {
+	for _, c := range d.Columns {
+		if !c.Generated {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// takeDown drops the table, and returns the name of a temporary copy of its rows.
+func (t *draft) takeDown(values map[string]string) (string, error) {
+	selected := t.storedColumns()
+	for i, name := range selected {
+		selected[i] = cmp.Or(values[name], types.QuoteName(name))
+	}
 	if err := t.shutOutWriters(); err != nil {
-		return err
+		return "", err
 	}
 	rows := "temp.main." + types.QuoteName(rand.Text())
 	if err := t.define("CREATE TEMPORARY TABLE " + rows + " AS SELECT " + strings.Join(selected, ", ") + " FROM " + t.table.duckName()); err != nil {
-		return err
+		return "", err
 	}
-	if err := t.define("DROP TABLE " + t.table.duckName()); err != nil {
-		return err
-	}
-	for i, k := range t.Constraints {
-		if k.References == t.table.name.Name {
-			t.Constraints[i].References = name
-		}
-	}
-	t.table = placed(t.beside(name), kindTable)
+	return rows, t.define("DROP TABLE " + t.table.duckName())
+}
+
+func (t *draft) putUp(rows string) error {
 	if err := t.createEmpty(); err != nil {
 		return err
 	}
-	if err := t.define("INSERT INTO " + t.table.duckName() + " " + duckNames(columns) + " SELECT * FROM " + rows); err != nil {
+	if err := t.define("INSERT INTO " + t.table.duckName() + " " + duckNames(t.storedColumns()) + " SELECT * FROM " + rows); err != nil {
 		return err
 	}
 	return t.define("DROP TABLE " + rows)
@@ -69,10 +130,10 @@ func (t *draft) shutOutWriters() error {
 	return nil
 }
 
-// reshape makes a change of columns that the definition already has: in place by DuckDB's action, if it can.
-func (t *draft) reshape(inPlace bool, action string, values map[string]string) error {
+// reshape makes a change that the definition already has, by DuckDB's action if that can be done in place.
+func (t *draft) reshape(inPlace bool, action string, how change) error {
 	if inPlace {
 		return t.alter(action)
 	}
-	return t.rebuild(t.table.name.Name, values)
+	return t.rebuild(how)
 }

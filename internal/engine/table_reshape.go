@@ -30,10 +30,12 @@ func (t *draft) dropColumn(c pgcatalog.Column, cascade bool) error {
 		}
 		return used || slices.ContainsFunc(d.Index.Keys, func(key pgcatalog.IndexKey) bool { return key.Column == c.Name })
 	})
-	t.Constraints = slices.DeleteFunc(t.Constraints, func(k pgcatalog.Constraint) bool { return slices.Contains(k.Columns, c.Name) })
+	if err := t.dropConstraints("column "+spellName(c.Name), func(k pgcatalog.Constraint) bool { return slices.Contains(k.Columns, c.Name) }); err != nil {
+		return err
+	}
 	t.Columns = slices.DeleteFunc(t.Columns, func(other pgcatalog.Column) bool { return other.Name == c.Name })
 	t.commentOnColumn(c.Name, "")
-	if err := t.reshape(inPlace, "DROP COLUMN "+types.QuoteName(c.Name), nil); err != nil {
+	if err := t.reshape(inPlace, "DROP COLUMN "+types.QuoteName(c.Name), change{}); err != nil {
 		return err
 	}
 	return t.dropOwned(t.table, c)
@@ -71,7 +73,7 @@ func (t *draft) retype(c *pgcatalog.Column, written *pg.ColumnDef) (err error) {
 	if err != nil {
 		return err
 	}
-	inPlace, rebuilt := t.isPlain(), map[string]string{c.Name: value}
+	inPlace, rebuilt := t.isPlain(), change{values: map[string]string{c.Name: value}}
 	*c = changed
 	if err := t.reshape(inPlace, alterColumn(c)+"TYPE "+c.Type.String()+" USING "+value, rebuilt); err != nil || !inPlace {
 		return err
@@ -92,7 +94,7 @@ func (x *execution) renameTable(r *relation, newName string) error {
 		return err
 	}
 	if t.hasForeignKeys() {
-		err = t.rebuild(newName, nil)
+		err = t.rebuild(change{name: newName})
 	} else {
 		err = t.alterAlone("RENAME TO " + types.QuoteName(newName))
 		t.table = placed(t.beside(newName), kindTable)
@@ -113,7 +115,6 @@ func (x *execution) renameColumn(r *relation, name, newName string) error {
 	case t.column(newName) != nil:
 		return errs.New(errs.DuplicateColumn, "column %q of relation %q already exists", newName, r.name.Name)
 	}
-	inKey := slices.ContainsFunc(t.Constraints, func(k pgcatalog.Constraint) bool { return k.Kind != pgcatalog.Check && slices.Contains(k.Columns, name) })
 	if err := t.setIndexesAside(); err != nil {
 		return err
 	}
@@ -131,7 +132,8 @@ func (x *execution) renameColumn(r *relation, name, newName string) error {
 	t.commentOnColumn(newName, t.Comments[name])
 	t.commentOnColumn(name, "")
 	action := "RENAME COLUMN " + types.QuoteName(name) + " TO " + types.QuoteName(newName)
-	if err := t.reshape(!inKey || !t.hasForeignKeys(), action, map[string]string{newName: types.QuoteName(name)}); err != nil {
+	how := change{values: map[string]string{newName: types.QuoteName(name)}, renamed: map[string]string{name: newName}}
+	if err := t.reshape(!t.hasForeignKeys(), action, how); err != nil {
 		return err
 	}
 	return t.store()
@@ -150,9 +152,6 @@ func (t *draft) mentions() (names, expressions []*string) {
 		}
 	}
 	for i, k := range t.Constraints {
-		if k.References == t.table.name.Name {
-			addAll(k.ReferencedColumns)
-		}
 		if addAll(k.Columns); k.Check != "" {
 			expressions = append(expressions, &t.Constraints[i].Check)
 		}

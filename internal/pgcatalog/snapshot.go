@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/weftdb/weft/internal/manifest"
@@ -125,6 +126,9 @@ func (s *Snapshot) attachIndex(index *Relation) {
 	index.table.indexes = append(index.table.indexes, index)
 	for _, key := range index.Index.allKeys() {
 		column := Column{Name: "expr", Type: key.Type}
+		if function, _, _ := strings.Cut(key.Expression, "("); lookLikeCall.MatchString(key.Expression) {
+			column.Name = function
+		}
 		if number := index.table.attnum(key.Column); number > 0 {
 			column = Column{Name: key.Column, Type: index.table.Columns[number-1].Type}
 		}

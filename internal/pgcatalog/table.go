@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -131,6 +132,15 @@ func (t *Table) Rows(session *Session) ([][]any, error) {
 	shared(c.Snapshot, add)
 	c.built.Store(t.Name, rows)
 	return rows, nil
+}
+
+// WithTableOID adds PostgreSQL's system column tableoid to the table's rows.
+func (t *Table) WithTableOID(rows [][]any) ([]types.Column, [][]any) {
+	wider := make([][]any, len(rows))
+	for i, values := range rows {
+		wider[i] = append(slices.Clip(values), int64(t.oid))
+	}
+	return append(slices.Clip(t.Columns), types.Column{Name: "tableoid", Type: def.Type("oid")}), wider
 }
 
 // blank returns a row that leaves out every column, and each column's place.
