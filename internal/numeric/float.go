@@ -17,18 +17,7 @@ func FromFloat(f float64, size int) Number {
 	case math.IsInf(f, 0):
 		return Infinity(int(math.Copysign(1, f)))
 	}
-	kept := 15
-	if size == 32 {
-		kept = 6
-	}
-	var room [32]byte
-	text := strconv.AppendFloat(room[:0], math.Abs(f), 'e', kept-1, 64)
-	unscaled := int64(text[0] - '0')
-	for _, digit := range text[2 : kept+1] {
-		unscaled = unscaled*10 + int64(digit-'0')
-	}
-	exponent, _ := strconv.Atoi(string(text[kept+2:]))
-	scale := kept - 1 - exponent
+	unscaled, scale := sureDigits(math.Abs(f), size)
 	for scale > 0 && unscaled%10 == 0 {
 		unscaled, scale = unscaled/10, scale-1
 	}
@@ -39,6 +28,24 @@ func FromFloat(f float64, size int) Number {
 		return FromBig(big.NewInt(unscaled), scale)
 	}
 	return FromUnscaled(unscaled, scale)
+}
+
+func sureDigits(f float64, size int) (unscaled int64, scale int) {
+	kept := 15
+	if size == 32 {
+		kept = 6
+	} else if millionths := math.Round(f * 1e6); millionths < 1e15 && millionths/1e6 == f {
+		// The double nearest to a decimal of up to 15 digits gives that decimal back.
+		return int64(millionths), 6
+	}
+	var room [32]byte
+	text := strconv.AppendFloat(room[:0], f, 'e', kept-1, 64)
+	unscaled = int64(text[0] - '0')
+	for _, digit := range text[2 : kept+1] {
+		unscaled = unscaled*10 + int64(digit-'0')
+	}
+	exponent, _ := strconv.Atoi(string(text[kept+2:]))
+	return unscaled, kept - 1 - exponent
 }
 
 // Float returns the nearest float of 32 or 64 bits.

@@ -3,6 +3,7 @@ package numeric
 import (
 	"math"
 	"math/big"
+	"math/bits"
 
 	"github.com/weftdb/weft/internal/errs"
 )
@@ -44,9 +45,9 @@ func (n Number) positivePow(exponent Number, whole bool) (Number, error) {
 		return FromUnscaled(0, significantDigits), nil
 	}
 	logarithm := func(digits int) *big.Float {
-		bits := bitsFor(digits + max(0, exponent.Digits()-exponent.Scale()))
-		product := ln(n.binary(bits))
-		return product.Mul(product, exponent.binary(bits))
+		precision := bitsFor(digits + max(0, exponent.Digits()-exponent.Scale()))
+		product := ln(n.binary(precision))
+		return product.Mul(product, exponent.binary(precision))
 	}
 	if n.Compare(One) == 0 {
 		return One.Round(chosenScale(significantDigits, n, exponent), HalfAway), nil
@@ -75,7 +76,12 @@ func (n Number) wholePow(times int) (Number, error) {
 		return FromUnscaled(0, scale), nil
 	}
 	if count*max(n.Digits(), n.Scale()) <= mostExactDigits {
-		power := FromBig(new(big.Int).Exp(n.unscaled(0), big.NewInt(int64(count)), nil), count*n.Scale())
+		power := One
+		for bit := bits.Len(uint(count)) - 1; bit >= 0; bit-- {
+			if power = power.times(power); count>>bit&1 == 1 {
+				power = power.times(n)
+			}
+		}
 		if times < 0 {
 			return One.DivAt(power, scale, HalfAway)
 		}
@@ -87,9 +93,9 @@ func (n Number) wholePow(times int) (Number, error) {
 	} else if digits < float64(-scale-2) {
 		return FromUnscaled(0, scale), nil
 	}
-	bits := bitsFor(int(digits) + scale)
-	power := big.NewFloat(1).SetPrec(bits)
-	for square := n.binary(bits); count > 0; count >>= 1 {
+	precision := bitsFor(int(digits) + scale)
+	power := big.NewFloat(1).SetPrec(precision)
+	for square := n.binary(precision); count > 0; count >>= 1 {
 		if count&1 == 1 {
 			power.Mul(power, square)
 		}

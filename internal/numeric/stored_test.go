@@ -3,6 +3,7 @@ package numeric
 import (
 	"bytes"
 	"encoding/hex"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"strconv"
@@ -79,6 +80,16 @@ func TestFloatIsTheNearest(t *testing.T) {
 		want, _ := strconv.ParseFloat(n.String(), 64)
 		if got, _ := n.Float(64); got != want {
 			t.Fatalf("%s became %v, not %v", n, got, want)
+		}
+	}
+}
+
+func TestADoubleKeepsFifteenDigits(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for range 10_000 {
+		f, _ := MustParse(randomText(r)).Round(r.IntN(9), HalfAway).Float(64)
+		if got, want := FromFloat(f, 64).String(), MustParse(strconv.FormatFloat(f, 'g', 15, 64)).String(); got != want && !math.IsInf(f, 0) {
+			t.Fatalf("%v became %s, not %s", f, got, want)
 		}
 	}
 }

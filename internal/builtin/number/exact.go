@@ -52,12 +52,6 @@ func withoutScale(e def.Expr) def.Expr {
 	return def.Held(trimScale.of(e), numericType)
 }
 
-// integerDigits is the precision of the DECIMAL that holds an integer type, if there is one.
-var integerDigits = map[types.ID]int{
-	types.TinyInt: 3, types.SmallInt: 5, types.Integer: 10, types.BigInt: 19, types.HugeInt: 39,
-	types.UTinyInt: 3, types.USmallInt: 5, types.UInteger: 10, types.UBigInt: 20, types.UHugeInt: 39,
-}
-
 // size bounds the digits of a number on each side of the point.
 type size struct{ whole, scale int }
 
@@ -69,11 +63,8 @@ func (s size) decimal() types.Type { return types.DecimalOf(max(s.digits(), 1), 
 
 // sizeOf does not fit for a type that no DECIMAL holds.
 func sizeOf(t types.Type) size {
-	switch {
-	case t.ID == types.Decimal:
-		return size{t.Precision - t.Scale, t.Scale}
-	case t.IsInteger():
-		return size{whole: integerDigits[t.ID]}
+	if t.IsExact() {
+		return size{t.WholeDigits(), t.Scale}
 	}
 	return size{whole: 1 << 20}
 }

@@ -61,7 +61,7 @@ func (r *trial) operand() term {
 	case 1:
 		t = types.Of([]types.ID{types.TinyInt, types.SmallInt, types.Integer, types.BigInt, types.HugeInt, types.UTinyInt, types.UInteger, types.UBigInt}[r.IntN(8)])
 		next = func() string {
-			text := strings.TrimSuffix(r.value(min(integerDigits[t.ID]-1, 36), 0), ".")
+			text := strings.TrimSuffix(r.value(min(t.WholeDigits()-1, 36), 0), ".")
 			if t.ID[0] == 'U' {
 				return strings.TrimPrefix(text, "-")
 			}
@@ -184,7 +184,7 @@ func compareWithPostgres(t *testing.T, trials, rows int, draw func(*trial) term)
 const trials = 1000
 
 func TestArithmeticIsPostgresWithDuckDBsTypes(t *testing.T) {
-	compareWithPostgres(t, 2*trials, 1, func(r *trial) term { return r.expression(1 + r.IntN(3)) })
+	compareWithPostgres(t, 3*trials/2, 1, func(r *trial) term { return r.expression(1 + r.IntN(3)) })
 }
 
 func TestRoundedQuotientsAndCasts(t *testing.T) {

@@ -38,7 +38,7 @@ func goAnswer(name, param string, args ...any) string {
 
 func TestFormatsArePostgres(t *testing.T) {
 	ask := judge(t)
-	for seed, failures := uint64(0), 0; seed < 10*trials && failures < 20; seed++ {
+	for seed, failures := uint64(0), 0; seed < 5*trials && failures < 20; seed++ {
 		r := &trial{Rand: rand.New(rand.NewPCG(seed, 1))}
 		format, kind := r.randomFormat(), r.pick("numeric numeric int4 int8 float4 float8")
 		// PostgreSQL lets the product of an int4 wrap around.

@@ -47,7 +47,10 @@ func registerCasts(conn *duck.Conn) (err error) {
 	for _, id := range []types.ID{types.Float, types.Varchar, types.JSON} {
 		both(types.Of(id), asked, asked)
 	}
-	for id := range integerDigits {
+	for _, id := range []types.ID{
+		types.TinyInt, types.SmallInt, types.Integer, types.BigInt, types.HugeInt,
+		types.UTinyInt, types.USmallInt, types.UInteger, types.UBigInt, types.UHugeInt,
+	} {
 		both(types.Of(id), unasked, asked)
 	}
 	for precision := 1; precision <= mostDigits; precision++ {
