@@ -1,8 +1,8 @@
 package text
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weftdb/weft/internal/builtin/def"
@@ -12,8 +12,15 @@ import (
 // notASCII picks the strings in which DuckDB would see letters, or clusters of characters, that locale C does not.
 const notASCII = "strlen($1) <> length($1)"
 
-// A constant length up to shortPadding, or a constant replacement up to shortReplacement, needs no check on the result's size.
-const shortPadding, shortReplacement = 1 << 16, 32
+// Each check on size stands within an argument. DuckDB would compute a call of constants even in a branch that no row takes.
+var (
+	sized    = strings.NewReplacer("most_bytes", strconv.Itoa(mostBytes), "too_long", "raise('"+errTooLong.Code+"', '"+errTooLong.Message+"')")
+	repeated = sized.Replace("repeat($1, CASE WHEN strlen($1) * $2 > most_bytes THEN too_long WHEN $1 = '' AND $2 > 0 THEN 0 ELSE $2 END)")
+	replaced = sized.Replace(`replace($1, CASE WHEN strlen($1) * strlen($3) <= most_bytes THEN $2
+		WHEN (strlen($1) - strlen(replace($1, $2, ''))) * (strlen($3) - strlen($2)) > most_bytes * strlen($2) THEN too_long ELSE $2 END, $3)`)
+	padded = sized.Replace(`($1, CASE WHEN $3 = '' AND $2 > length($1) THEN length($1)::int4
+		WHEN $2 * strlen($3) > most_bytes * length($3) THEN too_long ELSE $2 END, $3)`)
+)
 
 // edits are the functions that make one string from another.
 func edits() []def.Function {
@@ -23,28 +30,14 @@ func edits() []def.Function {
 		def.Go("initcap(text) text", ofText(initcap)),
 		guarded("reverse(text) text", ofText(reverse), "reverse($1)", notASCII),
 		def.Go("translate(text, text, text) text", translate),
-		guarded("repeat(text, int4) text", repeat, "repeat($1, $2)", fmt.Sprint("strlen($1) * $2 > ", mostBytes)),
-		plainIf(func(args []def.Expr) bool {
-			replacement, constant := args[2].Text()
-			return constant && len(replacement) <= shortReplacement
-		}, "replace(text, text, text) text", replace, "replace($1, $2, $3)", fmt.Sprint("strlen($1) * strlen($3) > ", mostBytes)),
+		def.SQL("repeat(text, int4) text", repeated),
+		def.SQL("replace(text, text, text) text", replaced),
+		def.SQL("lpad(text, int4, text = ' ') text", "lpad"+padded),
+		def.SQL("rpad(text, int4, text = ' ') text", "rpad"+padded),
 	}
 	for _, name := range []string{"btrim", "ltrim", "rtrim"} {
 		// Left to itself, DuckDB trims every kind of space.
 		functions = append(functions, def.SQL(name+"(text) text", name+"($1, ' ')"), def.SQL(name+"(text, text) text", name+"($1, $2)"))
-	}
-	short := func(args []def.Expr) bool {
-		filler := " "
-		if len(args) > 2 {
-			filler, _ = args[2].Text()
-		}
-		return filler != "" && within(args[1], 0, shortPadding)
-	}
-	long := fmt.Sprint("$2 > ", shortPadding)
-	for _, name := range []string{"lpad", "rpad"} {
-		functions = append(functions,
-			plainIf(short, name+"(text, int4) text", pad(name == "lpad"), name+"($1, $2, ' ')", long),
-			plainIf(short, name+"(text, int4, text) text", pad(name == "lpad"), name+"($1, $2, $3)", long+" OR $3 = ''"))
 	}
 	return functions
 }
@@ -91,42 +84,4 @@ func translate(args []any) (any, error) {
 		}
 		return -1
 	}, args[0].(string)), nil
-}
-
-func repeat(args []any) (any, error) {
-	s, count := args[0].(string), max(intOf(args[1]), 0)
-	if len(s)*count > mostBytes {
-		return nil, errTooLong
-	}
-	return strings.Repeat(s, count), nil
-}
-
-func replace(args []any) (any, error) {
-	s, from, to := args[0].(string), args[1].(string), args[2].(string)
-	if from == "" {
-		return s, nil
-	}
-	if strings.Count(s, from)*(len(to)-len(from)) > mostBytes {
-		return nil, errTooLong
-	}
-	return strings.ReplaceAll(s, from, to), nil
-}
-
-func pad(onLeft bool) def.Impl {
-	return func(args []any) (any, error) {
-		s, length, filler := args[0].(string), intOf(args[1]), optional(args, 2, " ")
-		missing := length - inCharacters.length(s)
-		if missing <= 0 || filler == "" {
-			return s[:inCharacters.offset(s, length)], nil
-		}
-		each := inCharacters.length(filler)
-		if missing/each*len(filler) > mostBytes {
-			return nil, errTooLong
-		}
-		padding := strings.Repeat(filler, missing/each) + filler[:inCharacters.offset(filler, missing%each)]
-		if onLeft {
-			return padding + s, nil
-		}
-		return s + padding, nil
-	}
 }

@@ -1,6 +1,6 @@
 // Package text gives PostgreSQL's meaning to strings, patterns and bytes, in UTF8 with locale C.
 //
-// Most functions are DuckDB's own for the usual arguments, and call back into Go for the rest, which includes every error.
+// Most functions are DuckDB's own for the usual arguments, and call back into Go for the rest.
 package text
 
 import (
@@ -25,7 +25,7 @@ var textType, boolType = types.Of(types.Varchar), types.Of(types.Boolean)
 // mostBytes bounds a value that a function makes from smaller ones. DuckDB holds thousands of rows at once.
 const mostBytes = 64 << 20
 
-var errTooLong = errs.New(errs.LimitExceeded, "requested length too large").WithDetail("A function may make a string of at most %d MiB.", mostBytes>>20)
+var errTooLong = errs.New(errs.LimitExceeded, "requested length too large: a function may make a string of at most %d MiB", mostBytes>>20)
 
 // guarded defines a function that is native, in DuckDB's SQL, unless the arguments are unusual.
 func guarded(signature string, impl def.Impl, native, unusual string) def.Function {

@@ -10,6 +10,9 @@ import (
 // mostNativeGroups is as many as DuckDB's functions can refer to.
 const mostNativeGroups = 9
 
+// A replacement longer than shortReplacement is left to Go, which checks the size of the result.
+const shortReplacement = 32
+
 // nativeSearch is a call in which all but the text is constant, and whose pattern can be spelled for RE2.
 type nativeSearch struct {
 	search

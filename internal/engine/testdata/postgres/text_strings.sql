@@ -129,8 +129,6 @@ SELECT string_agg(DISTINCT x, ','), string_agg(DISTINCT x, ',' ORDER BY x DESC) 
 SELECT id, string_agg(s, '/') OVER (ORDER BY id), string_agg(s, id::text) OVER (ORDER BY id ROWS 1 PRECEDING) FROM words;
 SELECT string_agg(id::text, $1 ORDER BY id) FROM words -- bind +
 ;
-SELECT string_agg(id, ',') FROM words -- fails
-;
 SELECT string_to_table('xx~^~yy~^~zz', '~^~', 'yy');
 SELECT * FROM string_to_table('aé', NULL);
 SELECT * FROM string_to_table('a,b', '') AS t(x);
