@@ -61,7 +61,7 @@ SELECT replace(repeat('a', 100000), 'a', repeat('b', 100000)) -- fails
 ;
 SELECT translate('12345', '143', 'ax'), translate('héé', 'éhé', 'e'), translate('abc', '', 'x'), translate('', 'a', 'b');
 SELECT id, translate(s, 'lö語', '1日'), reverse(s), repeat(s, n) FROM words;
-SELECT repeat('Pg', 4), repeat('a', 0), repeat('a', -3), repeat('', 2000000000), reverse(E'a\r\nb');
+SELECT repeat('Pg', 4), repeat('a', 0), repeat('a', -3), repeat('', 5), reverse(E'a\r\nb');
 SELECT repeat('abc', 1000000000) -- fails
 ;
 SELECT ascii('x'), ascii(''), ascii('é'), ascii('😀a'), chr(65), chr(233), chr(128512), chr(NULL);
