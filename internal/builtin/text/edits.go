@@ -43,7 +43,6 @@ func edits() []def.Function {
 }
 
 func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func upper(s string) string {
