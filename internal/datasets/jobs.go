@@ -29,10 +29,12 @@ const (
 // Job is a row of weft_jobs.
 type Job struct {
 	// ID counts from 1 each time the server starts.
-	ID                    int64
-	Dataset               manifest.Name
-	Statement             string
-	Owner                 uint32
+	ID        int64
+	Dataset   manifest.Name
+	Statement string
+	Owner     uint32
+	// Location is that of the source, unless the job had nothing to do.
+	Location              string
 	State, Phase          string
 	TasksDone, TasksTotal int
 	// FinishedAt is zero while the job runs.
@@ -87,7 +89,7 @@ func (s *Service) CancelJob(ctx context.Context, id string) error {
 	return errs.New(errs.WrongState, "job %d has already ended: its state is %s", j.claim.jobID, state)
 }
 
-func (js *jobs) start(c *claim, caller Caller) *job {
+func (js *jobs) start(c *claim, caller Caller, draft *manifest.Manifest) *job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	if len(js.all) >= maxJobs {
@@ -101,6 +103,9 @@ func (js *jobs) start(c *claim, caller Caller) *job {
 	j := &job{claim: c, row: Job{
 		ID: c.jobID, Dataset: c.name, Statement: caller.Statement, Owner: caller.Owner, State: Running, Phase: "starting", StartedAt: time.Now(),
 	}}
+	if draft != nil {
+		j.row.Location = draft.Source.Location
+	}
 	js.all = append(js.all, j)
 	return j
 }

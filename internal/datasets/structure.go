@@ -40,7 +40,7 @@ func (s *Service) Structure(ctx context.Context, statement *sql.StructureDataset
 		return 0, err
 	}
 
-	j := s.jobs.start(c, caller)
+	j := s.jobs.start(c, caller, draft)
 	switch {
 	case draft == nil:
 		s.finish(j, nil)

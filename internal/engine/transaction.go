@@ -131,6 +131,7 @@ func (s *Session) abandon() error {
 		// It went with an engine that has been reopened.
 		return nil
 	}
+	s.dropLive()
 	return s.housekeep("ROLLBACK")
 }
 
@@ -210,6 +211,7 @@ func (s *Session) commit() error {
 		defer s.engine.commits.start(s.txn.footprint)()
 	}
 	s.txn.begun, s.known = false, nil
+	s.dropLive()
 	err := s.housekeep("COMMIT")
 	if err == nil && s.txn.changedCatalog {
 		s.engine.generation.Add(1)
