@@ -207,11 +207,16 @@ func (s *Session) commit() error {
 	if !s.txn.begun {
 		return nil
 	}
+	s.dropLive()
 	if s.txn.journal.count > 0 {
+		// DuckDB takes the COMMIT of a transaction that an error has aborted for a ROLLBACK, and says nothing.
+		if !s.duckAlive() {
+			return errs.New(errs.SerializationFailure, "the transaction was rolled back, since an earlier statement was cut short").
+				WithHint("Run it again.")
+		}
 		defer s.engine.commits.start(s.txn.footprint)()
 	}
 	s.txn.begun, s.known = false, nil
-	s.dropLive()
 	err := s.housekeep("COMMIT")
 	if err == nil && s.txn.changedCatalog {
 		s.engine.generation.Add(1)
