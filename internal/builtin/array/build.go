@@ -119,25 +119,3 @@ func fill(c *compose.Composer) def.Expr {
 		return array
 	}, c.Args[0], compose.Go(fillCheck, c.Args[1], bounds, compose.Integer(levels)))
 }
-
-// Gather is the aggregate that lists a value of each row. PostgreSQL finds distinct values by sorting,
-// and queries rely on the order that this leaves.
-func Gather(c *compose.Composer, value def.Expr) def.Expr {
-	template := "agg.list($1)"
-	if c.Clauses.GetAggDistinct() && len(c.Clauses.AggOrder) == 0 {
-		template = "agg.list($1 ORDER BY $1 NULLS LAST)"
-	}
-	return c.SQL(template, pgtypes.ArrayOf(value.Type), value)
-}
-
-func stack(c *compose.Composer) def.Expr {
-	if Dimensions(c.Args[0].Type) == mostDimensions {
-		return c.Fail(errDimensions)
-	}
-	return c.Let(func(v []def.Expr) def.Expr {
-		shapes := c.Each(v[0], func(row def.Expr) def.Expr { return lengths(c, row) })
-		return c.SQL(`CASE WHEN list_count($1) < len($1) THEN raise('22004', 'cannot accumulate null arrays')
-			WHEN list_count($2) < len($2) OR list_unique($2) > 1 THEN raise('2202E', 'cannot accumulate arrays that are empty or of different dimensions')
-			ELSE $1 END`, v[0].Type, v[0], shapes)
-	}, Gather(c, plain(c.Args[0])))
-}

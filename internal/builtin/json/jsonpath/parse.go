@@ -41,7 +41,7 @@ func (p *parser) fail(err error) {
 
 func (p *parser) require(holds bool) {
 	if !holds {
-		p.fail(errs.New(errs.Syntax, "syntax error at or near %q of jsonpath input", p.tokens[0].text))
+		p.fail(errs.New(errs.Syntax, "invalid jsonpath syntax at or near %q", p.tokens[0].text))
 	}
 }
 
