@@ -17,7 +17,7 @@ var documentRounds = flag.Int("documents", 12, "how many times to try each expre
 var documentExpressions = []string{
 	"DAMAGED::json", "DAMAGED::jsonb", "jsonb_pretty(DOC::jsonb)", "json_strip_nulls(DOC::json)", "jsonb_strip_nulls(DOC::jsonb)",
 	"DOC::json -> KEY::text", "DOC::json ->> KEY::text", "DOC::jsonb ->> KEY::text", "DOC::json ->> INDEX", "DOC::jsonb -> INDEX",
-	"DOC::json #> STEPS::text[]", "DOC::jsonb #>> STEPS::text[]", "DOC::jsonb ? KEY", "DOC::jsonb ?& STEPS::text[]",
+	"DOC::json::jsonb -> KEY::text ->> KEY::text", "DOC::json #> STEPS::text[]", "DOC::jsonb #>> STEPS::text[]", "DOC::jsonb ? KEY", "DOC::jsonb ?& STEPS::text[]",
 	"DOC::jsonb @> SMALL::jsonb", "SMALL::jsonb <@ SMALL::jsonb", "DOC::jsonb < DOC::jsonb", "SMALL::jsonb <= SMALL::jsonb",
 	"DOC::jsonb || DOC::jsonb", "DOC::jsonb - KEY::text", "DOC::jsonb - INDEX", "DOC::jsonb #- STEPS::text[]",
 	"jsonb_set(DOC::jsonb, STEPS::text[], SMALL::jsonb, INDEX > 0)", "jsonb_insert(DOC::jsonb, STEPS::text[], SMALL::jsonb, INDEX > 0)",

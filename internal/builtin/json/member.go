@@ -9,6 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/builtin/json/doc"
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -49,6 +50,14 @@ func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len
 // member is -> or ->> with a key. It takes a struct's field as it is held, so that a scan reads no other.
 func (f flavor) member(c *compose.Composer) def.Expr {
 	document, key, asText := c.Args[0], c.Args[1], c.Function.Name == "->>"
+	if from := document.From; f == binary && from != nil && from.Function.Name == "cast" && pgtypes.Name(from.Args[0].Type) == "json" {
+		// A dataset's documents are json, and only the member need be made jsonb.
+		member := c.Postgres("($1 -> $2)::jsonb", from.Args[0], key)
+		if asText {
+			return textOf(c, member)
+		}
+		return member
+	}
 	row := structBehind(document)
 	switch field, found := fieldOf(row, key); {
 	case found && asText:
@@ -88,5 +97,9 @@ func textOfField(c *compose.Composer, field def.Expr) def.Expr {
 	if t := field.Type; t.ID == types.Varchar || t.IsNumber() {
 		return c.Output(field)
 	}
-	return c.Postgres("$1 #>> ARRAY[]::text[]", plain.fromText(encode(c, field)))
+	return textOf(c, plain.fromText(encode(c, field)))
+}
+
+func textOf(c *compose.Composer, document def.Expr) def.Expr {
+	return c.Postgres("$1 #>> ARRAY[]::text[]", document)
 }

@@ -1,21 +1,15 @@
 package doc
 
 import (
-	"strconv"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weftdb/weft/internal/errs"
 )
 
 // MostDepth bounds nesting, and with it every recursion over a document, DuckDB's included.
 const MostDepth = 1000
-
-// The limits of numeric, and of what exponents may add to one document when they are written out.
-const (
-	mostWholeDigits = 131072
-	mostScale       = 16383
-	mostGrowth      = 1 << 24
-)
 
 var errDepth = errs.New(errs.TooComplex, "JSON is nested more than %d levels deep", MostDepth)
 
@@ -24,7 +18,20 @@ func malformed(detail string, args ...any) error {
 }
 
 // Parse reads a document as jsonb.
-func Parse(text string) (Value, error) { return (&parser{text: text, builds: true}).document() }
+func Parse(text string) (Value, error) {
+	p := parsers.Get().(*parser)
+	*p = parser{text: text, builds: true, keys: p.keys[:0], items: p.items[:0]}
+	v, err := p.document()
+	if len(text) <= mostPooledBytes {
+		parsers.Put(p)
+	}
+	return v, err
+}
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+// mostPooledBytes keeps an idle parser from holding on to a large document.
+const mostPooledBytes = 1 << 16
 
 // Check reports whether a text may be stored as json, which asks nothing of its numbers and escapes but their form.
 func Check(text string) error {
@@ -36,6 +43,9 @@ type parser struct {
 	text      string
 	at, grown int
 	builds    bool
+	// keys and items are those of the containers that are open.
+	keys  []string
+	items []Value
 }
 
 func (p *parser) document() (Value, error) {
@@ -55,7 +65,7 @@ func (p *parser) unexpected(wanted string) error {
 
 func (p *parser) accept(token string) bool {
 	p.at = skipSpace(p.text, p.at)
-	if !strings.HasPrefix(p.text[p.at:], token) {
+	if p.at == len(p.text) || p.text[p.at] != token[0] || len(token) > 1 && !strings.HasPrefix(p.text[p.at:], token) {
 		return false
 	}
 	p.at += len(token)
@@ -86,7 +96,7 @@ func (p *parser) container(kind Kind, closing string, depth int) (Value, error) 
 	if depth > MostDepth {
 		return Value{}, errDepth
 	}
-	v := Value{Kind: kind}
+	v, firstKey, firstItem := Value{Kind: kind}, len(p.keys), len(p.items)
 	for first := true; !p.accept(closing); first = false {
 		if !first && !p.accept(",") {
 			return v, p.unexpected("a comma or " + closing)
@@ -97,7 +107,7 @@ func (p *parser) container(kind Kind, closing string, depth int) (Value, error) 
 				return v, err
 			}
 			if p.builds {
-				v.Keys = append(v.Keys, key)
+				p.keys = append(p.keys, key)
 			}
 		}
 		item, err := p.value(depth)
@@ -105,14 +115,14 @@ func (p *parser) container(kind Kind, closing string, depth int) (Value, error) 
 			return v, err
 		}
 		if p.builds {
-			v.Items = append(v.Items, item)
+			p.items = append(p.items, item)
 		}
 	}
-	for i := 1; i < len(v.Keys); i++ {
-		if compareKeys(v.Keys[i-1], v.Keys[i]) >= 0 {
-			return ObjectOf(v.Keys, v.Items), nil
-		}
+	keys, items := p.keys[firstKey:], p.items[firstItem:]
+	if p.keys, p.items = p.keys[:firstKey], p.items[:firstItem]; kind == Object {
+		return ObjectOf(keys, items), nil
 	}
+	v.Items = slices.Clone(items)
 	return v, nil
 }
 
@@ -147,70 +157,4 @@ func (p *parser) string() (string, error) {
 		p.at += size
 	}
 	return "", p.unexpected("a quote")
-}
-
-func (p *parser) digits() string {
-	start := p.at
-	for p.at < len(p.text) && p.text[p.at]-'0' <= 9 {
-		p.at++
-	}
-	return p.text[start:p.at]
-}
-
-func (p *parser) skipOneOf(marks string) bool {
-	if p.at == len(p.text) || strings.IndexByte(marks, p.text[p.at]) < 0 {
-		return false
-	}
-	p.at++
-	return true
-}
-
-func (p *parser) number() (string, error) {
-	start := p.at
-	negative := p.skipOneOf("-")
-	whole, fraction, exponent := p.digits(), "", ""
-	valid := whole == "0" || whole != "" && whole[0] != '0'
-	if p.skipOneOf(".") {
-		fraction = p.digits()
-		valid = valid && fraction != ""
-	}
-	if from := p.at + 1; p.skipOneOf("eE") {
-		p.skipOneOf("+-")
-		valid = p.digits() != "" && valid
-		exponent = p.text[from:p.at]
-	}
-	if !valid {
-		p.at = start
-		return "", p.unexpected("a value")
-	}
-	if !p.builds || exponent == "" && whole != "0" && p.at-start <= mostScale {
-		return p.text[start:p.at], nil
-	}
-	text, err := spellNumber(negative, whole, fraction, exponent)
-	if p.grown += len(text) - (p.at - start); p.grown > mostGrowth {
-		return "", errs.New(errs.LimitExceeded, "the numbers of a jsonb value are too long when written without exponents")
-	}
-	return text, err
-}
-
-// spellNumber writes a number as numeric does: with no exponent, and as many decimals as were given.
-func spellNumber(negative bool, whole, fraction, exponent string) (string, error) {
-	// Out of range, this gives a value that is refused below.
-	shift, _ := strconv.ParseInt(exponent, 10, 32)
-	digits, scale := strings.TrimLeft(whole+fraction, "0"), len(fraction)-int(shift)
-	if scale > mostScale || shift >= 1<<30-1 || digits != "" && len(digits)-scale > mostWholeDigits {
-		return "", errs.New(errs.NumericOutOfRange, "value overflows numeric format")
-	}
-	sign := ""
-	if negative && digits != "" {
-		sign = "-"
-	}
-	switch {
-	case scale > 0:
-		digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits
-		return sign + digits[:len(digits)-scale] + "." + digits[len(digits)-scale:], nil
-	case digits == "":
-		return "0", nil
-	}
-	return sign + digits + strings.Repeat("0", -scale), nil
 }

@@ -43,9 +43,9 @@ func BoolOf(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)
 
 // ObjectOf makes an object. Of equal keys, the last counts.
 func ObjectOf(keys []string, items []Value) Value {
-	order := make([]int, len(keys))
-	for i := range order {
-		order[i] = i
+	order := make([]int, 0, 32)
+	for i := range keys {
+		order = append(order, i)
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compareKeys(keys[a], keys[b]), b-a) })
 	order = slices.CompactFunc(order, func(a, b int) bool { return keys[a] == keys[b] })
@@ -62,7 +62,7 @@ func compareKeys(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare
 func (v Value) Find(key string) (int, bool) { return slices.BinarySearchFunc(v.Keys, key, compareKeys) }
 
 // String is jsonb's text.
-func (v Value) String() string { return string(v.appendTo(nil, "")) }
+func (v Value) String() string { return string(v.appendTo(make([]byte, 0, 128), "")) }
 
 // Pretty is the text with a line for each item.
 func (v Value) Pretty() string { return string(v.appendTo(nil, "\n")) }
