@@ -83,7 +83,7 @@ func tokenize(tokens []token, text string) ([]token, error) {
 	size := 0
 	for s := strings.ToLower(text); s != ""; {
 		var t token
-		end := 1
+		var end int
 		switch c := s[0]; {
 		case isDigit(c):
 			t.shape, end = scanNumeric(s)

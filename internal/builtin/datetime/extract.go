@@ -137,7 +137,7 @@ func datePartByDuckDB(exact *def.Function) def.Builder {
 	return func(c *def.Call) (def.Expr, error) {
 		switch unit, field := nativeFieldOf(c); {
 		case field.needsGuard && unit == pgtime.Epoch:
-			return guarded(c, exact, "epoch($1)", c.Result), nil
+			return guarded(c, exact, field.template+"::float8 / 1000000", c.Result), nil
 		case field.needsGuard:
 			return guarded(c, exact, field.template+"::float8", c.Result), nil
 		// PostgreSQL adds whole seconds to their fraction, which rounds otherwise than one division.

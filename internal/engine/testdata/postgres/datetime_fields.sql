@@ -74,3 +74,4 @@ SELECT date_bin('1 hour', ts, 'infinity') FROM m -- fails
 ;
 SELECT date_bin($1, ts, $2) FROM m -- bind 5 min | 2020-01-01
 ;
+SELECT date_part('epoch', timestamptz '2023-03-31 05:19:24.651013+00'), date_part('epoch', timetz '05:02:01.201517+5');
