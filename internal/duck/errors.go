@@ -13,6 +13,10 @@ import (
 var codes = []struct{ class, phrase, code string }{
 	{"", "No space left on device", errs.DiskFull},
 	{"", "Current transaction is aborted", errs.FailedTransaction},
+	{"", "timestamp range", errs.DatetimeOverflow},
+	{"", "Date out of range", errs.DatetimeOverflow},
+	{"", "Cannot subtract infinite timestamps", errs.DatetimeOverflow},
+	{"", "Overflow in timestamp", errs.DatetimeOverflow},
 	{"Parser", "", errs.Syntax},
 	{"Syntax", "", errs.Syntax},
 	{"Catalog", "already exists", errs.DuplicateTable},

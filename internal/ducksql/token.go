@@ -132,6 +132,8 @@ func (ts Tokens) Spell() string {
 		// DuckDB could take a part of such a word for a space or for a dollar quote.
 		case t.Kind == Quoted, t.Kind == Word && strings.ContainsFunc(t.Text, func(r rune) bool { return r == '$' || r > '~' }):
 			out.WriteString(types.QuoteName(t.Text))
+		case t.Kind == Param && t.Text == "":
+			out.WriteByte('?')
 		case t.Kind == Param:
 			out.WriteString("$" + t.Text)
 		default:
