@@ -24,7 +24,7 @@ func ParseAt(text string, position int) ([]Statement, error) {
 
 var (
 	mayHoldSecret = regexp.MustCompile(`(?i)\b(password|secret|(create|alter)\s+(user|role|group))\b`)
-	quotedToken   = regexp.MustCompile(`(?s) at or near ".*`)
+	quotedToken   = regexp.MustCompile(`(?s)( at or near)? ".*`)
 )
 
 // HideSecrets keeps a syntax error from quoting a text that may hold a password or a key.

@@ -123,7 +123,7 @@ func isWefts(tokens ducksql.Tokens) bool {
 	case verb.Is("show"):
 		parts, _ := tokens.Name(1)
 		_, isSetting := settingsByName[types.FoldName(second.Text)]
-		return isSetting || len(parts) > 1 && second.Is("weft") || second.Is("time", "transaction", "session") || second.Is("all") && len(tokens) == 2
+		return isSetting || len(parts) > 1 || second.Is("time", "transaction", "session") || second.Is("all") && len(tokens) == 2
 	case verb.Is("copy"):
 		return tokens.At(tokens.Find(1, "to", "from")+1).Is("stdin", "stdout")
 	case verb.Is("explain"):
@@ -131,7 +131,7 @@ func isWefts(tokens ducksql.Tokens) bool {
 	case verb.Is("create"):
 		return tokens.At(headOf(tokens).kind).Is("dataset", "view", "recursive", "schema", "sequence", "index", "unique", "user", "role", "group")
 	case verb.Is("alter"):
-		return !second.Is("table") || tokens.Find(2, "rename") < len(tokens)
+		return !second.Is("table") || tokens.Find(2, "rename", "drop", "owner") < len(tokens)
 	case verb.Is("drop"):
 		return !second.Is("macro", "function", "type", "secret", "persistent", "temporary")
 	default:

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/sql"
 )
 
 // The shares of the memory limit, in percent. DuckDB's shrinks while the executors have a job.
@@ -54,8 +55,7 @@ func (e *Engine) spillDir() string { return filepath.Join(e.tempDir(), "spill") 
 func (e *Engine) openDuck() (*duck.DB, error) {
 	// An instance clears its folder when its last result is closed, which may be after the next has opened.
 	e.openings++
-	// DuckDB names the catalog after the file.
-	db, err := duck.Open(e.databasePath(), map[string]string{"temp_directory": filepath.Join(e.spillDir(), strconv.Itoa(e.openings))})
+	db, err := duck.Open("", map[string]string{"temp_directory": filepath.Join(e.spillDir(), strconv.Itoa(e.openings))})
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (e *Engine) openDuck() (*duck.DB, error) {
 	return db, nil
 }
 
-// configure adds Weft's functions and locks the settings, but for the few that Weft goes on changing.
+// configure adds Weft's functions, attaches the file and locks the settings, but for the few that Weft goes on changing.
 func (e *Engine) configure(db *duck.DB) error {
 	conn, err := db.Connect()
 	if err != nil {
@@ -88,6 +88,8 @@ func (e *Engine) configure(db *duck.DB) error {
 		"SET GLOBAL async_threads = 0", "SET GLOBAL enable_external_file_cache = false")
 	// Both fetch columns late, which is an internal error on a scan that is filtered by file_row_group_number, as a pruned one is.
 	statements = append(statements, "SET GLOBAL disabled_optimizers = 'late_materialization,top_n_window_elimination'")
+	// The file comes after the functions, since its log may have defaults and checks that call them.
+	statements = append(statements, "ATTACH "+types.QuoteText(e.databasePath())+" AS "+sql.Database)
 	if !e.config.AllowAll {
 		confinement, err := e.confinement()
 		if err != nil {

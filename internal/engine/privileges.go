@@ -100,7 +100,7 @@ func (x *execution) dropsOnlyTemporaries(d *pg.DropStmt) bool {
 	confined := *x.statement
 	confined.Tree = pgtree.Clone(confined.Tree)
 	for _, object := range confined.Tree.GetDropStmt().Objects {
-		table := tableNamed(pgtree.Strings(object.GetList().GetItems()))
+		table := dottedName(pgtree.Strings(object.GetList().GetItems()))
 		if r, err := x.findTable(table); err != nil || r != nil && r.name.Schema != tempSchema {
 			return false
 		}
@@ -112,11 +112,4 @@ func (x *execution) dropsOnlyTemporaries(d *pg.DropStmt) bool {
 
 func (x *execution) areTemporary(list []*pg.Node, nameIn func(*pg.Node) *pg.RangeVar) bool {
 	return len(list) > 0 && !slices.ContainsFunc(list, func(n *pg.Node) bool { return !x.isTemporary(nameIn(n)) })
-}
-
-// tableNamed takes the parts of a dotted name.
-func tableNamed(parts []string) *pg.RangeVar {
-	parts = append([]string{"", ""}, parts...)
-	last := len(parts) - 1
-	return &pg.RangeVar{Catalogname: parts[last-2], Schemaname: parts[last-1], Relname: parts[last], Location: -1}
 }

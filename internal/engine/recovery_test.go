@@ -39,7 +39,7 @@ func failCheckpoint(t *testing.T, e *engine.Engine) {
 	var usual syscall.Rlimit
 	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
 	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 200 << 10, Max: usual.Max}))
-	err := e.Administer("FORCE CHECKPOINT")
+	err := e.Administer("FORCE CHECKPOINT weft")
 	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
 	if err == nil {
 		t.Fatal("the checkpoint did not fail")
@@ -94,6 +94,8 @@ func TestTheDatabaseIsReopenedAfterAFatalError(t *testing.T) {
 
 func TestWeftsOwnFunctionsAndTypesComeBackFromTheLog(t *testing.T) {
 	config, killed := configIn(newFolder(t)), configIn(newFolder(t))
+	// DuckDB must be able to write its own files where SQL cannot.
+	killed.Allow = config.Allow
 	conn := startServer(t, config).as(t, "weft", "")
 	expect(t, conn, "", `CREATE TABLE t (id int PRIMARY KEY, n numeric DEFAULT 1 / 3.0 CHECK (n * n < 4), s text DEFAULT to_char(random() * 0, 'FM0.0'));
 		INSERT INTO t (id) VALUES (1), (2); UPDATE t SET n = 1.50 WHERE id = 2; ALTER TABLE t ADD COLUMN r text DEFAULT initcap('ab cd')`)
@@ -110,7 +112,11 @@ func TestWeftsOwnFunctionsAndTypesComeBackFromTheLog(t *testing.T) {
 		conn = s.as(t, "weft", "")
 		expect(t, conn, want, query)
 		expect(t, conn, errs.CheckViolation, "INSERT INTO t (id, n) VALUES (3, 2)")
+		expect(t, conn, "", "INSERT INTO t (id) VALUES (4); DELETE FROM t WHERE id = 4")
 		s.stop()
+		if _, err := os.Stat(filepath.Join(killed.Data, "weft.duckdb.wal")); err == nil {
+			t.Error("the log was not folded into the file")
+		}
 	}
 }
 

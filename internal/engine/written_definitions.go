@@ -24,7 +24,7 @@ type head struct {
 func headOf(tokens ducksql.Tokens) (h head) {
 	h.kind = tokens.Skip(1, "or", "replace")
 	h.replace = h.kind > 1
-	if h.temporary = tokens.At(tokens.Skip(h.kind, "local")).Is("temp", "temporary"); h.temporary {
+	if h.temporary = tokens.At(0).Is("create") && tokens.At(tokens.Skip(h.kind, "local")).Is("temp", "temporary"); h.temporary {
 		h.kind = tokens.Skip(h.kind, "local") + 1
 	}
 	after := h.kind + 1
@@ -69,7 +69,7 @@ func (x *execution) defineWritten(tokens ducksql.Tokens) (pgwire.Result, error) 
 
 func (x *execution) createWrittenTable(tokens ducksql.Tokens, h head) (tag string, err error) {
 	tag = "CREATE TABLE"
-	table := tableNamed(h.name)
+	table := dottedName(h.name)
 	if h.temporary {
 		table.Relpersistence = "t"
 	}
@@ -123,7 +123,7 @@ func (x *execution) alterWrittenTable(tokens ducksql.Tokens, h head) error {
 	}
 	text, err := x.spell(tokens[h.end:], span{})
 	if err == nil {
-		_, err = x.conn.Exec(x.ctx, "ALTER TABLE "+table.duckName()+" "+text)
+		err = x.define("ALTER TABLE " + table.duckName() + " " + text)
 	}
 	return err
 }
@@ -151,7 +151,7 @@ func (x *execution) defineRoutine(tokens ducksql.Tokens, h head, tag string) err
 	text, err := x.spell(body, span{})
 	if err == nil {
 		x.hasTemporaries = x.hasTemporaries || h.temporary
-		_, err = x.conn.Exec(x.ctx, start+" "+text)
+		err = x.define(start + " " + text)
 	}
 	return err
 }

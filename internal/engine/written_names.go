@@ -48,7 +48,7 @@ func (x *execution) findWritten(parts []string) (*relation, error) {
 	if len(parts) == 0 || len(parts) > 3 {
 		return nil, nil
 	}
-	table := tableNamed(parts)
+	table := dottedName(parts)
 	catalog, name := types.FoldName(table.Catalogname), manifest.Name{Schema: table.Schemaname, Name: table.Relname}
 	switch first := types.FoldName(parts[0]); {
 	case len(parts) > 1 && first == "temp":
@@ -169,7 +169,7 @@ func (x *execution) itemOfFrom(tokens ducksql.Tokens, ref ducksql.Reference) (*p
 	if r.kind == kindDataset {
 		dialect = duckDialect
 	}
-	table := tableNamed([]string{r.name.Schema, r.name.Name})
+	table := dottedName([]string{r.name.Schema, r.name.Name})
 	table.Inh = true
 	return &pg.Node{Node: &pg.Node_RangeVar{RangeVar: table}}, dialect, nil
 }
