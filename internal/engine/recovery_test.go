@@ -84,7 +84,7 @@ func TestTheDatabaseIsReopenedAfterAFatalError(t *testing.T) {
 	for state == "running" {
 		state = ask(t, idle, "SELECT state FROM weft_jobs")
 	}
-	if state != "done" && state != "succeeded" {
+	if state != "succeeded" {
 		t.Errorf("the job is %s", state)
 	}
 
