@@ -15,7 +15,7 @@ import (
 // describe spells an expression briefly, for a note.
 func describe(expr *pg.Node) string {
 	const longest = 80
-	text, err := sql.ToPostgres(expr)
+	text, err := sql.ToPostgres(asWritten(expr))
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest]) + "…"
 	}
@@ -23,6 +23,26 @@ func describe(expr *pg.Node) string {
 		return "an expression"
 	}
 	return text
+}
+
+// asWritten takes back the qualifiers and the conversions between numbers that lowering adds, to be nearer to the user's words.
+func asWritten(expr *pg.Node) *pg.Node {
+	expr = pgtree.Clone(expr)
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		for cast := n.GetTypeCast(); cast != nil && castFamilies[pgtree.LastName(cast.TypeName.Names)] == numberFamily; cast = n.GetTypeCast() {
+			n.Node = cast.Arg.Node
+		}
+		switch ref, call := n.GetColumnRef(), n.GetFuncCall(); {
+		case len(ref.GetFields()) == 2:
+			ref.Fields = ref.Fields[1:]
+		case pgtree.LastName(n.GetAExpr().GetName()) == "//":
+			n.GetAExpr().Name = pgtree.Names("/")
+		case pgtree.FuncName(call) == "weft_divide":
+			n.Node = pgtree.Op("/", call.Args[0], call.Args[1]).Node
+		}
+		return true
+	})
+	return expr
 }
 
 func (d *Dataset) fieldNames(fields []int) string {

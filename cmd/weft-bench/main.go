@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -24,6 +25,9 @@ func main() {
 	pflag.StringSliceVar(&options.Peers, "peers", []string{"copy", "duckdb"}, "jobs to compare STRUCTURE with: copy, duckdb, spark")
 	pflag.StringVar(&options.Python, "python", "python3", "Python that can import duckdb, and pyspark for that peer")
 	pflag.StringVar(&options.Weft, "weft", "", "weft program to measure (default: build it)")
+	pflag.StringVar(&options.Baseline, "baseline", "", "another build of weft to time the queries against (default: none)")
+	pflag.StringVar(&options.Postgres, "postgres", "", "URL of a PostgreSQL database to compare fetching with (default: none)")
+	pflag.DurationVar(&options.CrowdTime, "crowd-time", time.Minute, "least time that 64 clients query during STRUCTURE")
 	pflag.IntVar(&options.Selections, "selections", 100, "random selections that judge the sketches")
 	pflag.IntVar(&options.Variations, "variations", 1, "sets of other constants to time the queries with")
 	pflag.IntVar(&options.Partitions, "partitions", 100_000, "partitions of the generated store that planning is timed on")

@@ -56,8 +56,8 @@ func (b *bench) askDuckDB(ctx context.Context, queries []query, runs int) (versi
 	return printed.Version, printed.Answers, nil
 }
 
-func (s *server) checkAnswer(ctx context.Context, q query, want answer) error {
-	results, err := s.PgConn().Exec(ctx, q.text).ReadAll()
+func checkAnswer(ctx context.Context, conn *pgconn.PgConn, q query, want answer) error {
+	results, err := conn.Exec(ctx, q.text).ReadAll()
 	if err == nil {
 		err = compareRows(q, results[0], want.Rows)
 	}

@@ -35,6 +35,12 @@ type Options struct {
 	Python string
 	// Weft is the program to measure. If empty, it is built from the module in the working directory.
 	Weft string
+	// Baseline, unless empty, is another build of it to time the queries against.
+	Baseline string
+	// Postgres, unless empty, is the URL of a database to compare fetching with. A table is made and dropped there.
+	Postgres string
+	// CrowdTime is the least time that many clients query during STRUCTURE.
+	CrowdTime time.Duration
 	// Selections is how many random selections judge the sketches, and Variations how many sets of
 	// other constants the queries are timed with. Seed picks both.
 	Selections, Variations int
@@ -69,6 +75,9 @@ var sections = []section{
 	{"sketches", []measure{(*bench).needPlainStructure, (*bench).measureSketches}},
 	{"slices", []measure{(*bench).measureSlices}},
 	{"queries", []measure{(*bench).measureQueries}},
+	{"baseline", []measure{(*bench).measureBaseline}},
+	{"fetching", []measure{(*bench).measureStreaming, (*bench).measureFetching}},
+	{"crowd", []measure{(*bench).measureCrowd}},
 	{"larger", []measure{(*bench).measureLarger}},
 	{"planning", []measure{(*bench).measurePlanning}},
 }
@@ -129,6 +138,9 @@ func (b *bench) check(ctx context.Context) error {
 	}
 	if b.LargerRows <= b.Rows && (b.LargerRows != 0 || slices.Contains(b.Only, "larger")) {
 		return errors.New("give --larger-rows a number above --rows")
+	}
+	if b.Baseline == "" && slices.Contains(b.Only, "baseline") {
+		return errors.New("give --baseline another build of weft")
 	}
 	for _, name := range b.Only {
 		if !slices.Contains(Sections(), name) {

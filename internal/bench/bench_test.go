@@ -6,13 +6,14 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weftdb/weft/internal/testenv"
 )
 
 func TestASmallRunReportsEveryMeasure(t *testing.T) {
 	options := Options{Rows: 20000, Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5,
-		Variations: 1, LargerRows: 30000, Partitions: 3000}
+		Variations: 1, LargerRows: 30000, Partitions: 3000, Postgres: testenv.Postgres(t), CrowdTime: time.Second}
 	var out strings.Builder
 	if err := Run(t.Context(), options, &out, io.Discard); err != nil {
 		t.Fatal(err)
@@ -21,6 +22,7 @@ func TestASmallRunReportsEveryMeasure(t *testing.T) {
 		"peer: duckdb", "STRUCTURE, --memory-limit 1GB", "peak memory", "layout pickup_at/lat+lon", "layout lat+lon/pickup_at",
 		"summaries and Bloom filters", "dataset_summary, warm", "dataset_estimate", "distinct_count within 5%", "quartiles within 1%",
 		"STRUCTURE with SUMMARIZE BY", "class rollup", "class lookup, other constants 1", "class rollup at 30000 trips", "among 3000 partitions",
+		"the first row, against the last", "fetching 20000 rows as binary", "64 clients during STRUCTURE",
 	} {
 		if !strings.Contains(out.String(), measure) {
 			t.Errorf("the report lacks %q:\n%s", measure, &out)

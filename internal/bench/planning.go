@@ -41,7 +41,7 @@ func (b *bench) measurePlanning(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := b.server.checkAnswer(ctx, c.query, answer{Rows: [][]any{{fmt.Sprint(c.want)}}}); err != nil {
+		if err := checkAnswer(ctx, b.server.PgConn(), c.query, answer{Rows: [][]any{{fmt.Sprint(c.want)}}}); err != nil {
 			return err
 		}
 		cells, err := b.server.lastCells(ctx)

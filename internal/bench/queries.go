@@ -18,14 +18,14 @@ var classes = []struct {
 	target float64
 }{{"rollup", 40}, {"bi", 35}, {"ragged", 6}, {"window", 10}, {"scan", 0.9}, {"lookup", 0}}
 
-// timing is one query's median, in Weft and in DuckDB.
+// timing is one query's median, in Weft and in what it is compared with.
 type timing struct {
 	query
-	weft, duckDB time.Duration
+	weft, peer time.Duration
 	cells        string
 }
 
-func (t timing) speedUp() float64 { return t.duckDB.Seconds() / t.weft.Seconds() }
+func (t timing) speedUp() float64 { return t.peer.Seconds() / t.weft.Seconds() }
 
 func geometricMean(timings []timing, class string, of func(timing) float64) float64 {
 	var logs, count float64
@@ -62,7 +62,7 @@ func (b *bench) measureQueries(ctx context.Context) error {
 			}
 			for _, t := range timings {
 				if t.class == class.name {
-					b.report.state("  "+t.name, fmt.Sprintf("%s against %s, %.1f x; %s", spellTime(t.weft), spellTime(t.duckDB), t.speedUp(), t.cells))
+					b.report.state("  "+t.name, fmt.Sprintf("%s against %s, %.1f x; %s", spellTime(t.weft), spellTime(t.peer), t.speedUp(), t.cells))
 				}
 			}
 		}
@@ -81,11 +81,11 @@ func (b *bench) timeQueries(ctx context.Context, queries []query, duckDBRuns int
 		return "", nil, err
 	}
 	for i, q := range queries {
-		t := timing{query: q, duckDB: seconds(answers[i].Seconds)}
+		t := timing{query: q, peer: seconds(answers[i].Seconds)}
 		if t.weft, err = b.server.timeWarm(ctx, q.text); err != nil {
 			return "", nil, err
 		}
-		if err := b.server.checkAnswer(ctx, q, answers[i]); err != nil {
+		if err := checkAnswer(ctx, b.server.PgConn(), q, answers[i]); err != nil {
 			return "", nil, err
 		}
 		if t.cells, err = b.server.lastCells(ctx); err != nil {

@@ -149,13 +149,16 @@ func (s *server) processes(ctx context.Context) ([]int, error) {
 // their sum. It gives 0 on a system that does not tell.
 func peakMemory(pids []int) (total int64) {
 	for _, pid := range pids {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		_, figure, _ := strings.Cut(string(status), "VmHWM:")
-		var kB int64
-		if _, err := fmt.Sscan(figure, &kB); err != nil {
-			return 0
-		}
-		total += kB << 10
+		total += memoryOf(pid, "VmHWM")
 	}
 	return total
+}
+
+// memoryOf reads a figure of a process's status in bytes, or gives 0.
+func memoryOf(pid int, name string) int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, figure, _ := strings.Cut(string(status), name+":")
+	var kB int64
+	_, _ = fmt.Sscan(figure, &kB)
+	return kB << 10
 }

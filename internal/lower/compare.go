@@ -52,7 +52,10 @@ func (l *lowerer) comparables(op string, values []expr) []expr {
 		if !slices.ContainsFunc(values, func(e expr) bool { return !isUnknown(e.Type) && !e.Type.IsInteger() }) {
 			return values
 		}
-		fail(noOperator(op, clash))
+		if slices.ContainsFunc(values, func(e expr) bool { return !castsImplicitly(pgtypes.Name(e.Type), "text") }) {
+			fail(noOperator(op, clash))
+		}
+		name = "text"
 	}
 	switch has := func(name string) bool {
 		return slices.ContainsFunc(values, func(e expr) bool { return pgtypes.Name(e.Type) == name })
