@@ -51,7 +51,7 @@ func (l *load) blame(failure error) error {
 	e := errs.From(explainFailure(failure)).At(0)
 	switch {
 	case strings.HasPrefix(e.Code, "22"):
-		if at, err := l.findBadValue(); err != nil {
+		if at, err := l.findBadValue(); errs.Has(err, e.Code) {
 			return l.locate(err, at)
 		}
 	case e.Code == errs.NotNullViolation && l.copy.WhereClause == nil:
