@@ -46,7 +46,7 @@ func (x *execution) declareCursor(d *pg.DeclareCursorStmt) error {
 		})
 	}
 	switch {
-	case c.held && !x.txn.explicit, x.txn.begun:
+	case c.held && !x.txn.explicit:
 		err = c.keepRest(x.ctx)
 	case c.scroll:
 		err = c.keep()

@@ -151,7 +151,7 @@ func (s *stream) Suspend() error {
 	if x.txn.open() {
 		x.afterTransaction(func(bool) { s.drop(errPortalEnded) })
 	}
-	if s.suspended = true; x.writes || s.source != nil || x.txn.begun {
+	if s.suspended = true; x.writes || s.source != nil {
 		// The statement has its whole effect, however few of its rows are wanted.
 		return s.keepRest(x.ctx)
 	}

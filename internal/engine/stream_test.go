@@ -31,12 +31,19 @@ func TestACursorOutlastsOtherStatementsOnDisk(t *testing.T) {
 
 func TestAnEndlessCursorStreamsAndEndsWithItsTransaction(t *testing.T) {
 	conn := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
-	for _, end := range []string{"COMMIT", "ROLLBACK"} {
-		results := must(conn.Exec(t.Context(), `BEGIN; DECLARE c CURSOR FOR SELECT i FROM range(1000000000000000) AS r (i);
-			MOVE 5000 c; SAVEPOINT s; FETCH c; RELEASE s; `+end).ReadAll())(t)
+	must(conn.Exec(t.Context(), "CREATE TABLE t (a int)").ReadAll())(t)
+	for _, end := range []string{"COMMIT", "ROLLBACK", "SELEC"} {
+		results := must(conn.Exec(t.Context(), `BEGIN; INSERT INTO t VALUES (1);
+			DECLARE c CURSOR FOR SELECT i FROM range(1000000000000000) AS r (i); MOVE 5000 c; FETCH c`).ReadAll())(t)
 		if got := string(results[4].Rows[0][0]); got != "5000" {
 			t.Errorf("got %s", got)
 		}
+		if err := conn.Exec(t.Context(), end).Close(); (err != nil) != (end == "SELEC") {
+			t.Errorf("%s: %v", end, err)
+		}
+	}
+	if got := string(must(conn.Exec(t.Context(), "ROLLBACK; SELECT count(*) FROM t").ReadAll())(t)[1].Rows[0][0]); got != "1" {
+		t.Errorf("%s inserts were committed", got)
 	}
 }
 
