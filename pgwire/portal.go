@@ -109,6 +109,8 @@ func (c *conn) portal(name string) (*portal, error) {
 	}
 	p := &portal{name: name, statement: cursor, started: true, result: borrowed{cursor}, cancel: func() {}}
 	p.takeFields()
+	// BINARY concerns only a FETCH.
+	clear(p.formats)
 	return p, p.chooseEncoders(c.session.Location())
 }
 
