@@ -61,10 +61,11 @@ func (s spread) build(c *def.Call) (def.Expr, error) {
 	if e.Type.IsExact() && c.Clauses.Over == nil && !c.Clauses.AggDistinct && c.ReadsDataset() {
 		return def.Held(aggregated(c, s.name, doubleType, e), numericType), nil
 	}
-	count, squares := countOf(c, e), def.Expr{}
+	count := countOf(c, e)
 	if s.sample {
 		count = c.SQL("nullif($1, 1)", bigintType, count)
 	}
+	var squares def.Expr
 	switch square := multiplied(e, e); {
 	case !c.Clauses.AggDistinct && square.Type.ID == types.Decimal && square.Type.Precision+rowDigits <= mostDigits:
 		squares = sumOf(c, square)
