@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
@@ -45,8 +46,19 @@ func (s *Session) describe(ctx context.Context, st *statement, paramOIDs []uint3
 	if _, returnsRows := verbOf(st.Tree); !returnsRows {
 		return nil, nil
 	}
-	found, err := x.shapeOf(query)
-	return found.fields, err
+	if x.speaksDuckDB() {
+		found, err := x.shapeOf(query)
+		return found.fields, err
+	}
+	dry, err := x.interpreted(query)
+	return fieldsOf(dry.columns), err
+}
+
+// interpreted takes a query only as far as its columns and parameters are known, which is without DuckDB.
+func (x *execution) interpreted(query *pg.Node) (*execution, error) {
+	dry := x.dryRun()
+	defer dry.close()
+	return dry, dry.interpret(pgtree.Clone(query))
 }
 
 // queryIn returns the part of a statement that may have parameters, or nil.

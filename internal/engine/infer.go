@@ -35,9 +35,8 @@ func (x *execution) inferParameters(query *pg.Node) error {
 }
 
 func (x *execution) inferAsPostgres(query *pg.Node, oids []uint32) error {
-	dry := x.dryRun()
-	defer dry.close()
-	if err := dry.interpret(pgtree.Clone(query)); err != nil {
+	dry, err := x.interpreted(query)
+	if err != nil {
 		return err
 	}
 	for i, p := range dry.inferred {

@@ -66,6 +66,7 @@ func (l *lowerer) call(call *pg.FuncCall) expr {
 	if !l.setsAllowed || l.inAggregate {
 		l.failAt(call.Location, unsupported("a set-returning function here").WithHint("Call it in FROM or in the select list."))
 	}
+	l.boundSeries(e)
 	element, _ := pgtypes.Element(e.Type)
 	if element.As == "record" && len(element.Fields) == 1 {
 		return l.field(expr{Node: pgtree.Call("unnest", e.Node), Type: element}, element.Fields[0].Name)

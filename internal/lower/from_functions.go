@@ -98,14 +98,9 @@ func (l *lowerer) rowsOf(sources []source, numbered bool) (from *pg.Node, values
 		element, _ := pgtypes.Element(s.rows.Type)
 		values = append(values, expr{Node: pgtree.Column(rowsAlias, name), Type: element})
 		targets = append(targets, pgtree.Target(pgtree.Call("unnest", s.rows.Node), name))
-		lengths = append(lengths, pgtree.Call("len", pgtree.Clone(s.rows.Node)))
-	}
-	series := sources[0].rows.Node
-	if cast := series.GetTypeCast(); cast != nil {
-		series = cast.Arg
 	}
 	// As a table function, a series is streamed however long it is.
-	if len(sources) == 1 && pgtree.FuncName(series.GetFuncCall()) == "generate_series" {
+	if series := seriesIn(sources[0].rows); series != nil && len(sources) == 1 {
 		alias := &pg.Alias{Aliasname: rowsAlias, Colnames: pgtree.Names("value0")}
 		if numbered {
 			alias.Colnames = append(alias.Colnames, pg.MakeStrNode(ordinality))
@@ -113,11 +108,42 @@ func (l *lowerer) rowsOf(sources []source, numbered bool) (from *pg.Node, values
 		function := &pg.RangeFunction{Functions: []*pg.Node{pg.MakeListNode([]*pg.Node{series, {}})}, Ordinality: numbered, Alias: alias}
 		return &pg.Node{Node: &pg.Node_RangeFunction{RangeFunction: function}}, []expr{def.Held(expr{Node: values[0].Node}, values[0].Type)}
 	}
+	for _, s := range sources {
+		l.boundSeries(s.rows)
+		lengths = append(lengths, pgtree.Call("len", pgtree.Clone(s.rows.Node)))
+	}
 	if numbered {
 		longest := &pg.Node{Node: &pg.Node_MinMaxExpr{MinMaxExpr: &pg.MinMaxExpr{Op: pg.MinMaxOp_IS_GREATEST, Args: lengths}}}
 		targets = append(targets, pgtree.Target(pgtree.Call("unnest", pgtree.Call("generate_series", pgtree.Int(1), longest)), ordinality))
 	}
 	return pgtree.Subquery(pgtree.Select(targets), &pg.Alias{Aliasname: rowsAlias}), values
+}
+
+// seriesIn returns the call of DuckDB's generate_series that a list is, or nil.
+func seriesIn(list expr) *pg.Node {
+	n := list.Node
+	if cast := n.GetTypeCast(); cast != nil {
+		n = cast.Arg
+	}
+	if pgtree.FuncName(n.GetFuncCall()) != "generate_series" {
+		return nil
+	}
+	return n
+}
+
+// boundSeries limits a series that is made as one list, which DuckDB does not count against its memory.
+func (l *lowerer) boundSeries(list expr) {
+	const refusal = " > 5e7 THEN raise('54000', 'a series of over 50 million values must stand by itself in FROM') ELSE $1 END"
+	args := seriesIn(list).GetFuncCall().GetArgs()
+	if len(args) == 0 {
+		return
+	}
+	bounds := []expr{{Node: args[0]}, {Node: args[1]}, {Node: append(args[:len(args):len(args)], pgtree.Int(1))[2]}}
+	if innermost(list.Type).IsNumber() {
+		args[0] = l.template("CASE WHEN ($2::float8 - $1) / nullif($3, 0)"+refusal, list.Type, bounds...).Node
+	} else {
+		args[0] = l.template("CASE WHEN (epoch($2) - epoch($1)) / nullif(epoch($3), 0)"+refusal, list.Type, bounds...).Node
+	}
 }
 
 // elements returns a flat list of an array's elements.

@@ -72,6 +72,16 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 	}
 
 	variable := expr{Node: pgtree.Variable("lowered_element"), Type: element}
+	// A long literal is left as text to be read when the statement runs, and is joined with.
+	if from := array.From; from != nil && from.Function.Name == "cast" && (op == "=" && !all || op == "<>" && all) {
+		if _, literal := from.Args[0].Text(); literal {
+			found := l.expand("$1 IN (SELECT unnest($2))", left, array)
+			if all {
+				found.Node = pgtree.Not(found.Node)
+			}
+			return found
+		}
+	}
 	subject := left
 	if !isConstant(left.Node) {
 		subject.Node, subject.From = pgtree.Variable("lowered_subject"), nil

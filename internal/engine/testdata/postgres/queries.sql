@@ -240,6 +240,9 @@ SELECT * FROM generate_series($1::int, $2) -- bind 1 | 2
 SELECT id FROM pets WHERE name = $1 AND kind LIKE $2 -- bind Rex | d%
 ;
 
+SELECT id, percentile_cont($2::float8) WITHIN GROUP (ORDER BY score) FROM people WHERE id = ANY ($1::int[]) AND 'r'::"char" = 'r'::varchar GROUP BY 1 -- bind {1,2} | 0.5
+;
+
 -- Changes.
 INSERT INTO people (id, age, pay, born) VALUES (5, 30.5, 1.005, 'Jan 8 1999'), (6, '7', DEFAULT, timestamp '2025-01-01 10:00') RETURNING *;
 INSERT INTO people VALUES (7, 8) RETURNING id, name, id / 2;
