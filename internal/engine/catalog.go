@@ -60,7 +60,7 @@ func (x *execution) catalogSession() *pgcatalog.Session {
 		},
 	}
 	for _, u := range x.engine.listUsers() {
-		if s.Users = append(s.Users, pgcatalog.User{Name: u.name, OID: u.oid, Superuser: u.superuser}); u.oid == x.userID {
+		if s.Users = append(s.Users, pgcatalog.User{Name: u.name, OID: u.oid, Superuser: u.superuser, Login: u.login}); u.oid == x.userID {
 			s.User = s.Users[len(s.Users)-1]
 		}
 	}

@@ -78,6 +78,8 @@ func listSessionFunctions() []sessionFunction {
 		fact("txid_current() int8", func(x *execution) any { return x.transactionStart().UnixMicro() }),
 		fact("inet_client_addr() text", func(x *execution) any { host, _ := endpoint(x.client.Address); return host }),
 		fact("inet_client_port() int4", func(x *execution) any { _, port := endpoint(x.client.Address); return port }),
+		fact("inet_server_addr() text", func(x *execution) any { host, _ := endpoint(x.client.ServerAddress); return host }),
+		fact("inet_server_port() int4", func(x *execution) any { _, port := endpoint(x.client.ServerAddress); return port }),
 		built("current_schema() name", (*execution).callCurrentSchema),
 		built("current_schemas(bool) name[]", (*execution).callCurrentSchemas),
 		built("current_setting(text, missing_ok bool = false) text", (*execution).callCurrentSetting),

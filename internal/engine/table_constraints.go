@@ -115,4 +115,3 @@ func duckNames(names []string) string {
 	}
 	return "(" + strings.Join(quoted, ", ") + ")"
 }
-

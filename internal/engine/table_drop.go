@@ -85,4 +85,3 @@ func (x *execution) dropOwned(table *relation, columns ...pgcatalog.Column) erro
 	}
 	return nil
 }
-

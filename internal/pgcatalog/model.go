@@ -136,9 +136,9 @@ type Sequence struct {
 
 // User is a row of pg_roles.
 type User struct {
-	Name      string
-	OID       uint32
-	Superuser bool
+	Name             string
+	OID              uint32
+	Superuser, Login bool
 }
 
 // Setting is a row of pg_settings.

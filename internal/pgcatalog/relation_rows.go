@@ -35,7 +35,7 @@ func classes(s *Snapshot, add func(row)) {
 		add(row{
 			"oid": r.oid, "relname": r.Name.Name, "relnamespace": r.schema.oid, "relowner": ownerOID, "relam": methods[r.Kind],
 			"relfilenode": either(r.Kind == KindView, 0, r.oid), "relpages": min(r.Bytes/pageBytes, lastUserOID),
-			"reltuples": either(r.ReadOnly, float32(r.Rows), -1), "relhasindex": len(r.indexes) > 0,
+			"reltuples": either(r.ReadOnly || r.Kind == KindIndex, float32(r.Rows), -1), "relhasindex": len(r.indexes) > 0,
 			"relpersistence": either(r.temporary(), "t", either(r.Unlogged, "u", "p")), "relkind": r.Kind, "relnatts": len(r.Columns),
 			// In PostgreSQL triggers uphold foreign keys, so psql looks for those only where this is set.
 			"relhastriggers": keyed[r], "relchecks": checks, "relhasrules": r.Kind == KindView,

@@ -74,7 +74,7 @@ func roles(c *catalog, add func(row)) error {
 	for _, u := range c.session.Users {
 		add(row{
 			"oid": u.OID, "rolname": u.Name, "rolsuper": u.Superuser, "rolinherit": true, "rolcreaterole": u.Superuser, "rolcreatedb": false,
-			"rolcanlogin": true, "rolreplication": false, "rolbypassrls": false, "rolconnlimit": -1, "rolpassword": hiddenPassword,
+			"rolcanlogin": u.Login, "rolreplication": false, "rolbypassrls": false, "rolconnlimit": -1, "rolpassword": hiddenPassword,
 		})
 	}
 	return nil
@@ -82,6 +82,9 @@ func roles(c *catalog, add func(row)) error {
 
 func logins(c *catalog, add func(row)) error {
 	for _, u := range c.session.Users {
+		if !u.Login {
+			continue
+		}
 		add(row{
 			"usename": u.Name, "usesysid": u.OID, "usecreatedb": false, "usesuper": u.Superuser, "userepl": false, "usebypassrls": false,
 			"passwd": hiddenPassword,
