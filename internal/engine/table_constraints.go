@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -105,7 +106,9 @@ func (t *draft) duckConstraint(k pgcatalog.Constraint) (string, error) {
 		return "FOREIGN KEY " + duckNames(k.Columns) + " REFERENCES " + other + " " + duckNames(k.ReferencedColumns), nil
 	}
 	condition, err := t.lowerKept(k.Check, true, &pgcatalog.Column{Type: types.Of(types.Boolean)})
-	return "CHECK " + condition, err
+	// DuckDB's own message would show the lowered condition, and no name.
+	failure := types.QuoteText(fmt.Sprintf("[%s] new row violates check constraint %q", errs.CheckViolation, k.Name))
+	return "CHECK (CASE WHEN NOT " + condition + " THEN error(" + failure + ") ELSE true END)", err
 }
 
 func duckNames(names []string) string {

@@ -110,10 +110,40 @@ func (t *draft) putUp(rows string) error {
 	if err := t.createEmpty(); err != nil {
 		return err
 	}
-	if err := t.define("INSERT INTO " + t.table.duckName() + " " + duckNames(t.storedColumns()) + " SELECT * FROM " + rows); err != nil {
+	insert := "INSERT INTO " + t.table.duckName() + " " + duckNames(t.storedColumns()) + " SELECT * FROM " + rows
+	// DuckDB does not find a row that the same statement inserts, so those that are referenced go first.
+	for ready := t.referencesNoneOf(rows); ready != ""; {
+		moved, err := t.conn.Exec(t.ctx, insert+" AS waiting WHERE "+ready)
+		if err != nil {
+			return err
+		}
+		if moved == 0 {
+			break
+		}
+		if err := t.define("DELETE FROM " + rows + " AS waiting WHERE " + ready); err != nil {
+			return err
+		}
+	}
+	if err := t.define(insert); err != nil {
 		return err
 	}
 	return t.define("DROP TABLE " + rows)
+}
+
+// referencesNoneOf is a condition on a row named waiting, or "" if the table does not reference itself.
+func (t *draft) referencesNoneOf(rows string) string {
+	var conditions []string
+	for _, k := range t.Constraints {
+		if k.References != t.table.name.Name {
+			continue
+		}
+		equal := make([]string, len(k.Columns))
+		for i, name := range k.Columns {
+			equal[i] = "other." + types.QuoteName(k.ReferencedColumns[i]) + " = waiting." + types.QuoteName(name)
+		}
+		conditions = append(conditions, "NOT EXISTS (SELECT 1 FROM "+rows+" AS other WHERE "+strings.Join(equal, " AND ")+")")
+	}
+	return strings.Join(conditions, " AND ")
 }
 
 // shutOutWriters makes sure that a copy of the table lacks no row. Once a column has been added, DuckDB fails any other
