@@ -141,8 +141,12 @@ func (t *draft) buildIndex(index *relation, d *definition) (err error) {
 // duckKey also finds the type of an expression.
 func (t *draft) duckKey(key *pgcatalog.IndexKey) (string, error) {
 	if key.Column != "" {
-		if t.column(key.Column) == nil {
+		switch c := t.column(key.Column); {
+		case c == nil:
 			return "", errs.New(errs.UndefinedColumn, "column %q does not exist", key.Column)
+		case c.Type.IsNested() || c.Type.ID == types.Interval:
+			// DuckDB cannot index these.
+			return "(CAST(" + types.QuoteName(key.Column) + " AS VARCHAR))", nil
 		}
 		return types.QuoteName(key.Column), nil
 	}

@@ -169,8 +169,19 @@ func (t *draft) lowerKept(text string, seesColumns bool, target *pgcatalog.Colum
 		return "", errs.From(err).At(0)
 	case pgcatalog.NeedsSession(expr):
 		return "", dependsOnSession(text)
+	case hasLambda(expr):
+		return "", errs.New(errs.FeatureNotSupported, "a table's definition cannot use %s", text).
+			WithDetail("DuckDB cannot keep an expression that goes through the elements of an array.")
 	}
 	return lowered, nil
+}
+
+func hasLambda(expr *pg.Node) (found bool) {
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		found = found || pgtree.IsLambda(n.GetFuncCall())
+		return !found
+	})
+	return found
 }
 
 func (t *draft) lowerFor(expr *pg.Node, target *pgcatalog.Column) (_ string, err error) {
