@@ -4,10 +4,9 @@ import (
 	"regexp"
 	"strings"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -23,20 +22,14 @@ func quoting() []def.Function {
 	)
 }
 
-var (
-	plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-	// laterKeywords are known to the parser, which is newer than PostgreSQL 15.
-	laterKeywords = regexp.MustCompile(`^(json|json_.*|merge_action|system_user)$`)
-)
+// laterKeywords are known to the parser, which is newer than PostgreSQL 15.
+var laterKeywords = regexp.MustCompile(`^(json|json_[a-z]+|merge_action|system_user)$`)
 
 func quoteIdent(name string) string {
-	if plainName.MatchString(name) {
-		scanned, err := pg.Scan(name)
-		if err == nil && scanned.Tokens[0].KeywordKind <= pg.KeywordKind_UNRESERVED_KEYWORD || laterKeywords.MatchString(name) {
-			return name
-		}
+	if laterKeywords.MatchString(name) {
+		return name
 	}
-	return types.QuoteName(name)
+	return pgcatalog.Quote(name)
 }
 
 func quoteLiteral(s string) string {
