@@ -42,6 +42,24 @@ func TestRandomDocumentsAndArraysAgreeWithPostgres(t *testing.T) {
 	}
 }
 
+func TestLongArrayConstantsAgreeWithPostgres(t *testing.T) {
+	t.Parallel()
+	postgres := emptyDatabase(t, testenv.Postgres(t))
+	weft := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
+	var evens strings.Builder
+	for i := range 100_000 {
+		fmt.Fprint(&evens, 2*i, ",")
+	}
+	for _, last := range []string{"7", "NULL", "seven"} {
+		for _, expression := range []string{"x = ANY($1)", "x <> ALL($1)", "x::text = ANY($1)", "($1::int8[])[x]"} {
+			statement := fmt.Sprintf("-- bind {%s%s}\nSELECT x, %s FROM (VALUES (3), (4), (7), (NULL)) t(x)", &evens, last, expression)
+			if want, got := outcomeOf(t, postgres, statement, true), outcomeOf(t, weft, statement, true); !want.matches(got, false) {
+				t.Errorf("%s, ending in %s:\n-- Weft\n%s\n-- PostgreSQL\n%s", expression, last, got, want)
+			}
+		}
+	}
+}
+
 type documentMaker struct{ *rand.Rand }
 
 func (m documentMaker) statement(expression string, inColumns bool) string {

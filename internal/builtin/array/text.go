@@ -87,8 +87,14 @@ func fromText(c *compose.Composer) def.Expr {
 	if err != nil {
 		return c.Fail(err)
 	}
+	if len(array.lengths) == 1 && len(array.elements) > mostSpelledOut {
+		return convert(compose.Go(readRow, c.Args[0]))
+	}
 	return constant(c, array, element)
 }
+
+// mostSpelledOut is where pruning by each element stops being worth the time that DuckDB takes to parse them.
+const mostSpelledOut = 2000
 
 // constant spells an array as ARRAY[…] of constants, in which the planner can see each element.
 func constant(c *compose.Composer, array literal, element types.Type) def.Expr {
