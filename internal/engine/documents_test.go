@@ -51,7 +51,7 @@ func TestLongArrayConstantsAgreeWithPostgres(t *testing.T) {
 		fmt.Fprint(&evens, 2*i, ",")
 	}
 	for _, last := range []string{"7", "NULL", "seven"} {
-		for _, expression := range []string{"x = ANY($1)", "x <> ALL($1)", "x::text = ANY($1)", "($1::int8[])[x]"} {
+		for _, expression := range []string{"x = ANY($1)", "x <> ALL($1)", "x::text = ANY($1)", "x > ANY($1)", "($1::int8[])[x]"} {
 			statement := fmt.Sprintf("-- bind {%s%s}\nSELECT x, %s FROM (VALUES (3), (4), (7), (NULL)) t(x)", &evens, last, expression)
 			if want, got := outcomeOf(t, postgres, statement, true), outcomeOf(t, weft, statement, true); !want.matches(got, false) {
 				t.Errorf("%s, ending in %s:\n-- Weft\n%s\n-- PostgreSQL\n%s", expression, last, got, want)
