@@ -10,7 +10,7 @@ import (
 )
 
 // mostCommitsKept bounds the commit log, and mostNamesKept one entry of it.
-const mostCommitsKept, mostNamesKept = 4096, 64
+const mostCommitsKept, mostNamesKept = 4096, 1024
 
 // footprint is what some writes may have changed. It goes by names with no schema, so that it also
 // covers a new relation which hides another on the search path.
@@ -34,10 +34,27 @@ func footprintOf(tree *pg.Node) (f footprint) {
 		return define(n.IndexStmt.Relation.Relname)
 	case *pg.Node_AlterTableStmt:
 		return define(n.AlterTableStmt.Relation.Relname)
+	case *pg.Node_CreateSeqStmt:
+		return define(n.CreateSeqStmt.Sequence.Relname)
+	case *pg.Node_CreateSchemaStmt:
+		return define(n.CreateSchemaStmt.Schemaname)
+	case *pg.Node_RenameStmt:
+		if r := n.RenameStmt; r.Relation != nil {
+			return define(r.Relation.Relname, r.Newname)
+		}
+	case *pg.Node_CommentStmt, *pg.Node_DiscardStmt:
+		return f
 	case *pg.Node_DropStmt:
-		f.everything = n.DropStmt.RemoveType != pg.ObjectType_OBJECT_TABLE || n.DropStmt.Behavior == pg.DropBehavior_DROP_CASCADE
+		// What CASCADE reaches is added as it is dropped.
+		f.everything = droppable[n.DropStmt.RemoveType] == ""
 		for _, object := range n.DropStmt.Objects {
 			f.definitions = append(f.definitions, pgtree.LastName(object.GetList().GetItems()))
+		}
+		return f
+	case *pg.Node_TruncateStmt:
+		f.everything = n.TruncateStmt.Behavior == pg.DropBehavior_DROP_CASCADE
+		for _, table := range n.TruncateStmt.Relations {
+			f.rows = append(f.rows, table.GetRangeVar().Relname)
 		}
 		return f
 	}

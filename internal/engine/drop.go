@@ -156,6 +156,9 @@ func (x *execution) dropAll(list []*relation) error { return x.dropAs("DROP SCHE
 
 // dropAs leaves the datasets until last, since all else comes back if one of them cannot be dropped.
 func (x *execution) dropAs(verb string, list []*relation) error {
+	for _, r := range list {
+		x.txn.footprint.add(footprint{definitions: []string{r.name.Name}})
+	}
 	if err := x.dropStored(slices.DeleteFunc(slices.Clone(list), func(r *relation) bool { return !isStored(r) })); err != nil {
 		return err
 	}

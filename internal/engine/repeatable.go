@@ -30,12 +30,11 @@ func (x *execution) inputsOf(w *write) ([]string, error) {
 	tree := w.statement.Tree
 	in := &inputs{execution: x, datasets: w.datasets}
 	f := footprintOf(tree)
-	in.names = slices.Concat(f.rows, f.definitions)
+	// A new schema on the path would change where a relation is created.
+	in.names = slices.Concat(f.rows, f.definitions, x.searchPath())
 	switch n := tree.GetNode().(type) {
-	case *pg.Node_CreateStmt, *pg.Node_CreateSchemaStmt, *pg.Node_IndexStmt, *pg.Node_CommentStmt, *pg.Node_DropStmt:
+	case *pg.Node_CreateStmt, *pg.Node_CreateSchemaStmt, *pg.Node_IndexStmt, *pg.Node_CommentStmt, *pg.Node_DropStmt, *pg.Node_RenameStmt:
 		return in.names, nil
-	case *pg.Node_RenameStmt:
-		return append(in.names, n.RenameStmt.Relation.GetRelname()), nil
 	case *pg.Node_ViewStmt:
 		in.definesOnly, tree = true, n.ViewStmt.Query
 	case *pg.Node_CreateTableAsStmt:

@@ -117,9 +117,14 @@ func TestRelationsUnderOneViewAreSwappedAtOnce(t *testing.T) {
 		want := strings.TrimSpace(strings.Repeat(fmt.Sprint(round, " "), len(kinds)))
 		textOf(t, conn, "CREATE VIEW joined AS SELECT m0.n AS a, m1.n AS b, m2.n AS c, m3.n AS d FROM m0, m1, m2, m3")
 		atOnce(t, s, len(kinds), func(i int) []string {
+			index := ""
+			if i == 0 {
+				index = fmt.Sprintf("CREATE INDEX i%d ON m0_new (n)", round)
+			}
 			return strings.Split(fmt.Sprintf(`BEGIN; CREATE SCHEMA IF NOT EXISTS round%d; COMMIT;
-				BEGIN; CREATE %s m%d_new AS SELECT %[1]d AS n; ALTER TABLE m%[3]d RENAME TO m%[3]d_old; ALTER TABLE m%[3]d_new RENAME TO m%[3]d; COMMIT;
-				BEGIN; DROP %s IF EXISTS m%[3]d_old CASCADE; COMMIT`, round, kinds[i], i, kinds[i]), ";")
+				BEGIN; CREATE %s m%d_new AS SELECT %[1]d AS n; %[4]s;
+				ALTER TABLE m%[3]d RENAME TO m%[3]d_old; ALTER TABLE m%[3]d_new RENAME TO m%[3]d; COMMIT;
+				BEGIN; DROP %[2]s IF EXISTS m%[3]d_old CASCADE; COMMIT`, round, kinds[i], i, index), ";")
 		})
 		if got := textOf(t, conn, "SELECT * FROM m0, m1, m2, m3"); got != want {
 			t.Errorf("round %d gave %s", round, got)
