@@ -17,10 +17,11 @@ func (x *execution) renameTable(r *relation, newName string) error {
 	if err != nil {
 		return err
 	}
-	if t.hasForeignKeys() {
+	// DuckDB shows an index's table by its new name at once, so other transactions could not list the indexes.
+	if t.hasForeignKeys() || len(t.known.indexesOf(r)) > 0 {
 		err = t.rebuild(change{name: newName})
 	} else {
-		err = t.alterAlone("RENAME TO " + types.QuoteName(newName))
+		err = t.alter("RENAME TO " + types.QuoteName(newName))
 		t.table = placed(t.beside(newName), kindTable)
 	}
 	if err != nil {
