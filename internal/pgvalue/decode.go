@@ -50,12 +50,12 @@ func malformed(oid uint32) error {
 
 func appendDecoded(dst []byte, oid uint32, data []byte) ([]byte, error) {
 	t, ok := wireTypes[oid]
-	switch {
-	case t.family == textual:
+	switch t.family {
+	case textual:
 		return append(dst, data...), nil
-	case t.family == array:
+	case array:
 		return appendDecodedArray(dst, oid, data)
-	case t.family == vector:
+	case vector:
 		text, err := appendDecodedArray(nil, oid, data)
 		return append(dst, bytes.ReplaceAll(bytes.Trim(text, "{}"), []byte(","), []byte(" "))...), err
 	}

@@ -16,9 +16,8 @@ const variableSize = -1
 type family int
 
 const (
-	other family = iota
 	// textual values are the same in both formats.
-	textual
+	textual family = iota + 1
 	// identifier values are unsigned numbers of 32 bits, which some show as a name.
 	identifier
 	// vector values are arrays that count from 0, and are shown with blanks between the elements.
