@@ -165,7 +165,7 @@ func (l *load) insert() error {
 	query := pgtree.Select(values, batch.readRows(l.inputs, l.rows, &pg.Alias{Aliasname: l.copy.Relation.Relname}))
 	query.GetSelectStmt().WhereClause = l.copy.WhereClause
 	count, err := batch.exec(&pg.Node{Node: &pg.Node_InsertStmt{InsertStmt: &pg.InsertStmt{
-		Relation: l.copy.Relation, Cols: targets, SelectStmt: query, Override: pg.OverridingKind_OVERRIDING_NOT_SET,
+		Relation: l.copy.Relation, Cols: targets, SelectStmt: query, Override: pg.OverridingKind_OVERRIDING_SYSTEM_VALUE,
 	}}})
 	l.count += count
 	return err
