@@ -12,6 +12,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
@@ -103,6 +104,7 @@ func (e *Engine) checkTarget(target string) error {
 	refusal := func(reason, hint string) error {
 		return errs.New(errs.InsufficientPrivilege, "cannot write %q: %s", target, reason).WithHint("%s", hint)
 	}
+	const sourceHint = "Weft never writes to a source. Export to another place."
 	if !e.config.AllowAll && !within(target, e.config.Allow...) {
 		return refusal("it leads outside the allowed locations", allowHint)
 	}
@@ -113,15 +115,23 @@ func (e *Engine) checkTarget(target string) error {
 	}
 	for _, m := range e.datasets.List() {
 		if touchesSource(target, m) {
-			return refusal("the source of dataset "+spellRelation(m.Name)+" is there", "Weft never writes to a source. Export to another place.")
+			return refusal("the source of dataset "+spellRelation(m.Name)+" is there", sourceHint)
+		}
+	}
+	for _, job := range e.datasets.Jobs() {
+		if job.State == datasets.Running && touchesLocation(target, job.Location) {
+			return refusal("a job is reading the source of "+spellRelation(job.Dataset)+" there", sourceHint)
 		}
 	}
 	return nil
 }
 
+func touchesLocation(target, location string) bool {
+	return location != "" && (within(target, location) || within(location, target) || matchesGlob(location, target))
+}
+
 func touchesSource(target string, m *manifest.Manifest) bool {
-	location := m.Source.Location
-	if location != "" && (within(target, location) || within(location, target) || matchesGlob(location, target)) {
+	if touchesLocation(target, m.Source.Location) {
 		return true
 	}
 	// To replace a file, DuckDB writes another beside it first.

@@ -80,12 +80,3 @@ func (x *execution) openToRead(path string) (*os.File, error) {
 	}
 	return os.Open(path)
 }
-
-// createExport creates or empties a file that a client has named.
-func (x *execution) createExport(path string) (*os.File, error) {
-	path, err := x.exportPath(path)
-	if err != nil {
-		return nil, err
-	}
-	return os.Create(path)
-}

@@ -66,6 +66,10 @@ func (x *execution) isForAnyUser(tree *pg.Node) bool {
 		return asksForTemporary(n.CreateTableAsStmt.Into.Rel)
 	case *pg.Node_ViewStmt:
 		return asksForTemporary(n.ViewStmt.View)
+	case *pg.Node_CommentStmt:
+		// changeNotes knows what it is on, but for a constraint or a schema.
+		kind := n.CommentStmt.Objtype
+		return commentedKinds[kind] != "" || kind == pg.ObjectType_OBJECT_COLUMN
 	case *pg.Node_IndexStmt:
 		return x.isTemporary(n.IndexStmt.Relation)
 	case *pg.Node_AlterTableStmt:

@@ -1,13 +1,9 @@
 package engine_test
 
 import (
-	"context"
-	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -15,24 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/pgwire"
 )
-
-// serveEngine is startServer for a test that needs the engine too.
-func serveEngine(t *testing.T, e *engine.Engine) *server {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
-	ctx, cancel := context.WithCancel(context.Background())
-	served := make(chan error)
-	go func() { served <- pgwire.Serve(ctx, listener, e, slog.New(slog.DiscardHandler)) }()
-	s := &server{url: "postgres://weft@" + listener.Addr().String() + "/weft?sslmode=disable"}
-	s.stop = sync.OnceFunc(func() {
-		cancel()
-		check(t, <-served)
-		check(t, e.Close())
-	})
-	t.Cleanup(s.stop)
-	return s
-}
 
 // failCheckpoint has DuckDB write its file while no file may grow, as on a full disk, which is fatal to it.
 func failCheckpoint(t *testing.T, e *engine.Engine) {
@@ -48,8 +27,7 @@ func failCheckpoint(t *testing.T, e *engine.Engine) {
 
 func TestTheDatabaseIsReopenedAfterAFatalError(t *testing.T) {
 	dir := newFolder(t)
-	e := must(engine.Open(configIn(dir)))(t)
-	s := serveEngine(t, e)
+	s := startServer(t, configIn(dir))
 	var warnings []string
 	temporary := must(s.connect(t, "&TimeZone=Asia/Tokyo", func(n *pgconn.Notice) { warnings = append(warnings, n.Message) }))(t)
 	idle, committer, continuer, runner := s.as(t, "weft", ""), s.as(t, "weft", ""), s.as(t, "weft", ""), s.as(t, "weft", "")
@@ -63,7 +41,7 @@ func TestTheDatabaseIsReopenedAfterAFatalError(t *testing.T) {
 	}
 	expect(t, idle, "", "STRUCTURE DATASET d PARTITION BY x WITH (wait = false); SELECT 1 WHERE false")
 
-	failCheckpoint(t, e)
+	failCheckpoint(t, s.engine)
 	expect(t, idle, "7 8", "INSERT INTO t VALUES (8); SELECT x FROM t ORDER BY x")
 	if err := running.Close(); codeOf(err) != errs.SystemError {
 		t.Errorf("the running query gave %v", err)

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +30,9 @@ func (x *execution) copyWritten(tokens ducksql.Tokens) (pgwire.Result, error) {
 		if !rows[0].Is("(") {
 			rows = queryOfTable(rows)
 		}
+		if verb, _ := writtenVerb(rows[1:]); verb == "" || rows.Find(1) != len(rows)-1 {
+			return nil, errs.New(errs.Syntax, "expected a table, or a query in parentheses").At(tokens[1].Position)
+		}
 		query = span{1, len(rows) - 1}
 		file.Text, err = x.exportPath(file.Text)
 		err = cmp.Or(err, checkWrittenOptions(tokens[min(options+1, len(tokens)):]))
@@ -37,6 +41,10 @@ func (x *execution) copyWritten(tokens ducksql.Tokens) (pgwire.Result, error) {
 		return nil, err
 	}
 	text, err := x.spell(rows, query)
+	if err == nil && tokens[direction].Is("to") && !pivots(rows) {
+		text, err = x.withoutNumerics(text[1:len(text)-1], writtenFormat(file.Text, tokens[options:]))
+		text = "(" + text + ")"
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +54,19 @@ func (x *execution) copyWritten(tokens ducksql.Tokens) (pgwire.Result, error) {
 	}
 	count, err := x.execWritten("COPY " + strings.TrimPrefix(text, "insert into ") + " " + ducksql.Tokens{tokens[direction], file}.Spell() + " " + rest)
 	return done(fmt.Sprint("COPY ", count)), err
+}
+
+// writtenFormat is the format that DuckDB will write: the option's, or else the one in the file's name.
+func writtenFormat(file string, options ducksql.Tokens) string {
+	if i := slices.IndexFunc(options, func(t ducksql.Token) bool { return t.Is("format") }); i >= 0 {
+		return types.FoldName(options.At(i + 1).Text)
+	}
+	for _, format := range []string{"parquet", "json"} {
+		if strings.Contains(types.FoldName(filepath.Base(file)), "."+format) {
+			return format
+		}
+	}
+	return "csv"
 }
 
 // queryOfTable turns name [(columns)] into a query in parentheses.
