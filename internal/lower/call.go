@@ -30,7 +30,7 @@ func (l *lowerer) operation(x *pg.A_Expr) expr {
 	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
 		return l.distinctFrom(x, l.expr(x.Lexpr), l.expr(x.Rexpr))
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
-		return l.nullIf(l.expr(x.Lexpr), l.expr(x.Rexpr))
+		return l.once(l.exprs([]*pg.Node{x.Lexpr, x.Rexpr}), func(both []expr) expr { return l.nullIf(both[0], both[1]) })
 	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN, pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
 		return l.between(x)
 	}

@@ -70,7 +70,10 @@ func (l *lowerer) byKind(n *pg.Node) expr {
 	case *pg.Node_NullTest:
 		return l.nullTest(x.NullTest)
 	case *pg.Node_CaseExpr:
-		return l.choice(n, x.CaseExpr)
+		if x.CaseExpr.Arg == nil {
+			return l.choice(n, nil)
+		}
+		return l.once([]expr{l.known(l.expr(x.CaseExpr.Arg))}, func(subject []expr) expr { return l.choice(n, subject) })
 	case *pg.Node_CoalesceExpr:
 		return l.anyOf(n, "COALESCE", x.CoalesceExpr.Args)
 	case *pg.Node_MinMaxExpr:
@@ -142,9 +145,10 @@ func (l *lowerer) anyOf(n *pg.Node, what string, args []*pg.Node) expr {
 	return e
 }
 
-func (l *lowerer) choice(n *pg.Node, c *pg.CaseExpr) expr {
-	var results []*pg.Node
-	tested := []*pg.Node{c.Arg}
+// choice lowers CASE. Subject has the value that its WHENs are compared with, if there is one.
+func (l *lowerer) choice(n *pg.Node, subject []expr) expr {
+	var results, tested []*pg.Node
+	c := n.GetCaseExpr()
 	for _, arm := range c.Args {
 		when := arm.GetCaseWhen()
 		if results, tested = append(results, when.Result), append(tested, when.Expr); c.Arg == nil {
@@ -152,9 +156,7 @@ func (l *lowerer) choice(n *pg.Node, c *pg.CaseExpr) expr {
 		}
 	}
 	if c.Arg != nil {
-		values := l.exprs(tested)
-		values[0] = l.known(values[0])
-		values = l.comparables("=", values)
+		values := l.comparables("=", append(subject, l.exprs(tested)...))
 		c.Arg = values[0].Node
 		for i, arm := range c.Args {
 			arm.GetCaseWhen().Expr = values[i+1].Node

@@ -43,6 +43,7 @@ func (l *lowerer) fromItem(n *pg.Node) {
 func (l *lowerer) table(table *pg.RangeVar) *item {
 	for s := l.scope; s != nil && table.Schemaname == ""; s = s.parent {
 		if r := s.ctes[table.Relname]; r != nil {
+			r.read = true
 			return l.addItem(r, "", table.Relname, &table.Alias)
 		}
 	}

@@ -4,6 +4,7 @@
 package lower
 
 import (
+	"fmt"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -185,11 +186,30 @@ func (l *lowerer) expand(expression string, args ...expr) expr {
 	if err := l.Resolve(tree); err != nil {
 		fail(err)
 	}
-	outer, shown := l.macro, l.shown
-	l.macro, l.shown = append([]expr{}, args...), false
-	e := l.expr(tree)
-	l.macro, l.shown = outer, shown
-	return e
+	return l.once(args, func(args []expr) expr {
+		outer, shown := l.macro, l.shown
+		l.macro, l.shown = args, false
+		e := l.expr(tree)
+		l.macro, l.shown = outer, shown
+		return e
+	})
+}
+
+// once builds an expression that may repeat some values, and has each volatile one computed a single time.
+func (l *lowerer) once(values []expr, build func([]expr) expr) expr {
+	values = append([]expr{}, values...)
+	var variables, bound []*pg.Node
+	for i, e := range values {
+		if def.IsVolatile(e.Node) {
+			values[i] = expr{Node: pgtree.Variable(fmt.Sprint("lowered_once_", i)), Type: e.Type}
+			variables, bound = append(variables, pgtree.Clone(values[i].Node)), append(bound, e.Node)
+		}
+	}
+	e := build(values)
+	if len(bound) == 0 {
+		return e
+	}
+	return expr{Node: pgtree.Call("invoke", append([]*pg.Node{pgtree.Lambda(variables, e.Node)}, bound...)...), Type: e.Type}
 }
 
 // mostCopiedNodes stops a nest of forms that each repeat their operand, which would grow without bound.

@@ -13,6 +13,8 @@ type result struct {
 	// query is nil for a RETURNING list.
 	query   *pg.SelectStmt
 	outputs []output
+	// read marks a CTE that has been referred to.
+	read bool
 }
 
 // output is one of its columns. Its Node is the select list's own, or nil if the query has no such list.

@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -173,8 +174,15 @@ func (l *lowerer) recursion(cte *pg.CommonTableExpr, s *pg.SelectStmt) {
 	l.with(s.WithClause)
 	first := l.query(s.Larg)
 	l.convertOutputs(first, func(_ int, e expr) expr { return l.hold(e, plainType(l.known(e).Type)) })
-	outer.ctes[cte.Ctename] = l.renamed(first, cte.Ctename, names)
+	own := l.renamed(first, cte.Ctename, names)
+	outer.ctes[cte.Ctename] = own
 	r := l.setOperation(s, first)
+	for i, o := range own.outputs {
+		if overall := r.outputs[i].Type; own.read && !o.Type.Equal(overall) {
+			fail(errs.New(errs.DatatypeMismatch, "recursive query %q column %d has type %s in non-recursive term but type %s overall",
+				cte.Ctename, i+1, pgtypes.Shown(o.Type), pgtypes.Shown(overall)).WithHint("Cast the output of the non-recursive term to the correct type."))
+		}
+	}
 	l.scope = outer
 	l.define(cte, r)
 }

@@ -83,16 +83,24 @@ func hasSubquery(expr *pg.Node) (found bool) {
 const mostRepeatedNodes = 80
 
 func repeatable(expr *pg.Node) bool {
-	nodes, volatile := 0, false
+	nodes := 0
+	pgtree.Walk(expr, func(*pg.Node) bool {
+		nodes++
+		return nodes <= mostRepeatedNodes
+	})
+	return nodes <= mostRepeatedNodes && !IsVolatile(expr)
+}
+
+// IsVolatile reports whether a lowered expression may give another value each time that it is computed.
+func IsVolatile(expr *pg.Node) (volatile bool) {
 	pgtree.Walk(expr, func(n *pg.Node) bool {
 		if call := n.GetFuncCall(); call != nil {
 			name := pgtree.FuncName(call)
 			volatile = volatile || strings.Contains(name, "random") || strings.HasPrefix(name, "uuid") || name == "nextval" || strings.HasPrefix(name, "weft_clock")
 		}
-		nodes++
-		return true
+		return !volatile
 	})
-	return !volatile && nodes <= mostRepeatedNodes
+	return volatile
 }
 
 func (c *Call) fill(tree *pg.Node, values []*pg.Node, variables []string) {
