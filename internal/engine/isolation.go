@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/pgwire"
+	"github.com/weftdb/weft/sql"
 )
 
 const (
@@ -88,7 +89,10 @@ func (x *execution) runInTransaction() (pgwire.Result, error) {
 }
 
 // canRunTwice is false for a statement that takes data from the client, or whose steps are not known.
-func canRunTwice(st *statement) bool { return st.Tree != nil && st.Tree.GetCopyStmt() == nil }
+func canRunTwice(st *statement) bool {
+	_, dropsDataset := st.Command.(*sql.DropDataset)
+	return dropsDataset || st.Tree != nil && st.Tree.GetCopyStmt() == nil
+}
 
 // outwait runs a transaction's first write again until the one that it collided with has ended,
 // which comes to what PostgreSQL does with a lock. It holds nothing meanwhile, so there is no deadlock.

@@ -75,7 +75,9 @@ func (x *execution) recordWrite() error {
 		return nil
 	}
 	j.last = x
-	x.txn.footprint.add(footprintOf(x.statement.Tree))
+	if x.statement.Command == nil {
+		x.txn.footprint.add(footprintOf(x.statement.Tree))
+	}
 	if !x.txn.explicit && j.count == 0 {
 		j.count, j.gap = 1, "The transaction wrote before its BEGIN."
 		return nil
