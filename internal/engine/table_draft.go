@@ -171,7 +171,7 @@ func (t *draft) lowerKept(text string, seesColumns bool, target *pgcatalog.Colum
 		return "", dependsOnSession(text)
 	case hasLambda(expr):
 		return "", errs.New(errs.FeatureNotSupported, "a table's definition cannot use %s", text).
-			WithDetail("DuckDB cannot keep an expression that goes through the elements of an array.")
+			WithDetail("DuckDB cannot keep an expression that goes through an array, or that uses a random value twice.")
 	}
 	return lowered, nil
 }
