@@ -38,7 +38,7 @@ type execution struct {
 	// describedParams are the numbers of the parameters that DuckDB is shown as $1, $2 and so on.
 	describedParams []int
 	// declared has the columns of the relations that the statement names.
-	declared map[any][]types.Column
+	declared map[string]lower.Relation
 	// columns are the result's, as PostgreSQL names and types them, and inferred the parameters. Lowering sets both.
 	columns  []types.Column
 	inferred []lower.Param

@@ -64,28 +64,22 @@ func (x *execution) parameters() (params []lower.Param, err error) {
 	return params, nil
 }
 
-// declare tells lowering the columns of a table that has been pointed at, or of the text of a RawQuery.
-func (x *execution) declare(item any, columns []types.Column) {
+// declare tells lowering of a relation that the tree refers to, under a key that a copy of the tree has too.
+func (x *execution) declare(key string, r lower.Relation) {
 	if x.declared == nil {
-		x.declared = map[any][]types.Column{}
+		x.declared = map[string]lower.Relation{}
 	}
-	x.declared[declaredAs(item)] = columns
+	x.declared[key] = r
 }
 
-// declaredAs is a key that a copy of the tree has too.
-func declaredAs(item any) any {
-	switch item := item.(type) {
-	case *pg.Node:
-		return declaredAs(item.GetRangeVar())
-	case *pg.RangeVar:
-		return [3]string{item.Catalogname, item.Schemaname, item.Relname}
-	}
-	return item
+func keyOfTable(table *pg.RangeVar) string {
+	return table.Catalogname + "\x00" + table.Schemaname + "\x00" + table.Relname
 }
 
-func (x *execution) declareTable(item any, table *relation) error {
+// declareTable takes a name that has been pointed at the table.
+func (x *execution) declareTable(name *pg.RangeVar, table *relation) error {
 	columns, err := x.columnsOf(table)
-	x.declare(item, columns)
+	x.declare(keyOfTable(name), lower.Relation{Columns: columns, PrimaryKey: func() []string { return decodeDefinition(table.comment).primaryKey() }})
 	return err
 }
 
@@ -94,7 +88,7 @@ func (x *execution) readRows(columns []types.Column, rows [][]any, alias *pg.Ali
 	from, release := x.conn.Lend(columns, rows)
 	x.onClose(release)
 	query := "SELECT * FROM " + from
-	x.declare(query, columns)
+	x.declare(query, lower.Relation{Columns: columns})
 	return pgtree.Subquery(pgtree.RawQuery(query), alias)
 }
 
@@ -102,8 +96,8 @@ func (x *execution) tableColumns(table *pg.RangeVar) (lower.Relation, error) {
 	if m := x.datasetOf(table); m != nil {
 		return lower.Relation{Columns: m.Columns, AnyCase: true}, nil
 	}
-	if columns, ok := x.declared[declaredAs(table)]; ok {
-		return lower.Relation{Columns: columns}, nil
+	if r, ok := x.declared[keyOfTable(table)]; ok {
+		return r, nil
 	}
 	_, err := x.need(table)
 	return lower.Relation{}, err
@@ -125,8 +119,8 @@ func (x *execution) readyColumns(n *pg.Node) (*lower.Relation, error) {
 			return nil, nil
 		}
 		text, isRaw := pgtree.AsRawQuery(s.TargetList[0].GetResTarget().Val)
-		if columns, ok := x.declared[text]; isRaw && ok {
-			return &lower.Relation{Columns: columns}, nil
+		if r, ok := x.declared[text]; isRaw && ok {
+			return &r, nil
 		} else if !isRaw {
 			return nil, nil
 		}

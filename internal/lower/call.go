@@ -120,7 +120,7 @@ func (l *lowerer) isAggregate(name string, candidates []*def.Function) bool {
 	if len(candidates) > 0 {
 		return slices.ContainsFunc(candidates, func(f *def.Function) bool { return f.Aggregate })
 	}
-	return (l.shown || l.scope.groups.substitutes()) && must(l.IsAggregate(name))
+	return (l.shown || l.scope.groups != nil) && must(l.IsAggregate(name))
 }
 
 // argumentsOf lowers a call's arguments, and its clauses in place.

@@ -90,6 +90,8 @@ func (l *lowerer) byKind(n *pg.Node) expr {
 		return l.collate(n, x.CollateClause)
 	case *pg.Node_GroupingFunc:
 		return l.groupingBits(n)
+	case *pg.Node_CurrentOfExpr:
+		fail(unsupported("WHERE CURRENT OF").WithHint("Name the row by its key."))
 	case *pg.Node_SetToDefault:
 		return expr{Node: n, Type: unknown}
 	}

@@ -47,7 +47,12 @@ func (l *lowerer) table(table *pg.RangeVar) *item {
 			return l.addItem(r, "", table.Relname, &table.Alias)
 		}
 	}
-	return l.addItem(readyResult(nil, must(l.Table(table))), table.Schemaname, table.Relname, &table.Alias)
+	relation, renames := must(l.Table(table)), len(table.Alias.GetColnames()) > 0
+	it := l.addItem(readyResult(nil, relation), table.Schemaname, table.Relname, &table.Alias)
+	if !renames {
+		it.primaryKey = relation.PrimaryKey
+	}
+	return it
 }
 
 // addItem puts a relation in the scope under its alias, or else its own name, and rewrites the alias for DuckDB.

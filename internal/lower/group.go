@@ -14,16 +14,14 @@ type grouping struct {
 	keys []groupKey
 	// inSets says that a key may be missing from a row.
 	inSets bool
+	// determined are the columns of the tables whose primary keys are grouped by.
+	determined []column
 }
 
 // groupKey is an expression, and what is grouped by in its place if equal values may be spelled differently.
 type groupKey struct {
 	value expr
 	by    *pg.Node
-}
-
-func (g *grouping) substitutes() bool {
-	return g != nil && slices.ContainsFunc(g.keys, func(k groupKey) bool { return k.by != nil })
 }
 
 func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
@@ -33,6 +31,15 @@ func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
 	g := &grouping{inSets: slices.ContainsFunc(s.GroupClause, func(n *pg.Node) bool { return n.GetGroupingSet() != nil })}
 	l.groupEntries(s.GroupClause, entries, g)
 	l.scope.groups = g
+	for _, it := range l.scope.items {
+		if it.primaryKey == nil || g.inSets {
+			continue
+		}
+		key := it.primaryKey()
+		if len(key) > 0 && !slices.ContainsFunc(it.columns, func(c column) bool { return slices.Contains(key, c.name) && l.keyOf(c.expr) == nil }) {
+			g.determined = append(g.determined, it.columns...)
+		}
+	}
 }
 
 func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
@@ -99,10 +106,17 @@ func (l *lowerer) keyOf(e expr) *groupKey {
 	return nil
 }
 
+func (l *lowerer) isDetermined(e expr) bool {
+	g := l.scope.groups
+	return g != nil && !l.inAggregate && e.Node.GetColumnRef() != nil && slices.ContainsFunc(g.determined, func(c column) bool { return pgtree.Equal(c.Node, e.Node) })
+}
+
 // asGrouped keeps a grouped expression whole, so that DuckDB recognises it in whatever is built on it.
 // Where something else is grouped by in its place, any of the group's equal values stands for it.
 func (l *lowerer) asGrouped(e expr) expr {
 	switch key := l.keyOf(e); {
+	case key == nil && l.isDetermined(e):
+		return expr{Node: pgtree.Call("any_value", e.Node), Type: e.Type}
 	case key == nil:
 		return e
 	case key.by == nil:

@@ -44,6 +44,8 @@ type Relation struct {
 	Columns []types.Column
 	// AnyCase lets a column be named in another letter case, as those of files can.
 	AnyCase bool
+	// PrimaryKey, unless nil, names the columns that determine the others.
+	PrimaryKey func() []string
 }
 
 // Param is a parameter. Its Type has no ID while that is not known.

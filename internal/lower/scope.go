@@ -31,7 +31,8 @@ type item struct {
 	// scalar marks a function of one plain column, for which the item's name also stands.
 	scalar bool
 	// padded marks an item that an outer join fills with NULLs.
-	padded bool
+	padded     bool
+	primaryKey func() []string
 }
 
 // scope is what one query can name.

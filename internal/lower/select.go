@@ -116,7 +116,7 @@ func (l *lowerer) setOperation(s *pg.SelectStmt, left *result) *result {
 	}
 	r := &result{query: s}
 	for i, o := range left.outputs {
-		o.expr = expr{Type: l.commonType(name, []expr{o.expr, right.outputs[i].expr}, l.shown)}
+		o.expr = expr{Type: l.commonType(name, []expr{o.expr, right.outputs[i].expr}, l.shown || !l.ReadsDataset)}
 		r.outputs = append(r.outputs, o)
 	}
 	for _, arm := range []*result{left, right} {
