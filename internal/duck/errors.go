@@ -88,6 +88,9 @@ func failure(ctx context.Context, message string) error {
 // carried matches an error of Weft's own that has passed through DuckDB.
 var carried = regexp.MustCompile(`(?s)^[A-Za-z ]+ Error: \[([0-9A-Z]{5})\] (.*)`)
 
+// inCheck matches one that was raised inside a CHECK, which DuckDB wraps in a message of its own.
+var inCheck = regexp.MustCompile(`(?s)^[A-Za-z ]+ Error: CHECK constraint failed .*? \(Error: (\[[0-9A-Z]{5}\] .*)\)$`)
+
 const separator = "\x1f"
 
 // carry spells an error so that translate gives it back.
@@ -100,6 +103,7 @@ func carry(err error) string {
 // dropped, because it shows SQL that the user did not write.
 func translate(message string) *errs.Error {
 	message, _, _ = strings.Cut(message, "\n\nLINE ")
+	message = inCheck.ReplaceAllString(message, "Constraint Error: $1")
 	if parts := carried.FindStringSubmatch(message); parts != nil {
 		texts := append(strings.Split(parts[2], separator), "", "")
 		return &errs.Error{Code: parts[1], Message: texts[0], Detail: texts[1], Hint: texts[2]}
