@@ -82,7 +82,7 @@ func (e *export) Write(ctx context.Context, path string) error {
 		return e.copy(ctx, values, from, path)
 	}
 	staged := path + "-text"
-	defer os.Remove(staged) //nolint:errcheck // It may not have been made, and goes with its folder if the statement fails.
+	defer os.Remove(staged)
 	if err := e.copy(ctx, values, from, staged); err != nil {
 		return err
 	}

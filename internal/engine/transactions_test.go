@@ -37,7 +37,8 @@ func TestSavepointsAgreeWithAModel(t *testing.T) {
 		saved, script := []map[int]int{maps.Clone(rows)}, "BEGIN; SAVEPOINT s0"
 		textOf(t, conn, script)
 		for range 25 {
-			k, v, statement, fails := random.IntN(12), random.IntN(100), "", false
+			var statement string
+			k, v, fails := random.IntN(12), random.IntN(100), false
 			_, exists := rows[k]
 			switch random.IntN(8) {
 			case 0, 1, 2:
