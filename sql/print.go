@@ -15,6 +15,10 @@ import (
 
 // ToDuck spells a statement or an expression in DuckDB's SQL. It does not change its input.
 func ToDuck(node *pg.Node) (string, error) {
+	// The planner prints many lone columns, and the deparser is slow to start.
+	if fields := node.GetColumnRef().GetFields(); len(fields) == 1 && fields[0].GetString_() != nil {
+		return types.QuoteName(pgtree.LastName(fields)), nil
+	}
 	return (&printer{rules: duckRules, forDuck: true}).print(node)
 }
 

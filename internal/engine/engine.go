@@ -49,7 +49,6 @@ type Engine struct {
 	users    userBook
 	fences   fences
 	reads    readLog
-	catalog  catalogState
 	commits  commitLog
 
 	// busy means that the executors have a job, and openings counts the times that DuckDB was opened.
