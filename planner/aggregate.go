@@ -79,14 +79,17 @@ func (a *aggregation) analyze(ctx context.Context, items []*fromItem, taken []*p
 	for _, entry := range s.GroupClause {
 		a.eachGrouping(entry, groupBy)
 	}
-	onlyDistinct := len(s.GroupClause) == 0 && s.HavingClause == nil && len(s.DistinctClause) == 1 && s.DistinctClause[0].Node == nil
+	onlyDistinct := len(s.GroupClause) == 0 && s.HavingClause == nil && len(s.DistinctClause) > 0
+	for _, n := range slices.Concat(s.TargetList, s.DistinctClause, s.SortClause) {
+		if onlyDistinct && n.Node != nil {
+			level, _, err := stabilityOf(ctx, a.in.Conn, n)
+			onlyDistinct = err == nil && level <= stable
+		}
+	}
 	for _, entry := range s.TargetList {
 		target := entry.GetResTarget()
 		if name := a.in.nameOf(target); name != target.Name && a.in.mentions(target.Val) {
 			a.edits = append(a.edits, func() { target.Name = name })
-		}
-		if level, _, err := stabilityOf(ctx, a.in.Conn, target.Val); err != nil || level > stable {
-			onlyDistinct = false
 		}
 	}
 	for _, entry := range s.TargetList {

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -9,7 +8,6 @@ import (
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
-	"github.com/weftdb/weft/sql"
 )
 
 // mostProbedConstants bounds an IN list that is compared with an expression rather than a column.
@@ -122,9 +120,7 @@ func (d *Dataset) chooseTest(c *comparison, k *constantList) (err error) {
 	// Which side of each constant the subject lies on is monotonic too, and decides the comparison.
 	var witnesses []*pg.Node
 	if c.array != nil || len(c.constants) > mostProbedConstants {
-		if witnesses, err = c.rankWitnesses(); err != nil {
-			return err
-		}
+		witnesses = c.rankWitnesses(pgtree.RawExpr(d.freeName("constant")))
 		c.constants = nil
 	}
 	for i, constant := range c.constants {
@@ -150,16 +146,12 @@ func (c *comparison) list() *pg.Node {
 }
 
 // rankWitnesses count the constants below the subject, and those not above it.
-func (c *comparison) rankWitnesses() (witnesses []*pg.Node, err error) {
-	subject, err := sql.ToDuck(c.subject)
-	if err != nil {
-		return nil, err
-	}
-	list, err := sql.ToDuck(c.list())
+func (c *comparison) rankWitnesses(constant *pg.Node) (witnesses []*pg.Node) {
 	for _, op := range []string{"<", "<="} {
-		witnesses = append(witnesses, pgtree.RawExpr(fmt.Sprintf(`len(list_filter(%s, lambda "weft constant": "weft constant" %s (%s)))`, list, op, subject)))
+		below := pgtree.Lambda([]*pg.Node{constant}, pgtree.Op(op, constant, c.subject))
+		witnesses = append(witnesses, pgtree.Call("len", pgtree.Call("list_filter", c.list(), below)))
 	}
-	return witnesses, err
+	return witnesses
 }
 
 // spans returns nil if a constant falls between two of the field's values, which is left to a probe.

@@ -189,6 +189,10 @@ func (d *definer) addKey(ctx context.Context, key sql.Key, written *pg.Node) (fi
 	if derived.Type.ID == types.Enum {
 		derived.Type = types.Of(types.Varchar)
 	}
+	if derived.Type.ID == types.Numeric {
+		return 0, "", errs.New(errs.DatatypeMismatch, "key %s is a numeric of no fixed scale, which cannot be cut into bins", text).
+			WithHint("Cast it to double precision or numeric(p, s).").At(position)
+	}
 	// A column that holds only NULLs may have no type.
 	if !ordinal.Ordered(derived.Type) && derived.Type.ID != types.Null {
 		return 0, "", errs.New(errs.DatatypeMismatch, "key %s has type %s, which cannot be cut into bins", text, derived.Type).

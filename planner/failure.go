@@ -25,45 +25,59 @@ var harmless = map[string]bool{
 	"strlen": true, "ltrim": true, "rtrim": true, "strpos": true, "concat_ws": true, "weft_upper_text": true, "weft_lower_text": true,
 }
 
-// mayFail is false for a term of times alone, and for one that only compares and chooses.
-func (d *Dataset) mayFail(t *term) (found bool) {
+// neverFails is true for a term that only compares and chooses among fields, calendar units and parts of
+// times, and monotonic numbers. Such a number fails for no value unless it does for the least or the greatest.
+func (d *Dataset) neverFails(ctx context.Context, t *term) (safe bool, err error) {
+	safe = true
 	pgtree.Walk(t.expr, func(n *pg.Node) bool {
-		if found || d.onlyTimesIn(n) {
+		if safe = safe && pgtree.FuncName(n.GetFuncCall()) != "error"; !safe || d.isOfCalendar(n) {
 			return false
 		}
-		switch x := n.Node.(type) {
-		case *pg.Node_ColumnRef, *pg.Node_BoolExpr, *pg.Node_NullTest, *pg.Node_BooleanTest, *pg.Node_CaseExpr, *pg.Node_CaseWhen, *pg.Node_CoalesceExpr, *pg.Node_List:
-		case *pg.Node_AExpr:
-			found = !harmless[pgtree.LastName(x.AExpr.Name)]
-		case *pg.Node_FuncCall:
-			found = !harmless[pgtree.FuncName(x.FuncCall)]
-		case *pg.Node_TypeCast:
-			field, counted := d.fieldOf(x.TypeCast.Arg), pgtree.FuncName(x.TypeCast.Arg.GetFuncCall())
-			found = castFamilies[pgtree.LastName(x.TypeCast.TypeName.Names)] != textFamily && (field < 0 || !widens(d.fields[field].Type, x.TypeCast.TypeName)) &&
-				(pgtree.LastName(x.TypeCast.TypeName.Names) != "int4" || counted != "length" && counted != "strlen" && counted != "strpos")
-		default:
-			found = true
+		if d.isHarmless(n) || !contains[*pg.Node_ColumnRef](n) {
+			return true
 		}
-		return !found
+		// NaN would hide a float's greatest number.
+		m := d.monotonic(n)
+		if safe = m != nil && !d.fields[m.field].Type.IsFloat(); safe {
+			safe, err = d.neverOverflows(ctx, &term{n, []int{m.field}})
+		}
+		return false
 	})
-	return found
+	return safe, err
 }
 
-func (d *Dataset) onlyTimesIn(expr *pg.Node) bool {
-	only := true
-	pgtree.Walk(expr, func(n *pg.Node) bool {
-		if field := d.fieldOf(n); n.GetColumnRef() != nil && (field < 0 || !d.fields[field].Type.IsCalendar()) {
-			only = false
-		}
-		return only
-	})
-	return only
+// isOfCalendar reports whether an expression moves or truncates a field that is a time, or takes a part that starts over.
+func (d *Dataset) isOfCalendar(n *pg.Node) bool {
+	m := d.monotonic(n)
+	if m == nil {
+		_, m = d.cycleWitness(usualBranch(n).GetFuncCall())
+	}
+	return m != nil && m.family.isCalendar() && d.fields[m.field].Type.IsCalendar()
+}
+
+// isHarmless reports whether a node fails only if one of its operands does.
+func (d *Dataset) isHarmless(n *pg.Node) bool {
+	switch x := n.Node.(type) {
+	case *pg.Node_ColumnRef, *pg.Node_BoolExpr, *pg.Node_NullTest, *pg.Node_BooleanTest, *pg.Node_CaseWhen, *pg.Node_CoalesceExpr, *pg.Node_List:
+		return true
+	case *pg.Node_CaseExpr:
+		return usualBranch(n) == n
+	case *pg.Node_AExpr:
+		return harmless[pgtree.LastName(x.AExpr.Name)]
+	case *pg.Node_FuncCall:
+		return harmless[pgtree.FuncName(x.FuncCall)]
+	case *pg.Node_TypeCast:
+		to, field, counted := castName(x.TypeCast.TypeName), d.fieldOf(x.TypeCast.Arg), pgtree.FuncName(x.TypeCast.Arg.GetFuncCall())
+		return castFamilies[to] == textFamily || field >= 0 && widens(d.fields[field].Type, x.TypeCast.TypeName) ||
+			to == "int4" && (counted == "length" || counted == "strlen" || counted == "strpos")
+	}
+	return false
 }
 
 // mostCornerFields bounds the fields whose extremes are tried in every combination.
 const mostCornerFields = 8
 
-// neverOverflows tries a sum of multiples of fields at the corners of their bounds, where each of its parts is greatest and least.
+// neverOverflows tries a monotonic term, or a sum of multiples of fields, at the corners of their bounds, where each of its parts is greatest and least.
 func (d *Dataset) neverOverflows(ctx context.Context, t *term) (bool, error) {
 	if len(t.fields) == 0 || len(t.fields) > mostCornerFields {
 		return len(t.fields) == 0, nil

@@ -47,7 +47,7 @@ func (a *aggregation) namesOutput(expr *pg.Node) (found bool) {
 
 // differ reports whether partials of different classes are sure to have different values of a key,
 // which is the only one of its field. They have if it is the field itself or its one witness, but
-// for the values that SQL holds equal and classes do not: zeros and NaNs, and NULLs of two origins.
+// for the values that SQL holds equal and classes do not: zeros and NaNs, NULLs of two origins, and two stretches.
 func (p *partials) differ(key rollupKey) bool {
 	field := key.term.fields[0]
 	if p.fieldOf(key.term.expr) == field {
@@ -59,7 +59,7 @@ func (p *partials) differ(key rollupKey) bool {
 	k := slices.Index(p.keyFields, field)
 	return !slices.ContainsFunc(p.list, func(each *partial) bool {
 		class := each.keys[k].class
-		return !strings.HasPrefix(class, "~") || strings.Contains(class, "<nil>") || class == "~-0,"
+		return !strings.HasPrefix(class, "~") || strings.Contains(class, "<nil>") || strings.Contains(class, longStretch) || class == "~-0,"
 	})
 }
 

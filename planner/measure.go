@@ -11,8 +11,6 @@ import (
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ordinal"
-	"github.com/weftdb/weft/internal/pgtree"
-	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
@@ -40,12 +38,6 @@ type measure struct {
 	states []state
 	// weights has an entry for each term, once they are needed.
 	weights []*big.Rat
-}
-
-// linearTerm is a factor times a field, or a constant if field is -1.
-type linearTerm struct {
-	field  int
-	factor *big.Rat
 }
 
 // plain reports whether the measure is one field as it stands.
@@ -156,99 +148,4 @@ func (r *rollup) measureFor(ctx context.Context, function string, expr *pg.Node,
 		r.measures = append(r.measures, m)
 	}
 	return m, nil
-}
-
-// linear returns an expression as a sum of multiples of numeric fields, or nil if it is not one, or may round.
-func (d *Dataset) linear(expr *pg.Node) []linearTerm {
-	if field := d.fieldOf(expr); field >= 0 && d.fields[field].Type.IsNumber() && d.fields[field].Type.ID != types.Float {
-		return []linearTerm{{field, big.NewRat(1, 1)}}
-	}
-	if constant := exactLiteral(expr); constant != nil {
-		return []linearTerm{{-1, constant}}
-	}
-	if cast := expr.GetTypeCast(); cast != nil {
-		if field := d.fieldOf(cast.Arg); field >= 0 && widens(d.fields[field].Type, cast.TypeName) {
-			return []linearTerm{{field, big.NewRat(1, 1)}}
-		}
-		return nil
-	}
-	e := expr.GetAExpr()
-	if e == nil || e.Kind != pg.A_Expr_Kind_AEXPR_OP {
-		return nil
-	}
-	left, right := d.linear(e.Lexpr), d.linear(e.Rexpr)
-	scaled := func(terms []linearTerm, by *big.Rat) (out []linearTerm) {
-		for _, t := range terms {
-			out = append(out, linearTerm{t.field, new(big.Rat).Mul(t.factor, by)})
-		}
-		return out
-	}
-	switch op := pgtree.LastName(e.Name); {
-	case right == nil || left == nil && e.Lexpr != nil:
-		return nil
-	case op == "+":
-		return append(left, right...)
-	case op == "-":
-		return append(left, scaled(right, big.NewRat(-1, 1))...)
-	case op == "*" && exactLiteral(e.Rexpr) != nil:
-		return scaled(left, right[0].factor)
-	case op == "*" && exactLiteral(e.Lexpr) != nil:
-		return scaled(right, left[0].factor)
-	}
-	return nil
-}
-
-// exactLiteral reads a number that is written in few enough plain digits to be an integer or a decimal.
-func exactLiteral(n *pg.Node) *big.Rat {
-	if cast := n.GetTypeCast(); cast != nil {
-		return castLiteral(cast)
-	}
-	if integer := n.GetAConst().GetIval(); integer != nil {
-		return big.NewRat(int64(integer.Ival), 1)
-	}
-	digits := n.GetAConst().GetFval().GetFval()
-	if digits == "" || len(digits) > 18 || strings.Trim(digits, "-.0123456789") != "" {
-		return nil
-	}
-	number, _ := new(big.Rat).SetString(digits)
-	return number
-}
-
-// castLiteral reads a number under a cast to an exact type that does not round it, as a parameter is.
-func castLiteral(cast *pg.TypeCast) *big.Rat {
-	inner, name := cast.Arg, pgtree.LastName(cast.TypeName.Names)
-	if isBareString(inner) {
-		inner = pgtree.Number(textLiteral(inner))
-	}
-	number, scale := exactLiteral(inner), 0
-	if name == "numeric" && len(cast.TypeName.Typmods) == 2 {
-		scale = int(cast.TypeName.Typmods[1].GetAConst().GetIval().GetIval())
-	} else if integerWidths[name] == 0 {
-		return nil
-	}
-	if number == nil || len(cast.TypeName.ArrayBounds) > 0 {
-		return nil
-	}
-	if digits, exact := number.FloatPrec(); !exact || digits > scale {
-		return nil
-	}
-	return number
-}
-
-// integerWidths are the bytes of the types that a cast may name.
-var integerWidths = map[string]int{"int2": 2, "int4": 4, "int8": 8, "hugeint": 16}
-
-// widens reports whether a cast changes no value of a type, but for a double's rounding.
-func widens(from types.Type, to *pg.TypeName) bool {
-	switch name := pgtree.LastName(to.Names); {
-	case len(to.ArrayBounds) > 0:
-		return false
-	case name == "float8" || name == "double":
-		return from.IsNumber()
-	case name == "numeric" && len(to.Typmods) == 2:
-		precision, scale := int(to.Typmods[0].GetAConst().GetIval().GetIval()), int(to.Typmods[1].GetAConst().GetIval().GetIval())
-		return from.IsExact() && scale >= from.Scale && precision-scale >= from.WholeDigits()
-	default:
-		return from.IsInteger() && (duck.Width(&from) < integerWidths[name] || name == pgtypes.Name(from) && from.ID != types.HugeInt)
-	}
 }

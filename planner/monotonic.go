@@ -1,7 +1,7 @@
 package planner
 
 import (
-	"strconv"
+	"math"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -56,12 +56,11 @@ var castFamilies = map[string]family{
 	"text": textFamily, "varchar": textFamily,
 }
 
-// roundings are monotonic in their first argument. A numeric's quotient is not, since its scale varies.
+// roundings are monotonic in their first argument. So are quotients, within the stretches that a probe tells apart.
 var roundings = map[string]bool{
 	"floor": true, "ceil": true, "ceiling": true, "round": true, "round_even": true, "trunc": true,
-	"weft_floor": true, "weft_ceil": true, "weft_round": true, "weft_trunc": true, "weft_rint": true, "weft_trim_scale": true,
-	"weft_floor_quotient": true, "weft_ceil_quotient": true, "weft_round_quotient": true, "weft_trunc_quotient": true,
-	"weft_float4": true, "weft_float8": true,
+	"weft_floor": true, "weft_ceil": true, "weft_round": true, "weft_trunc": true, "weft_trim_scale": true, "weft_fit": true,
+	"weft_float4": true, "weft_float8": true, "weft_negate": true, "weft_div": true,
 }
 
 var numericOperators = map[string]string{"weft_add": "+", "weft_subtract": "-", "weft_multiply": "*"}
@@ -121,7 +120,7 @@ func (d *Dataset) monotonicArithmetic(e *pg.A_Expr) *monotone {
 	case m == nil:
 		return nil
 	// Factors are kept small so that a finite value stays finite, short of NaN from infinity times 0.
-	case m.family == numberFamily && (constant == nil || isNumber && number != 0 && 1e-30 < max(number, -number) && max(number, -number) < 1e30):
+	case m.family == numberFamily && (constant == nil || isNumber && (op == "+" || op == "-" || 1e-30 < math.Abs(number)) && math.Abs(number) < 1e30):
 		return m
 	case op != "+" && op != "-" || op == "-" && constant == e.Lexpr:
 		return nil
@@ -153,7 +152,7 @@ func (d *Dataset) monotonicCall(call *pg.FuncCall) *monotone {
 	}
 	alone := len(call.Args) == 1
 	switch {
-	case m.family == numberFamily && position == 0 && roundings[name]:
+	case m.family == numberFamily && position == 0 && (roundings[name] || quotients[name]):
 		return m
 	case m.family == numberFamily && numericOperators[name] != "" && len(call.Args) == 2:
 		return d.monotonicArithmetic(pgtree.Op(numericOperators[name], call.Args[0], call.Args[1]).GetAExpr())
@@ -174,32 +173,4 @@ func (d *Dataset) monotonicCall(call *pg.FuncCall) *monotone {
 		return &monotone{m.field, timestampFamily}
 	}
 	return nil
-}
-
-// numberLiteral reads a number, as written or as a parameter gives it.
-func numberLiteral(n *pg.Node) (float64, bool) {
-	if cast := n.GetTypeCast(); cast != nil && castFamilies[pgtree.LastName(cast.TypeName.Names)] == numberFamily && len(cast.TypeName.ArrayBounds) == 0 {
-		number, err := strconv.ParseFloat(textLiteral(cast.Arg), 64)
-		if err != nil {
-			number, _ = numberLiteral(cast.Arg)
-		}
-		// A cast may round a fraction to 0.
-		return number, max(number, -number) >= 1 || number != 0 && strings.HasPrefix(pgtree.LastName(cast.TypeName.Names), "float")
-	}
-	switch value := n.GetAConst().GetVal().(type) {
-	case *pg.A_Const_Ival:
-		return float64(value.Ival.GetIval()), true
-	case *pg.A_Const_Fval:
-		number, err := strconv.ParseFloat(value.Fval.Fval, 64)
-		return number, err == nil
-	}
-	return 0, false
-}
-
-// textLiteral reads a string, or returns "".
-func textLiteral(n *pg.Node) string {
-	if cast := n.GetTypeCast(); cast != nil && castFamilies[pgtree.LastName(cast.TypeName.Names)] == textFamily && len(cast.TypeName.ArrayBounds)+len(cast.TypeName.Typmods) == 0 {
-		n = cast.Arg
-	}
-	return n.GetAConst().GetSval().GetSval()
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -91,25 +93,29 @@ func (a *aggregation) aggregate(ctx context.Context, n *pg.Node, call *pg.FuncCa
 // merge rewrites an aggregate to merge a measure's states, if there is a measure for it.
 func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, merger merger) (handled bool, err error) {
 	name, m, filter := pgtree.FuncName(call), &a.rollup.rowCount, call.AggFilter
-	// zeroIf is when a sum that would be NULL is 0.
-	zeroIf := ""
+	// zeroIf is when a sum that would be NULL is 0, which the query wrote as zero.
+	zeroIf, zero := "", pgtree.Int(0)
 	if len(call.Args) == 1 {
 		arg := call.Args[0]
+		// A CASE that repeats the FILTER only keeps its argument from the other rows.
+		if c := arg.GetCaseExpr(); filter != nil && c.GetArg() == nil && len(c.GetArgs()) == 1 && c.Defresult == nil && pgtree.Equal(c.Args[0].GetCaseWhen().Expr, filter) {
+			arg = c.Args[0].GetCaseWhen().Result
+		}
 		// sum(CASE WHEN c THEN x END) is sum(x) FILTER (WHERE c).
 		if c := arg.GetCaseExpr(); c != nil && c.Arg == nil && len(c.Args) == 1 && filter == nil {
 			if orZero := name == "sum" && isZero(c.Defresult); orZero || c.Defresult == nil || c.Defresult.GetAConst().GetIsnull() {
 				if arg, filter = c.Args[0].GetCaseWhen().Result, c.Args[0].GetCaseWhen().Expr; orZero {
-					zeroIf = "count(*) > count(*)#"
+					zeroIf, zero = "count(*) > count(*)#", c.Defresult
 				}
 			}
 		} else if args := arg.GetCoalesceExpr().GetArgs(); name == "sum" && len(args) == 2 && isZero(args[1]) {
-			arg, zeroIf = args[0], "count(*)# > 0"
+			arg, zeroIf, zero = args[0], "count(*)# > 0", args[1]
 		}
 		expr, err := a.in.translate(ctx, arg)
 		if expr == nil {
 			return false, err
 		}
-		if m, err = a.rollup.measureFor(ctx, name, expr, a.guarded || filter != nil); m == nil {
+		if m, err = a.rollup.measureFor(ctx, name, expr, a.guarded || filter != nil); m == nil || !keepsType(m.typ, zero) {
 			return false, err
 		}
 	} else if name != "count" {
@@ -145,6 +151,22 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 }
 
 func isZero(n *pg.Node) bool {
-	number := exactLiteral(n)
-	return number != nil && number.Sign() == 0
+	number, known := numberLiteral(n)
+	return known && number == 0
+}
+
+// keepsType reports whether values of a type have the same type of sum with a zero among them.
+func keepsType(t types.Type, zero *pg.Node) bool {
+	cast := zero.GetTypeCast()
+	switch name := castName(cast.GetTypeName()); {
+	case t.IsFloat():
+		return name != "weft_numeric"
+	case name == "numeric":
+		return t.ID == types.Decimal && scaleOfCast(cast.TypeName) >= 0 && scaleOfCast(cast.TypeName) <= t.Scale
+	case cast != nil:
+		return integerWidths[name] > 0
+	}
+	digits := zero.GetAConst().GetFval().GetFval()
+	_, fraction, _ := strings.Cut(digits, ".")
+	return digits == "" || t.ID == types.Decimal && exactLiteral(zero) != nil && len(fraction) <= t.Scale
 }

@@ -22,7 +22,11 @@ func (a *aggregation) keyFor(ctx context.Context, n *pg.Node, guarded bool) (str
 		return "", err
 	}
 	if guarded {
-		if t, err := a.in.analyze(ctx, expr); t == nil || a.in.mayFail(t) {
+		t, err := a.in.analyze(ctx, expr)
+		if t == nil {
+			return "", err
+		}
+		if safe, err := a.in.neverFails(ctx, t); !safe {
 			return "", err
 		}
 	}

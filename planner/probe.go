@@ -29,8 +29,10 @@ type probe struct {
 	d     *Dataset
 	field int
 	// outcome, if there is one, is the predicate; it is selected before the witnesses.
-	outcome    bool
-	selected   string
+	outcome  bool
+	selected string
+	// operands counts the columns after the witnesses, which are those of their quotients.
+	operands   int
 	witnessed  bool
 	clocks     clocks
 	failed     bool
@@ -41,7 +43,7 @@ type probe struct {
 
 type observation struct {
 	outcome any
-	// class is the same for two values just when all witnesses are.
+	// class is the same for two values just when all witnesses are, and the stretches of their quotients.
 	class string
 }
 
@@ -49,8 +51,10 @@ type observation struct {
 func (d *Dataset) newProbe(field int, predicate *pg.Node, witnesses []*pg.Node) (*probe, error) {
 	p := &probe{d: d, field: field, outcome: predicate != nil, witnessed: len(witnesses) > 0, observed: map[ordinal.Value]*observation{}}
 	p.failed = !ordinal.Ordered(d.fields[field].Type)
+	operands := operandsOfQuotients(witnesses)
+	p.operands = len(operands)
 	var selected []string
-	for i, expr := range append([]*pg.Node{predicate}, witnesses...) {
+	for i, expr := range slices.Concat([]*pg.Node{predicate}, witnesses, operands) {
 		if expr == nil {
 			continue
 		}
@@ -105,7 +109,7 @@ func (p *probe) run(ctx context.Context) error {
 	}
 	from, release := p.d.Conn.Lend([]types.Column{column}, values)
 	defer release()
-	_, rows, err := p.d.evaluate(ctx, "SELECT "+p.selected+" FROM "+from)
+	columns, rows, err := p.d.evaluate(ctx, "SELECT "+p.selected+" FROM "+from)
 	if p.failed = len(rows) != len(values); p.failed {
 		return err
 	}
@@ -114,7 +118,8 @@ func (p *probe) run(ctx context.Context) error {
 		if p.outcome {
 			observations[i].outcome, row = row[0], row[1:]
 		}
-		observations[i].class = classOf(row)
+		witnesses := len(row) - p.operands
+		observations[i].class = classOf(row[:witnesses]) + stretchesOf(columns[len(columns)-p.operands:], row[witnesses:])
 		if i > 0 {
 			p.observed[p.unobserved[i-1]] = &observations[i]
 		}

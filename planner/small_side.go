@@ -134,7 +134,7 @@ func (e *Env) foldSubqueries(ctx context.Context, condition *pg.Node, sc scope) 
 
 func (e *Env) foldValue(ctx context.Context, n *pg.Node, side *smallSide) error {
 	c := side.columns[0]
-	if !c.Type.IsNumber() && !c.Type.IsCalendar() {
+	if !c.Type.IsNumber() && c.Type.ID != types.Numeric && !c.Type.IsCalendar() {
 		return nil
 	}
 	_, rows, err := e.evaluate(ctx, fmt.Sprintf("SELECT CAST(%s AS VARCHAR), CAST(CAST(%[1]s AS VARCHAR) AS %s) = %[1]s FROM %[3]s", types.QuoteName(c.Name), c.Type, side.from))

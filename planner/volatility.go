@@ -130,7 +130,8 @@ func callStability(ctx context.Context, conn *duck.Conn, call *pg.FuncCall) (sta
 	if call.Over != nil || qualified {
 		return relational, nil
 	}
-	if syntaxFunctions[name] || pgtree.IsLambda(call) || name == "age" && len(call.Args) == 2 {
+	// DuckDB calls error volatile to keep it from being folded, but whether it is reached follows from the row.
+	if name == "error" || syntaxFunctions[name] || pgtree.IsLambda(call) || name == "age" && len(call.Args) == 2 {
 		return immutable, nil
 	}
 	functions, err := loadFunctions(ctx, conn)
