@@ -42,8 +42,12 @@ func (c *call) rollup(ctx context.Context) (*pg.Node, error) {
 	query := pgtree.Select(nil, relation)
 	s := query.GetSelectStmt()
 	for i, key := range keys {
-		s.TargetList = append(s.TargetList, pgtree.Target(key.expr, key.name))
-		s.GroupClause = append(s.GroupClause, pgtree.Int(int64(i+1)))
+		shown, by := key.expr, pgtree.Int(int64(i+1))
+		// 1.0 and 1.00 are one group, for which either may stand.
+		if key.typ.ID == types.Numeric {
+			shown, by = pgtree.Call("min", key.expr), pgtree.Call("weft_trim_scale", pgtree.Clone(key.expr))
+		}
+		s.TargetList, s.GroupClause = append(s.TargetList, pgtree.Target(shown, key.name)), append(s.GroupClause, by)
 		s.SortClause = append(s.SortClause, pg.MakeSortByNode(pgtree.Int(int64(i+1)), pg.SortByDir_SORTBY_ASC, pg.SortByNulls_SORTBY_NULLS_LAST, -1))
 	}
 	countRows := pgtree.Call("count")
@@ -51,15 +55,25 @@ func (c *call) rollup(ctx context.Context) (*pg.Node, error) {
 	s.TargetList = append(s.TargetList, pgtree.Target(countRows, "row_count"))
 	for _, measure := range measures {
 		for _, name := range []string{"count", "sum", "min", "max", "avg", "stddev"} {
-			value := pgtree.Call(name, pgtree.Clone(measure.expr))
-			if !measure.typ.IsNumber() && (name == "sum" || name == "avg" || name == "stddev") {
-				value = pgtree.Cast(pgtree.Null(), string(types.Double))
-			}
-			s.TargetList = append(s.TargetList, pgtree.Target(value, measure.name+"_"+name))
+			s.TargetList = append(s.TargetList, pgtree.Target(measure.aggregate(name), measure.name+"_"+name))
 		}
 	}
 	s.WhereClause, err = c.predicate(ctx)
 	return query, err
+}
+
+// aggregate gives avg and stddev as doubles, and NULL for what only a number has.
+func (m namedExpr) aggregate(name string) *pg.Node {
+	value := pgtree.Clone(m.expr)
+	switch {
+	case m.typ.IsNumber() || name == "count" || name == "min" || name == "max":
+		return pgtree.Call(name, value)
+	case m.typ.ID != types.Numeric:
+		return pgtree.Cast(pgtree.Null(), string(types.Double))
+	case name == "sum":
+		return pgtree.Call("weft_sum", value)
+	}
+	return pgtree.Call(name, pgtree.Cast(value, string(types.Double)))
 }
 
 func (c *call) list(ctx context.Context, name string) (entries []namedExpr, err error) {
