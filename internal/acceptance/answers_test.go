@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weftdb/weft/pgwire"
@@ -26,6 +27,8 @@ type query struct {
 type rounding struct {
 	slack   float64
 	squared bool
+	// spread is set for a variance or its root, which on a dataset has a double's digits even as a numeric.
+	spread bool
 }
 
 func (q query) on(relation string) string { return strings.ReplaceAll(q.text, "$T", relation) }
@@ -57,7 +60,14 @@ func (l *lab) answerOf(q query, relation string) (answer, error) {
 func (l *lab) execute(statement pgwire.Statement, args []pgwire.Arg) (a answer, err error) {
 	result, err := l.session.Execute(l.Context(), statement, args)
 	if err == nil {
-		for a.fields = result.Fields(); err == nil; {
+		a.fields = slices.Clone(result.Fields())
+		for i, field := range a.fields {
+			// DuckDB names a column by its text, in which a subquery has d or plain.
+			if strings.Contains(field.Name, "SELECT ") {
+				a.fields[i].Name = "?column?"
+			}
+		}
+		for err == nil {
 			var rows [][]any
 			rows, err = result.Next()
 			a.rows = append(a.rows, rows...)
@@ -117,13 +127,34 @@ func (q query) spell(a answer) (rows []spelledRow) {
 }
 
 func (r rounding) allows(got, want any) bool {
-	x, gotFloat := got.(float64)
-	y, wantFloat := want.(float64)
+	x, gotFloat := r.float(got)
+	y, wantFloat := r.float(want)
 	if !gotFloat || !wantFloat {
 		return groupName(got) == groupName(want)
+	}
+	// An exact variance or root is rounded to PostgreSQL's scale, which may be 0.
+	if digits, isNumeric := want.(string); isNumeric {
+		if _, fraction, _ := strings.Cut(digits, "."); math.Abs(x-y) <= math.Pow10(-len(fraction))/2 {
+			return true
+		}
 	}
 	if r.squared {
 		x, y = math.Sqrt(x), math.Sqrt(y)
 	}
+	if _, single := want.(float32); single {
+		r.slack += math.Abs(y) / (1 << 23)
+	}
 	return near(x, y, r.slack)
+}
+
+func (r rounding) float(value any) (float64, bool) {
+	switch v := value.(type) {
+	case float32:
+		return float64(v), true
+	case string:
+		x, err := strconv.ParseFloat(v, 64)
+		return x, err == nil && r.spread
+	}
+	x, isFloat := value.(float64)
+	return x, isFloat
 }

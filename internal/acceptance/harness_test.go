@@ -101,6 +101,21 @@ func (l *lab) weft(format string, args ...any) [][]any {
 	return rows
 }
 
+var dialects = []string{"postgres", "duckdb"}
+
+// speak sets the dialect. The planner gets PostgreSQL's statements lowered, and DuckDB's as they were written.
+func (l *lab) speak(dialect string) { l.weft("SET weft.dialect = '%s'", dialect) }
+
+// copyPlain makes the table plain with a source's own types, which PostgreSQL's dialect would change.
+func (l *lab) copyPlain(source string) {
+	l.Helper()
+	dialect := l.weft("SHOW weft.dialect")[0][0].(string)
+	l.speak("duckdb")
+	l.weft("DROP TABLE IF EXISTS plain CASCADE")
+	l.weft("CREATE TABLE plain AS SELECT * FROM read_parquet('%s')", source)
+	l.speak(dialect)
+}
+
 // duck runs a statement in the judge.
 func (l *lab) duck(format string, args ...any) [][]any {
 	l.Helper()

@@ -19,6 +19,7 @@ var sweeps = []struct{ columns, forms []string }{
 		[]string{
 			"@", "-@", "@ * -1e29", "@ * 1e29 - 1", "@ / -7", "7 / @", "@ * 0.4::int", "3 - @", "@ * @", "@ % 700", "@::real", "@::float8", "@::int", "@::numeric(5, 1)", "@::text",
 			"@::boolean", "round(@, -2)", "round(@, 2)", "trunc(@, -400)", "round(@::float8, 305)", "ceil(@)", "abs(@)", "to_timestamp(@)", "nullif(@, 500)",
+			"@ / 12.0", "@::numeric / -0.7", "floor(@ / 3.0)", "round(@ / 7.0, 1)", "round(@)", "round(@::numeric, 2)", "div(@::numeric, 3)", "@::numeric * 0.5 + 1",
 		},
 	},
 	{
@@ -52,13 +53,15 @@ func TestBoundsProveNothingFalseAboutAnExpression(t *testing.T) {
 	}
 	source := l.write("source", rows, strings.Join(selected, ", "))
 	l.structure(source, []key{{"id"}}, "row_group_size = 1500")
-	l.weft("CREATE TABLE plain AS SELECT * FROM read_parquet('%s')", source)
+	l.copyPlain(source)
 
 	var tried, proved int
 	for range *seeds * 25 {
 		s := d.IntN(len(sweeps))
 		expr := "(" + strings.ReplaceAll(pick(d, sweeps[s].forms...), "@", fmt.Sprintf("c%d_%d", s, d.IntN(len(sweeps[s].columns)))) + ")"
 		l.weft("SET TimeZone = '%s'", pick(d, "UTC", "America/New_York"))
+		dialect := pick(d, dialects...)
+		l.speak(dialect)
 		value, err := l.try(fmt.Sprintf("SELECT %s::text FROM plain WHERE id = %d", expr, d.IntN(rows)))
 		if err != nil || value[0][0] == nil {
 			continue
@@ -73,7 +76,7 @@ func TestBoundsProveNothingFalseAboutAnExpression(t *testing.T) {
 		got := l.weft("SELECT min_rows, max_rows, (SELECT row_count FROM dataset_rollup('d', NULL, 'id', %s)) FROM dataset_estimate('d', %[1]s)", quoted)[0]
 		least, most := got[0].(int64), got[1].(int64)
 		if least > want || most < want || got[2] != want {
-			t.Errorf("in %s, %d rows have %s, but the estimate is %d to %d and the count %d", l.session.Location(), want, predicate, least, most, got[2])
+			t.Errorf("in %s and %s, %d rows have %s, but the estimate is %d to %d and the count %d", dialect, l.session.Location(), want, predicate, least, most, got[2])
 		}
 		if tried++; most-least < rows {
 			proved++

@@ -25,6 +25,9 @@ type world struct {
 	places map[string][][2]int64
 }
 
+// dialectOf gives each dialect both odd and even seeds, which are structured in two ways.
+func dialectOf(seed uint64) string { return dialects[seed/2%2] }
+
 func newWorld(l *lab, seed uint64) *world {
 	w := &world{lab: l, dice: newDice(seed), places: map[string][][2]int64{}}
 	w.table = w.dice.table()
@@ -36,13 +39,13 @@ func newWorld(l *lab, seed uint64) *world {
 		}
 	})
 	l.weft("SET TimeZone = '%s'", zone)
+	l.speak(dialectOf(seed))
 	for _, y := range l.structure(source, keys, options) {
 		for _, row := range l.duck("SELECT file_index::BIGINT, file_row_group_number::BIGINT FROM read_parquet(%s) ORDER BY id", y.list()) {
 			w.places[y.name] = append(w.places[y.name], [2]int64{row[0].(int64), row[1].(int64)})
 		}
 	}
-	l.weft("DROP TABLE IF EXISTS plain")
-	l.weft("CREATE TABLE plain AS SELECT * FROM read_parquet('%s')", source)
+	l.copyPlain(source)
 	w.predicates = predicates{w.dice, w.table.columns, keys, func(expr string) (string, bool) {
 		rows, err := l.try(fmt.Sprintf("SELECT %s::text FROM plain WHERE id = %d", expr, w.IntN(w.table.rows)))
 		if err != nil || rows[0][0] == nil {

@@ -59,10 +59,10 @@ func (l *lab) structureAtRandom(d dice, seed uint64, t randomTable) (keys []key,
 		}
 	})
 	l.weft("SET TimeZone = '%s'", zone)
+	l.speak(dialectOf(seed))
 	l.weft("DROP DATASET IF EXISTS d CASCADE")
-	l.weft("DROP TABLE IF EXISTS plain CASCADE")
 	l.weft("%s", statement)
-	l.weft("CREATE TABLE plain AS SELECT * FROM read_parquet('%s')", source)
+	l.copyPlain(source)
 	for _, relation := range []string{"d", "plain"} {
 		l.weft("CREATE VIEW %s_view AS SELECT *, moment::date AS day FROM %[1]s WHERE grade IS DISTINCT FROM 0", relation)
 	}

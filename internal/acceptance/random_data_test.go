@@ -115,7 +115,7 @@ func (d dice) keys(t randomTable) (keys []key) {
 func (d dice) grouping(c columnKind) string {
 	forms := map[family][]string{
 		number:   {"floor(@::float8 / 1000)", "@ > 10"},
-		calendar: {"date_trunc('month', @)", "date_trunc('day', @)", "@::date", "extract(year FROM @)"},
+		calendar: {"date_trunc('month', @)", "date_trunc('day', @)", "@::date", "date_part('year', @)"},
 		text:     {"left(@, 1)", "length(@)", "lower(@)"},
 		other:    {"@ IS NULL", "left(@::text, 1)"},
 	}

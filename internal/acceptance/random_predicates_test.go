@@ -66,7 +66,7 @@ func (p predicates) operand() (columnKind, string) {
 		}
 	}
 	forms := map[family][]string{
-		number: {"-@", "@ + 1", "7 - @", "@ * -2", "@ / 3", "@ * 0.5", "@ % 10", "abs(@)", "floor(@)", "round(@)", "@::float8", "@::real", "@::bigint", "@::text", "coalesce(@, 0)"},
+		number: {"-@", "@ + 1", "7 - @", "@ * -2", "@ / 3", "@ / 7.0", "@ * 0.5", "@ % 10", "abs(@)", "floor(@)", "round(@)", "@::float8", "@::real", "@::bigint", "@::text", "coalesce(@, 0)"},
 		calendar: {"@::date", "@::timestamp", "@::timestamptz", "date_trunc('hour', @)", "date_trunc('week', @)", "date_trunc('month', @)", "@ + interval '1 month'",
 			"@ - interval '1 day'", "extract(year FROM @)", "extract(hour FROM @::timestamp)", "extract(epoch FROM @)", "@ AT TIME ZONE 'America/New_York'"},
 		text:  {"lower(@)", "left(@, 2)", "substr(@, 2)", "length(@)", "@ || 'x'", "coalesce(@, 'b')"},

@@ -125,7 +125,7 @@ func (g queries) aggregate() (string, *rounding) {
 		"sum(@::float8)#", "sum(-@)#", "sum(coalesce(@, 0))#", "sum(@)# / count(*)", "coalesce(sum(@)#, 0)", "sum(CASE WHEN ? THEN @ END)", "sum(CASE WHEN ? THEN @ ELSE 0 END)", "avg(CASE WHEN ? THEN @ END)",
 		"sum(CASE WHEN ? THEN 1 ELSE 0 END)", "count(CASE WHEN ? THEN @ END)")
 	r := &rounding{slack: 1e-11 * g.largest[c.name], squared: strings.HasPrefix(form, "var")}
-	if r.squared || strings.HasPrefix(form, "stddev") {
+	if r.spread = r.squared || strings.HasPrefix(form, "stddev"); r.spread {
 		// A plain scan's running mean is itself off by a rounding for each row.
 		r.slack /= 10
 	}
@@ -222,6 +222,6 @@ func (g queries) nested() query {
 
 func (g queries) withParameters() query {
 	return query{ordered: true, args: []string{g.moment(), pick(g.dice, "{a,b}", "{c}", "{}", "{a,NULL}"), pick(g.dice, "1", "50")}, text: fmt.Sprintf(
-		"SELECT %s, count(*), sum(amount) FROM $T WHERE moment %s $1 AND kind %s ($2) GROUP BY 1 ORDER BY 1 LIMIT $3",
+		"SELECT %s, count(*), sum(amount) FROM $T WHERE moment %s $1 AND kind %s ($2::text[]) GROUP BY 1 ORDER BY 1 LIMIT $3",
 		g.groupKey(), pick(g.dice, "<", ">="), pick(g.dice, "= ANY", "<> ALL"))}
 }

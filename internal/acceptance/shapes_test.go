@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,7 +20,7 @@ import (
 //	fails       a query that both d and plain refuse
 //
 // Any other verb is how a query must be answered, as howAnswered names it. It must give the same on d as on
-// plain, in the same order if it has an ORDER BY.
+// plain, in the same order if it has an ORDER BY. A query is tried in both dialects, unless one comes before its verb.
 func TestShapesOfQueries(t *testing.T) {
 	t.Parallel()
 	paths, _ := filepath.Glob("testdata/shapes/*.txt")
@@ -27,12 +28,12 @@ func TestShapesOfQueries(t *testing.T) {
 		t.Fatal("there are no files of shapes")
 	}
 	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) { newLab(t, inMemory).playShapes(path) })
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) { newLab(t, inMemory).playShapes(path, dialects) })
 	}
-	t.Run("rollups after a scatter", func(t *testing.T) { newLab(t, 100_000).playShapes("testdata/shapes/rollups.txt") })
+	t.Run("rollups after a scatter", func(t *testing.T) { newLab(t, 100_000).playShapes("testdata/shapes/rollups.txt", dialects[:1]) })
 }
 
-func (l *lab) playShapes(path string) {
+func (l *lab) playShapes(path string, dialects []string) {
 	file, err := os.ReadFile(path)
 	l.check(err)
 	var source string
@@ -45,8 +46,7 @@ func (l *lab) playShapes(path string) {
 			source = l.write(fmt.Sprint("line", i), 6000, text)
 		case verb == "structure":
 			l.weft("STRUCTURE DATASET d FROM '%s' %s", source, text)
-			l.weft("DROP TABLE IF EXISTS plain")
-			l.weft("CREATE TABLE plain AS SELECT * FROM read_parquet('%s')", source)
+			l.copyPlain(source)
 		case verb == "run":
 			if l.weft("%s", q.on("plain")); q.on("d") != text {
 				l.weft("%s", q.on("d"))
@@ -54,13 +54,23 @@ func (l *lab) playShapes(path string) {
 		case verb == "with":
 			args = strings.Split(text, " | ")
 		default:
-			if fault := l.faultOfShape(verb, q); fault != "" {
-				l.Errorf("%s:%d: %s\n%s", path, i+1, text, fault)
+			spoken := dialects
+			if dialect, how, found := strings.Cut(verb, " "); found {
+				spoken, verb = []string{dialect}, how
 			}
+			for _, dialect := range spoken {
+				l.speak(dialect)
+				if fault := l.faultOfShape(verb, q); fault != "" {
+					l.Errorf("%s:%d in %s: %s\n%s", path, i+1, dialect, text, fault)
+				}
+			}
+			l.speak("postgres")
 			args = nil
 		}
 	}
 }
+
+var spreadName = regexp.MustCompile("^(var|stddev)")
 
 func (l *lab) faultOfShape(how string, q query) string {
 	want, plainErr := l.answerOf(q, "plain")
@@ -73,8 +83,8 @@ func (l *lab) faultOfShape(how string, q query) string {
 	}
 	q.rounded = map[int]rounding{}
 	for column, field := range want.fields {
-		if field.Type.ID == types.Double {
-			q.rounded[column] = rounding{}
+		if spread := spreadName.MatchString(field.Name); field.Type.ID == types.Double || spread {
+			q.rounded[column] = rounding{spread: spread}
 		}
 	}
 	if fault := q.difference(got, want); fault != "" {
@@ -84,6 +94,42 @@ func (l *lab) faultOfShape(how string, q query) string {
 		return fmt.Sprintf("it was %s, want %s", actual, how)
 	}
 	return ""
+}
+
+func TestAnArrayOfThousandsOfKeysPrunes(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, inMemory)
+	source := l.write("source", 30_000, "i AS id, i::INT AS small, 'r' || (100000 + i) AS rider")
+	l.weft("STRUCTURE DATASET d FROM '%s' PARTITION BY id WITH (row_group_size = 3000)", source)
+	l.copyPlain(source)
+	for column, form := range map[string]string{"id": "%d", "small": "%d", "rider": "r1%05d"} {
+		keys := make([]string, 5000)
+		for i := range keys {
+			keys[i] = fmt.Sprintf(form, 2*i)
+		}
+		q := query{text: "SELECT id FROM $T WHERE " + column + " = ANY ($1)", args: []string{"{" + strings.Join(keys, ",") + "}"}}
+		if fault := l.faultOfShape("pruned", q); fault != "" {
+			t.Errorf("%s\n%s", q.text, fault)
+		}
+	}
+}
+
+func TestARollupOfQuotients(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, inMemory)
+	l.weft("STRUCTURE DATASET d FROM '%s' PARTITION BY id", l.write("source", 4, "i AS id, [1, 100000000][i % 2 + 1]::BIGINT AS size"))
+	for dialect, want := range map[string]string{
+		// The key is 1 in some rows and 1.0 in others.
+		"postgres": "[[1 4 2.00000000000000000000 0.5 2 0.5]]",
+		"duckdb":   "[[1 4 2 0.5 3 0.75]]",
+	} {
+		l.speak(dialect)
+		got := l.weft(`SELECT k, row_count, m_sum, m_avg, n_sum::int, n_avg
+			FROM dataset_rollup('d', 'round(size / size, (size %% 2)::int) AS k', 'id / 3.0 AS m, id / 2 AS n')`)
+		if fmt.Sprint(got) != want {
+			t.Errorf("in %s the rollup is %v, want %s", dialect, got, want)
+		}
+	}
 }
 
 // howAnswered names the shortcuts that the last query took, in all its reads together.

@@ -19,7 +19,7 @@ func TestSlicesKeepToTheirBudget(t *testing.T) {
 	eachMode(t, 4_000_000, func(l *lab) {
 		source := l.write("sliced", 150_000, slicedColumns)
 		l.weft("STRUCTURE DATASET d FROM '%s' PARTITION BY ts SUMMARIZE BY few, many WITH (time_grain = day, row_group_size = 4000)", source)
-		l.weft("CREATE TABLE plain AS SELECT * FROM read_parquet('%s')", source)
+		l.copyPlain(source)
 		for text, how := range map[string]string{
 			"SELECT ts::date, few, sum(id), avg(x) FROM $T GROUP BY 1, 2":                 "summarized",
 			"SELECT date_trunc('month', ts), many, sum(id), avg(x) FROM $T GROUP BY 1, 2": "summarized",
