@@ -52,7 +52,9 @@ var codes = []struct{ class, phrase, code string }{
 	{"Constraint", "foreign key", errs.ForeignKeyViolation},
 	{"Constraint", "CHECK", errs.CheckViolation},
 	{"Constraint", "uplicate key", errs.UniqueViolation},
+	{"Constraint", "contains duplicates", errs.UniqueViolation},
 	{"Constraint", "", errs.ConstraintViolation},
+	{"TransactionContext", "duplicate key", errs.UniqueViolation},
 	{"TransactionContext", "onflict", errs.SerializationFailure},
 	{"TransactionContext", "read-only", errs.ReadOnlyTransaction},
 	{"TransactionContext", "", errs.InvalidTransaction},
@@ -126,6 +128,9 @@ func translate(message string) *errs.Error {
 	case e.Code == errs.DivisionByZero:
 		// DuckDB quotes the expression, which is not the one that the user wrote.
 		e.Message, e.Hint = "division by zero", ""
+	case e.Code == errs.UniqueViolation && (strings.Contains(cause, `\x`) || strings.Contains(cause, "weft_")):
+		// The key is shown as it is stored, which is not as the user wrote it.
+		e.Message = "duplicate key value violates unique constraint"
 	case invalidated.MatchString(message):
 		// The cause may be another user's statement.
 		return errLost.WithHint("%s", errLost.Hint)

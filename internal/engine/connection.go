@@ -43,6 +43,10 @@ func (s *Session) freeConnection(ctx context.Context, st *statement) error {
 	defer cancel()
 	// An error can wait for the fetch that reaches it, unless it has spoiled DuckDB's transaction.
 	err := live.keepRest(ctx)
+	if st.Tree.GetTransactionStmt().GetKind() == pg.TransactionStmtKind_TRANS_STMT_COMMIT && err != nil && !errs.Has(err, errs.LimitExceeded) {
+		// A COMMIT that fails still ends the transaction.
+		return cmp.Or(err, s.finish(false))
+	}
 	if ctx.Err() != nil || s.txn.begun && !errs.Has(err, errs.LimitExceeded) {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgcopy"
 	"github.com/weftdb/weft/internal/pgtree"
-	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 	"github.com/weftdb/weft/sql"
 )
@@ -22,6 +21,9 @@ func (x *execution) copy(tree *pg.Node) (pgwire.Result, error) {
 	tree = pgtree.Clone(tree)
 	c := tree.GetCopyStmt()
 	if err := x.checkCopyForm(c); err != nil {
+		return nil, err
+	}
+	if err := x.leaveOutGenerated(c); err != nil {
 		return nil, err
 	}
 	var rows int64
@@ -53,6 +55,36 @@ func (x *execution) checkCopyForm(c *pg.CopyStmt) error {
 		return errs.New(errs.FeatureNotSupported, "COPY cannot use STDIN or STDOUT here").WithHint("Name a file.")
 	}
 	return nil
+}
+
+// leaveOutGenerated lists a table's other columns if it has generated ones, so that what is copied out can be loaded.
+func (x *execution) leaveOutGenerated(c *pg.CopyStmt) error {
+	if c.Relation == nil {
+		return nil
+	}
+	table, err := x.need(c.Relation)
+	if err != nil || table.kind != kindTable {
+		return err
+	}
+	generated, err := x.generatedColumns(table)
+	if len(generated) == 0 {
+		return err
+	}
+	for _, name := range pgtree.Strings(c.Attlist) {
+		if slices.Contains(generated, name) {
+			return errs.New(errs.InvalidColumnReference, "column %q is a generated column", name).WithHint("Leave it out, or copy a query.")
+		}
+	}
+	if len(c.Attlist) > 0 {
+		return nil
+	}
+	columns, err := x.columnsOf(table)
+	for _, column := range columns {
+		if !slices.Contains(generated, column.Name) {
+			c.Attlist = append(c.Attlist, pg.MakeStrNode(column.Name))
+		}
+	}
+	return err
 }
 
 // copiesAsPostgres is false for a file in a format, or with an option, that only DuckDB has.
@@ -97,7 +129,7 @@ func (x *execution) exportByDuck(tree *pg.Node) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if text, err = x.withoutNumerics(text, pgcopy.FormatIn(c.Options)); err != nil {
+	if text, err = x.withoutNumerics(text, cmp.Or(pgcopy.FormatIn(c.Options), formatOfFile(c.Filename))); err != nil {
 		return 0, err
 	}
 	c.Query, c.Relation, c.Attlist = pgtree.RawQuery(text), nil, nil
@@ -105,41 +137,4 @@ func (x *execution) exportByDuck(tree *pg.Node) (int64, error) {
 		return 0, err
 	}
 	return x.conn.Exec(x.ctx, text)
-}
-
-// withoutNumerics converts the columns of Weft's own numeric type, of which DuckDB's writers see only bytes.
-func (x *execution) withoutNumerics(query, format string) (string, error) {
-	described, err := x.conn.Describe(x.ctx, query)
-	if err != nil {
-		return "", err
-	}
-	substitute := cmp.Or(map[string]types.ID{"csv": types.Varchar, "json": types.JSON}[format], types.Double)
-	list, converted := make([]string, len(described.Columns)), false
-	for i, c := range described.Columns {
-		list[i] = fmt.Sprint("#", i+1)
-		if t := replaceNumerics(c.Type, substitute); !t.Equal(c.Type) {
-			if list[i], converted = fmt.Sprintf("CAST(%s AS %s)", list[i], t), true; substitute == types.Double {
-				x.notify(pgwire.Notice{
-					Message: fmt.Sprintf("column %q is a numeric of no fixed scale, and is written as double precision", c.Name),
-					Hint:    "Cast it to numeric(precision, scale) to keep it exact.",
-				})
-			}
-		}
-		list[i] += " AS " + types.QuoteName(c.Name)
-	}
-	if !converted {
-		return query, nil
-	}
-	return "SELECT " + strings.Join(list, ", ") + " FROM (" + query + ")", nil
-}
-
-func replaceNumerics(t types.Type, with types.ID) types.Type {
-	if t.ID == types.Numeric {
-		return types.Of(with)
-	}
-	t.Fields = slices.Clone(t.Fields)
-	for i := range t.Fields {
-		t.Fields[i].Type = replaceNumerics(t.Fields[i].Type, with)
-	}
-	return t
 }

@@ -26,6 +26,15 @@ func (x *execution) noticeAtOnce(verb string) {
 	}
 }
 
+// checkNotReplaying precedes a change to a dataset by a statement that is also for tables. One that is
+// being run again changed no dataset the first time, and must not now.
+func (x *execution) checkNotReplaying(dataset *relation) error {
+	if x.txn.journal.replaying {
+		return obstacle("A statement before it would now change " + dataset.String() + ".")
+	}
+	return nil
+}
+
 // tookEffect follows each change to a dataset.
 func (x *execution) tookEffect(change datasetChange) {
 	if x.statement.Command != nil {

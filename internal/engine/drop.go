@@ -167,6 +167,9 @@ func (x *execution) dropAs(verb string, list []*relation) error {
 
 func (x *execution) dropDatasets(verb string, list []*relation) error {
 	for _, r := range list {
+		if err := x.checkNotReplaying(r); err != nil {
+			return err
+		}
 		if err := x.engine.datasets.Drop(x.ctx, &sql.DropDataset{Name: r.name}, x.caller()); err != nil {
 			return err
 		}
@@ -191,5 +194,10 @@ func (x *execution) dropTemporaries() error {
 		}
 	}
 	sortByName(doomed)
-	return x.redefine(func() error { return x.dropStored(doomed) })
+	return x.redefine(func() error {
+		if err := x.dropStored(doomed); err != nil {
+			return err
+		}
+		return x.dropTemporaryRoutines()
+	})
 }

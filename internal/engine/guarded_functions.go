@@ -35,10 +35,12 @@ var (
 	}
 )
 
+func movesSequence(function string) bool { return function == "nextval" || function == "setval" }
+
 // checkFunction judges a call by its name in lower case, wherever it stands.
 func (x *execution) checkFunction(name string, arguments int) error {
 	switch {
-	case (name == "nextval" || name == "setval") && !x.shapeOnly:
+	case movesSequence(name) && !x.shapeOnly:
 		return x.authorizeWrite(name)
 	// With one argument, histogram is the aggregate and not the macro that reads whatever a string names.
 	case slices.Contains(refusedFunctions, name) && (name != "histogram" || arguments > 1):
@@ -48,15 +50,30 @@ func (x *execution) checkFunction(name string, arguments int) error {
 	return nil
 }
 
-// checkCall sees every call that a client has written, and may guard its first argument.
+// checkCall sees every call that a client has written, and may guard its arguments.
 func (x *execution) checkCall(function *pg.FuncCall) error {
 	name := types.FoldName(pgtree.FuncName(function))
-	if err := x.checkFunction(name, len(function.Args)); err != nil || !slices.Contains(readers, name) || len(function.Args) == 0 {
+	if err := x.checkFunction(name, len(function.Args)); err != nil {
 		return err
+	}
+	if slices.Contains(descenders, name) {
+		if len(function.Funcname) > 1 {
+			return notAsMethod(name)
+		}
+		for i, arg := range function.Args {
+			function.Args[i] = guardedBy(shallowFunction, arg)
+		}
+	}
+	if !slices.Contains(readers, name) || len(function.Args) == 0 {
+		return nil
 	}
 	if path := function.Args[0].GetAConst().GetSval(); path != nil {
 		return x.checkReadable(path.Sval)
 	}
-	function.Args[0] = pg.MakeFuncCallNode(pgtree.Names("system", "main", readableFunction), []*pg.Node{function.Args[0]}, -1)
+	function.Args[0] = guardedBy(readableFunction, function.Args[0])
 	return nil
+}
+
+func guardedBy(guard string, value *pg.Node) *pg.Node {
+	return pg.MakeFuncCallNode(pgtree.Names("system", "main", guard), []*pg.Node{value}, -1)
 }

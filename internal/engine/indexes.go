@@ -68,7 +68,11 @@ func expressionsOf(index *pgcatalog.Index) (texts []*string) {
 }
 
 func (known *relations) indexesOf(table *relation) []*relation {
-	return known.where(func(r *relation) bool { return r.table == table.name.Name && r.name.Schema == table.name.Schema })
+	return known.where(func(r *relation) bool { return r.isIndexOf(table) })
+}
+
+func (r *relation) isIndexOf(table *relation) bool {
+	return r.table == table.name.Name && r.name.Schema == table.name.Schema
 }
 
 // createIndex makes DuckDB's one kind of index, whatever method is named. Only a unique one can change an answer.
@@ -119,7 +123,7 @@ func (t *draft) nameForIndex(index *pgcatalog.Index) string {
 func (t *draft) buildIndex(index *relation, d *definition) (err error) {
 	keys := make([]string, len(d.Index.Keys))
 	for i := range keys {
-		if keys[i], err = t.duckKey(&d.Index.Keys[i]); err != nil {
+		if keys[i], err = t.duckKey(&d.Index.Keys[i], d.Index.Unique); err != nil {
 			return err
 		}
 	}
@@ -139,24 +143,29 @@ func (t *draft) buildIndex(index *relation, d *definition) (err error) {
 }
 
 // duckKey also finds the type of an expression.
-func (t *draft) duckKey(key *pgcatalog.IndexKey) (string, error) {
-	if key.Column != "" {
-		switch c := t.column(key.Column); {
-		case c == nil:
-			return "", errs.New(errs.UndefinedColumn, "column %q does not exist", key.Column)
-		case c.Type.IsNested() || c.Type.ID == types.Interval:
-			// DuckDB cannot index these.
-			return "(CAST(" + types.QuoteName(key.Column) + " AS VARCHAR))", nil
+func (t *draft) duckKey(key *pgcatalog.IndexKey, unique bool) (text string, err error) {
+	value, of := pgtree.Column(key.Column), key.Type
+	switch c := t.column(key.Column); {
+	case key.Column == "":
+		if text, err = t.lowerKept(key.Expression, true, nil); err != nil || t.speaksDuckDB() {
+			return text, err
 		}
-		return types.QuoteName(key.Column), nil
+		value, _ = sql.ParseExpr(key.Expression)
+		key.Type, err = t.lowerScalar(value, t.typedColumns(), nil)
+		of = key.Type
+	case c == nil:
+		return "", errs.New(errs.UndefinedColumn, "column %q does not exist", key.Column)
+	case c.Type.IsNested() || c.Type.ID == types.Interval:
+		// DuckDB cannot index these.
+		text, of = "(CAST("+types.QuoteName(key.Column)+" AS VARCHAR))", c.Type
+	default:
+		text, of = types.QuoteName(key.Column), c.Type
 	}
-	text, err := t.lowerKept(key.Expression, true, nil)
-	if err != nil || t.speaksDuckDB() {
+	if err != nil || !unique {
 		return text, err
 	}
-	expr, _ := sql.ParseExpr(key.Expression)
-	key.Type, err = t.lowerScalar(expr, t.typedColumns(), nil)
-	return text, err
+	exact, err := t.uniqueKey(value, of)
+	return cmp.Or(exact, text), err
 }
 
 // setAside has an index built when the table's definition is stored.
@@ -168,8 +177,8 @@ func (t *draft) setAside(index *relation, d *definition) {
 }
 
 func (t *draft) setIndexesAside() error {
-	if t.indexes != nil {
-		return nil
+	if err := t.dropGuards(); err != nil || t.indexes != nil {
+		return err
 	}
 	for _, index := range t.known.indexesOf(t.table) {
 		t.setAside(index, indexDefinition(index))

@@ -73,7 +73,7 @@ func (e *Engine) configure(db *duck.DB) error {
 		return err
 	}
 	defer conn.Close()
-	if err := cmp.Or(builtin.Register(db), e.registerReadable(conn)); err != nil {
+	if err := cmp.Or(builtin.Register(db), e.registerReadable(conn), registerShallow(conn)); err != nil {
 		return err
 	}
 	if e.config.MemoryBytes == 0 {
@@ -133,10 +133,10 @@ func (e *Engine) makeRoom(busy bool) {
 	}
 }
 
-// confinement keeps DuckDB to the allowed locations and the store. It may write wherever it may
+// confinement keeps DuckDB to the allowed locations, the store and its scratch files. It may write wherever it may
 // read, so COPY has a check of its own.
 func (e *Engine) confinement() ([]string, error) {
-	folders, files := []string{types.QuoteText(e.config.Store)}, []string{}
+	folders, files := []string{types.QuoteText(e.config.Store), types.QuoteText(e.spillDir())}, []string{}
 	for _, path := range e.config.Allow {
 		switch info, err := os.Stat(path); {
 		case err != nil:

@@ -159,8 +159,15 @@ func (x *execution) captureRows() error {
 		j.lose(unfit)
 		return err
 	}
-	name := w.table.duckName()
-	result, err := x.conn.Query(x.ctx, fmt.Sprintf("SELECT rowid, * FROM %s WHERE rowid > %d", name, j.lastRow[name]))
+	generated, err := x.generatedColumns(w.table)
+	if err != nil {
+		return err
+	}
+	name, stored := w.table.duckName(), "*"
+	if len(generated) > 0 {
+		stored += " EXCLUDE " + duckNames(generated)
+	}
+	result, err := x.conn.Query(x.ctx, fmt.Sprintf("SELECT rowid, %s FROM %s WHERE rowid > %d", stored, name, j.lastRow[name]))
 	if err != nil {
 		return err
 	}

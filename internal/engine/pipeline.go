@@ -59,7 +59,7 @@ func (x *execution) checkWrites(tree *pg.Node) error {
 			return err
 		}
 	}
-	return x.joinImplicit()
+	return x.announceWrite()
 }
 
 // verbOf returns how a statement's command tag starts, and whether the statement returns rows.

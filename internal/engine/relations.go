@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/manifest"
@@ -77,7 +78,9 @@ type relations struct {
 	schemas    map[string]bool
 	byName     map[manifest.Name]*relation
 	// notes has the comments of the views in notesSchema, by name.
-	notes    map[string]string
+	notes map[string]string
+	// guards are the indexes that back keys, and have no name in a schema.
+	guards   []*relation
 	snapshot atomic.Pointer[catalogSnapshot]
 }
 
@@ -128,6 +131,8 @@ func (s *Session) loadRelations(ctx context.Context, generation uint64) (*relati
 			all.notes[r.name.Name] = r.comment
 		case r.kind == "schema":
 			all.schemas[r.duckSchema] = true
+		case r.kind == kindIndex && strings.HasPrefix(r.name.Name, guardPrefix):
+			all.guards = append(all.guards, r)
 		case r.kind == kindView:
 			r.view, all.byName[r.name] = decodeView(r.comment), r
 		default:

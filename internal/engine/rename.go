@@ -48,7 +48,7 @@ func (x *execution) renameRelation(r *relation, to manifest.Name) error {
 		return err
 	}
 	if r.kind == kindDataset && len(readers) == 0 {
-		return x.renameDataset(r.name, to)
+		return x.renameDataset(r, to)
 	}
 	return x.redefine(func() error {
 		for _, reader := range readers {
@@ -58,7 +58,7 @@ func (x *execution) renameRelation(r *relation, to manifest.Name) error {
 		}
 		switch r.kind {
 		case kindDataset:
-			return x.renameDataset(r.name, to)
+			return x.renameDataset(r, to)
 		case kindTable:
 			return x.renameTable(r, to.Name)
 		}
@@ -67,10 +67,13 @@ func (x *execution) renameRelation(r *relation, to manifest.Name) error {
 	})
 }
 
-func (x *execution) renameDataset(from, to manifest.Name) error {
-	err := x.engine.datasets.Rename(x.ctx, from, to)
+func (x *execution) renameDataset(r *relation, to manifest.Name) error {
+	if err := x.checkNotReplaying(r); err != nil {
+		return err
+	}
+	err := x.engine.datasets.Rename(x.ctx, r.name, to)
 	if err == nil {
-		x.tookEffect(datasetChange{verb: "RENAME", name: to, former: from})
+		x.tookEffect(datasetChange{verb: "RENAME", name: to, former: r.name})
 	}
 	return err
 }

@@ -32,6 +32,10 @@ func (x *execution) inputsOf(w *write) ([]string, error) {
 	f := footprintOf(tree)
 	// A new schema on the path would change where a relation is created.
 	in.names = slices.Concat(f.rows, f.definitions, x.searchPath())
+	// IF NOT EXISTS may have met a dataset that has since gone.
+	if (tree.GetCreateStmt().GetIfNotExists() || tree.GetCreateTableAsStmt().GetIfNotExists()) && x.engine.datasets.Generation() != w.datasets {
+		return nil, in.refuse()
+	}
 	switch n := tree.GetNode().(type) {
 	case *pg.Node_CreateStmt, *pg.Node_CreateSchemaStmt, *pg.Node_IndexStmt, *pg.Node_CommentStmt, *pg.Node_DropStmt, *pg.Node_RenameStmt:
 		return in.names, nil

@@ -32,7 +32,9 @@ type Session struct {
 	known *relations
 	// hasTemporaries means that it sees some which others do not.
 	hasTemporaries bool
-	lastReads      []loggedRead
+	// hasTemporaryRoutines means that it has made a temporary macro or type.
+	hasTemporaryRoutines bool
+	lastReads            []loggedRead
 }
 
 // statement is what the server holds between Parse or Prepare and Execute. It is never changed.

@@ -9,6 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -55,6 +56,9 @@ func (t *draft) addConstraint(written *pg.Constraint) (err error) {
 		c := t.column(name)
 		if c == nil {
 			return errs.New(errs.UndefinedColumn, "column %q named in key does not exist", name)
+		}
+		if k.HasIndex() && (c.Type.IsNested() || c.Type.ID == types.Interval) {
+			return notInTables("a key of type " + pgtypes.Shown(c.Type)).WithHint("Use CREATE UNIQUE INDEX.")
 		}
 		c.NotNull = c.NotNull || k.Kind == pgcatalog.PrimaryKey
 	}

@@ -70,7 +70,7 @@ func (t *draft) store() error {
 			return err
 		}
 	}
-	return nil
+	return t.buildGuards()
 }
 
 func (t *draft) alter(action string) error {

@@ -20,6 +20,27 @@ func generating(table *relation) *definition {
 	return decodeDefinition(table.comment)
 }
 
+// generatedColumns names the columns that DuckDB computes, and to which no row gives a value.
+func (x *execution) generatedColumns(table *relation) (names []string, _ error) {
+	d := generating(table)
+	if d == nil && table.id() == "" {
+		// DuckDB made the table, and alone knows.
+		var err error
+		if d, err = x.defineTable(table); err != nil {
+			return nil, err
+		}
+	}
+	if d == nil {
+		return nil, nil
+	}
+	for _, c := range d.Columns {
+		if c.Generated {
+			names = append(names, c.Name)
+		}
+	}
+	return names, nil
+}
+
 // checkGenerated refuses a value for a column that is GENERATED ALWAYS. It comes before names are resolved.
 func (x *execution) checkGenerated(tree *pg.Node) error {
 	insert, update := tree.GetInsertStmt(), tree.GetUpdateStmt()

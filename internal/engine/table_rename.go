@@ -18,7 +18,7 @@ func (x *execution) renameTable(r *relation, newName string) error {
 		return err
 	}
 	// DuckDB shows an index's table by its new name at once, so other transactions could not list the indexes.
-	if t.hasForeignKeys() || len(t.known.indexesOf(r)) > 0 {
+	if t.hasForeignKeys() || len(t.known.indexesOf(r))+len(t.known.guardsOf(r)) > 0 {
 		err = t.rebuild(change{name: newName})
 	} else {
 		err = t.alter("RENAME TO " + types.QuoteName(newName))

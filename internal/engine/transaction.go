@@ -135,8 +135,8 @@ func (s *Session) abandon() error {
 	return s.housekeep("ROLLBACK")
 }
 
-// joinImplicit precedes a write, which an open transaction must be able to take back.
-func (x *execution) joinImplicit() error {
+// announceWrite precedes a write, which an open transaction must be able to take back.
+func (x *execution) announceWrite() error {
 	if x.txn.open() || x.txn.begun {
 		return x.beginWrite()
 	}

@@ -61,6 +61,10 @@ func writtenFormat(file string, options ducksql.Tokens) string {
 	if i := slices.IndexFunc(options, func(t ducksql.Token) bool { return t.Is("format") }); i >= 0 {
 		return types.FoldName(options.At(i + 1).Text)
 	}
+	return formatOfFile(file)
+}
+
+func formatOfFile(file string) string {
 	for _, format := range []string{"parquet", "json"} {
 		if strings.Contains(types.FoldName(filepath.Base(file)), "."+format) {
 			return format

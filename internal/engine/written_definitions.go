@@ -144,14 +144,31 @@ func (x *execution) defineRoutine(tokens ducksql.Tokens, h head, tag string) err
 	}
 	body := tokens[h.end:]
 	if !tokens[h.kind].Is("type") {
-		if err := x.checkMacro(body); err != nil {
+		if err := x.checkMacro(body, h.temporary); err != nil {
 			return err
 		}
 	}
 	text, err := x.spell(body, span{})
 	if err == nil {
-		x.hasTemporaries = x.hasTemporaries || h.temporary
+		if h.temporary {
+			x.hasTemporaries, x.hasTemporaryRoutines = true, true
+		}
 		err = x.define(start + " " + text)
+	}
+	return err
+}
+
+func (x *execution) dropTemporaryRoutines() error {
+	if !x.hasTemporaryRoutines {
+		return nil
+	}
+	rows, err := x.conn.All(x.ctx, `SELECT DISTINCT if(function_type = 'macro', 'MACRO', 'MACRO TABLE'), function_name
+		FROM system.main.duckdb_functions() WHERE database_name = 'temp'
+		UNION ALL SELECT 'TYPE', type_name FROM system.main.duckdb_types() WHERE database_name = 'temp' AND NOT internal`)
+	for _, row := range rows {
+		if err == nil {
+			err = x.define("DROP " + row[0].(string) + " temp.main." + types.QuoteName(row[1].(string)))
+		}
 	}
 	return err
 }
@@ -166,7 +183,13 @@ func (x *execution) checkRoutineName(name string) error {
 }
 
 // checkMacro refuses what DuckDB could not keep: how Weft reads a relation holds for one statement.
-func (x *execution) checkMacro(body ducksql.Tokens) error {
+// Nor may a macro that any user can call move a sequence.
+func (x *execution) checkMacro(body ducksql.Tokens, temporary bool) error {
+	for i, t := range body {
+		if name := types.FoldName(t.Text); !temporary && movesSequence(name) && body.At(i+1).Is("(") {
+			return errs.New(errs.FeatureNotSupported, "a stored macro cannot call %s", name).WithHint("Use a temporary macro.").At(t.Position)
+		}
+	}
 	references := body.References()
 	if slices.ContainsFunc(references, func(r ducksql.Reference) bool { return r.Use == ducksql.Write || x.isKeptByWeft(r) }) {
 		return errs.New(errs.FeatureNotSupported, "a macro cannot read a dataset or a view, or change a table").WithHint("Use a view instead.")

@@ -30,7 +30,7 @@ func (x *execution) spell(tokens ducksql.Tokens, query span) (string, error) {
 	if !x.shapeOnly && slices.ContainsFunc(references, func(r ducksql.Reference) bool { return r.Use == ducksql.Write }) {
 		// This comes before any planning, which may take a snapshot.
 		if x.writes = true; !x.planOnly {
-			if err := x.joinImplicit(); err != nil {
+			if err := x.announceWrite(); err != nil {
 				return "", err
 			}
 		}
@@ -110,9 +110,23 @@ func (x *execution) guardCalls(tokens ducksql.Tokens) (edits []edit, err error) 
 		if err := x.checkFunction(name, arguments); err != nil {
 			return nil, errs.From(err).At(t.Position)
 		}
-		if slices.Contains(readers, name) {
-			edits = append(edits, edit{span{i + 2, i + 2}, "system.main." + readableFunction + "("}, edit{span{comma, comma}, ")"})
+		switch {
+		case slices.Contains(readers, name):
+			edits = append(edits, guard(readableFunction, span{i + 2, comma})...)
+		case !slices.Contains(descenders, name):
+		case tokens.At(i - 1).Is("."):
+			return nil, notAsMethod(name).At(t.Position)
+		default:
+			edits = append(edits, guard(shallowFunction, span{i + 2, comma})...)
+			if arguments > 1 {
+				edits = append(edits, guard(shallowFunction, span{comma + 1, tokens.Find(comma+1, ",")})...)
+			}
 		}
 	}
 	return edits, nil
+}
+
+// guard puts a call around an argument.
+func guard(function string, argument span) []edit {
+	return []edit{{span{argument.start, argument.start}, "system.main." + function + "("}, {span{argument.end, argument.end}, ")"}}
 }

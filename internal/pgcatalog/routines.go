@@ -36,14 +36,17 @@ type routine struct {
 
 var (
 	callable = regexp.MustCompile(`^([a-z]|_pg_)\w*$`)
-	// syntax has the definitions that stand for syntax, which no query calls by name.
-	syntax = []string{"cast", "comparable", "subscript", "slice", callback, volatileCallback}
+	// unlisted has the definitions that stand for syntax or serve others, which no query calls by name.
+	unlisted = []string{
+		"cast", "comparable", "subscript", "slice", callback, volatileCallback, "format_texts", "restrict_time", "sum_of_intervals",
+		"current_catalog", "current_date", "current_role", "current_time", "current_timestamp", "localtime", "localtimestamp", "user",
+	}
 )
 
 // NewRoutines lists functions, this package's own, and those that pg_type names.
 func NewRoutines(functions []def.Function) *Routines {
 	all := slices.DeleteFunc(slices.Concat(functions, questionSignatures()), func(f def.Function) bool {
-		return !callable.MatchString(f.Name) || slices.Contains(syntax, f.Name)
+		return !callable.MatchString(f.Name) || slices.Contains(unlisted, f.Name) || strings.HasPrefix(f.Name, "unusual_")
 	})
 	for name := range fixedRoutines {
 		all = append(all, def.SQL(name+"(internal) internal", ""))

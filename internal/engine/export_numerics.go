@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/pgwire"
+)
+
+// withoutNumerics converts the columns of Weft's own numeric type, of which DuckDB's writers see only bytes.
+func (x *execution) withoutNumerics(query, format string) (string, error) {
+	described, err := x.conn.Describe(x.ctx, query)
+	if err != nil {
+		return "", err
+	}
+	substitute := cmp.Or(map[string]types.ID{"csv": types.Varchar, "json": types.JSON}[format], types.Double)
+	columns, values, converted := slices.Clone(described.Columns), make([]string, len(described.Columns)), false
+	for i, c := range columns {
+		values[i] = fmt.Sprint("#", i+1)
+		t := replaceNumerics(c.Type, substitute)
+		if t.Equal(c.Type) {
+			continue
+		}
+		if converted = true; format == "parquet" && isUnscaled(c) {
+			continue
+		}
+		if values[i], columns[i].Type = fmt.Sprintf("CAST(%s AS %s)", values[i], t), t; substitute == types.Double {
+			x.notify(pgwire.Notice{
+				Message: fmt.Sprintf("column %q has a numeric of no fixed scale, which is written as double precision", c.Name),
+				Hint:    "Cast it to numeric(precision, scale) to keep it exact.",
+			})
+		}
+	}
+	if !converted {
+		return query, nil
+	}
+	staged := filepath.Join(x.engine.spillDir(), "export-"+rand.Text())
+	x.onClose(func() { _ = os.Remove(staged) }) // There may be none.
+	return x.withDecimals(x.ctx, columns, values, "("+query+")", staged)
+}
+
+func replaceNumerics(t types.Type, with types.ID) types.Type {
+	if t.ID == types.Numeric {
+		return types.Of(with)
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i := range t.Fields {
+		t.Fields[i].Type = replaceNumerics(t.Fields[i].Type, with)
+	}
+	return t
+}
+
+func isUnscaled(c types.Column) bool { return innermost(c.Type).ID == types.Numeric }
+
+// withDecimals returns a query of the values, under the columns' names. A numeric of no fixed scale becomes a decimal
+// that suits its values, in columns too. To see those, it writes all the rows to the file staged, which the query then reads.
+func (x *execution) withDecimals(ctx context.Context, columns []types.Column, values []string, from, staged string) (string, error) {
+	list := make([]string, len(columns))
+	if slices.ContainsFunc(columns, isUnscaled) {
+		for i, c := range columns {
+			if isUnscaled(c) {
+				values[i] = fmt.Sprintf("CAST(%s AS %s)", values[i], withInnermost(c.Type, types.Of(types.Varchar)))
+			}
+			list[i], values[i] = fmt.Sprint(values[i], " AS c", i), fmt.Sprint("staged.c", i)
+		}
+		if err := x.writeParquet(ctx, "SELECT "+strings.Join(list, ", ")+" FROM "+from, staged); err != nil {
+			return "", err
+		}
+		from = "read_parquet(" + source.FileList([]string{staged}) + ", hive_partitioning = false) AS staged"
+	}
+	for i, c := range columns {
+		if isUnscaled(c) {
+			decimal, err := x.chooseDecimal(ctx, c, values[i], from)
+			if err != nil {
+				return "", err
+			}
+			columns[i].Type = withInnermost(c.Type, decimal)
+			values[i] = fmt.Sprintf("CAST(%s AS %s)", values[i], columns[i].Type)
+		}
+		list[i] = values[i] + " AS " + types.QuoteName(c.Name)
+	}
+	return "SELECT " + strings.Join(list, ", ") + " FROM " + from, nil
+}
+
+func (x *execution) chooseDecimal(ctx context.Context, c types.Column, number, from string) (types.Type, error) {
+	if c.Type.ID == types.List {
+		number = "unnest(" + number + ", recursive := true)"
+	}
+	found, err := x.conn.All(ctx, fmt.Sprintf(`SELECT coalesce(bool_or(n IN ('NaN', 'Infinity', '-Infinity')), false),
+		coalesce(max(length(ltrim(split_part(n, '.', 1), '-0'))), 0), coalesce(max(length(split_part(n, '.', 2))), 0),
+		coalesce(max(length(rtrim(split_part(n, '.', 2), '0'))), 0) FROM (SELECT %s AS n FROM %s)`, number, from))
+	if err != nil {
+		return types.Type{}, err
+	}
+	whole, shown, needed := int(found[0][1].(int64)), int(found[0][2].(int64)), int(found[0][3].(int64))
+	if found[0][0] == true || whole > decimalDigits {
+		return types.Type{}, errs.New(errs.NumericOutOfRange, "column %q has a value that is not finite or has over %d digits, which a decimal in Parquet cannot hold",
+			c.Name, decimalDigits).WithHint("Cast it to double precision.")
+	}
+	scale := min(shown, decimalDigits-whole)
+	if scale < needed {
+		// Rounding up may need one more digit in front.
+		scale = max(0, scale-1)
+		x.notice(fmt.Sprintf("column %q is rounded to %d digits after the point, since a decimal in Parquet holds %d in all", c.Name, scale, decimalDigits))
+	}
+	return types.DecimalOf(decimalDigits, scale), nil
+}
+
+func (x *execution) writeParquet(ctx context.Context, query, path string) error {
+	_, err := x.conn.Exec(ctx, "COPY ("+query+") TO "+types.QuoteText(path)+" (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)")
+	return err
+}
