@@ -104,17 +104,16 @@ func dropSpelling(value any, key string, queries int) any {
 // nameResults gives each unnamed expression a name that nothing can refer to. It reports false if
 // one is a column of a subquery in FROM or of a CTE, where DuckDB's name for it could count.
 func nameResults(tree *pg.Node) bool {
-	fits, named := true, 0
+	fits := true
 	var name func(s *pg.SelectStmt, counts bool)
 	name = func(s *pg.SelectStmt, counts bool) {
 		if s.GetLarg() != nil {
 			name(s.Larg, counts)
 			name(s.Rarg, false)
 		}
-		for _, n := range s.GetTargetList() {
+		for i, n := range s.GetTargetList() {
 			if target := n.GetResTarget(); target.Name == "" && target.Val.GetColumnRef() == nil {
-				named++
-				target.Name, fits = fmt.Sprint("weft_column_", named), fits && !counts
+				target.Name, fits = fmt.Sprint("weft_column_", i+1), fits && !counts
 			}
 		}
 	}
