@@ -74,11 +74,6 @@ type server struct {
 	lastID   uint32
 }
 
-// Serve is Config.Serve with the default limits and no TLS.
-func Serve(ctx context.Context, listener net.Listener, backend Backend, logger *slog.Logger) error {
-	return Config{Logger: logger}.Serve(ctx, listener, backend)
-}
-
 // Serve answers clients until ctx ends, and closes the listener. It returns when every session is closed.
 func (c Config) Serve(ctx context.Context, listener net.Listener, backend Backend) error {
 	return newServer(backend, c).serve(ctx, listener)

@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/slicing"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -39,7 +40,7 @@ type options struct {
 // Waits reports whether a statement lasts as long as its job. One that does not returns the job's id.
 func Waits(statement *sql.StructureDataset) bool {
 	for _, option := range statement.Options {
-		if wait, ok := parseBool(option.Value); ok && option.Name == "wait" {
+		if wait, ok := types.ParseBool(option.Value); ok && option.Name == "wait" {
 			return wait
 		}
 	}
@@ -95,7 +96,7 @@ func (o *options) set(option sql.Option) *errs.Error {
 		}
 	case "wait":
 		var ok bool
-		if o.wait, ok = parseBool(value); !ok {
+		if o.wait, ok = types.ParseBool(value); !ok {
 			return invalid.WithHint("Give true or false.")
 		}
 	}
@@ -108,16 +109,6 @@ func spellGrains() string {
 		names[i] = string(grain)
 	}
 	return strings.Join(names, ", ")
-}
-
-func parseBool(text string) (value, ok bool) {
-	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "true", "t", "on", "yes", "y", "1":
-		return true, true
-	case "false", "f", "off", "no", "n", "0":
-		return false, true
-	}
-	return false, false
 }
 
 // parseSize gives 0 for text that is no size.

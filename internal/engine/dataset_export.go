@@ -11,7 +11,6 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
-	"github.com/weftdb/weft/sql"
 )
 
 // export writes the result of a dataset's query as Parquet. The query runs in the session, so it sees what that sees.
@@ -23,7 +22,6 @@ type export struct {
 
 func (x *execution) newExport(query *pg.Node) (*export, error) {
 	query = pgtree.Clone(query)
-	sql.NameColumns(query)
 	if err := visitNames(query, &qualifier{rename: x.fullName}); err != nil {
 		return nil, err
 	}

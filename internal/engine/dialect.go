@@ -54,7 +54,6 @@ func readAsPostgres(text string, position int) ([]*statement, error) {
 	for i, p := range parsed {
 		if p.Tree != nil {
 			spellSelectInto(p.Tree)
-			sql.NameColumns(p.Tree)
 		}
 		statements[i] = &statement{Statement: p, dialect: postgresDialect}
 	}

@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -118,7 +119,7 @@ func parseExplainOptions(given []*pg.Node) (explainOptions, error) {
 		switch on := switches[option.Defname]; {
 		case on != nil:
 			var ok bool
-			if *on, ok = parseBool(cmp.Or(value, "on")); !ok {
+			if *on, ok = types.ParseBool(cmp.Or(value, "on")); !ok {
 				return options, errs.New(errs.Syntax, "%s requires a Boolean value", option.Defname).WithHint("Give on or off.")
 			}
 		case option.Defname != "format":

@@ -56,7 +56,7 @@ func startServer(t testing.TB, config engine.Config) *server {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
-	go func() { served <- pgwire.Serve(ctx, listener, e, slog.New(slog.DiscardHandler)) }()
+	go func() { served <- pgwire.Config{Logger: slog.New(slog.DiscardHandler)}.Serve(ctx, listener, e) }()
 	s := &server{engine: e, url: "postgres://weft@" + listener.Addr().String() + "/weft?sslmode=disable"}
 	s.stop = sync.OnceFunc(func() {
 		cancel()

@@ -30,7 +30,7 @@ type values struct {
 var (
 	anyText = textWhere(func(_ *Session, value string) (string, error) { return value, nil })
 	onOrOff = values{kind: "bool", check: func(_ *Session, value string) (string, error) {
-		on, ok := parseBool(value)
+		on, ok := types.ParseBool(value)
 		if !ok {
 			return "", advice("Give on or off.")
 		}
@@ -53,7 +53,7 @@ func textWhere(check func(*Session, string) (string, error)) values {
 
 func oneOf(allowed ...string) values {
 	return values{kind: "enum", check: func(_ *Session, value string) (string, error) {
-		if on, ok := parseBool(value); ok && slices.Contains(allowed, spellBool(on)) {
+		if on, ok := types.ParseBool(value); ok && slices.Contains(allowed, spellBool(on)) {
 			value = spellBool(on)
 		}
 		if i := slices.IndexFunc(allowed, func(one string) bool { return strings.EqualFold(one, value) }); i >= 0 {
@@ -75,17 +75,11 @@ func integerIn(low, high int) values {
 // always is for a switch whose other position would change answers in a way that Weft does not follow.
 func always(position bool) values {
 	return values{kind: "bool", check: func(_ *Session, value string) (string, error) {
-		if on, ok := parseBool(value); !ok || on != position {
+		if on, ok := types.ParseBool(value); !ok || on != position {
 			return "", advice("Only " + spellBool(position) + " is supported.")
 		}
 		return spellBool(position), nil
 	}}
-}
-
-func parseBool(value string) (on, ok bool) {
-	value = strings.ToLower(value)
-	on = slices.Contains([]string{"on", "true", "yes", "1", "t", "y"}, value)
-	return on, on || slices.Contains([]string{"off", "false", "no", "0", "f", "n"}, value)
 }
 
 func spellBool(on bool) string {

@@ -81,6 +81,7 @@ func dropSpelling(value any, key string, queries int) any {
 		if v["type"] == "SELECT_NODE" {
 			queries++
 		}
+		dropSynonyms(v)
 		delete(v, "query_location")
 		delete(v, "query_location_length")
 		for name, inner := range v {
@@ -99,6 +100,30 @@ func dropSpelling(value any, key string, queries int) any {
 		}
 	}
 	return value
+}
+
+// typeSynonyms has DuckDB's usual name for each type that PostgreSQL's parser calls by another.
+var typeSynonyms = map[string]string{
+	"int2": "smallint", "int4": "integer", "int8": "bigint", "numeric": "decimal", "float4": "float", "float8": "double", "bool": "boolean",
+	"timestamptz": "timestamp with time zone", "timetz": "time with time zone",
+}
+
+// dropSynonyms gives one spelling to a type, and to the field of an extract.
+func dropSynonyms(node map[string]any) {
+	member := func(value any, key string) any {
+		object, _ := value.(map[string]any)
+		return object[key]
+	}
+	if path, _ := member(node["qualified_name"], "path").([]any); node["class"] == "TYPE" && len(path) == 1 {
+		if usual, ok := typeSynonyms[types.FoldName(fmt.Sprint(path[0]))]; ok {
+			node["type_name"], path[0] = usual, usual
+		}
+	}
+	if args, _ := node["arguments"].([]any); node["function_name"] == "date_part" && len(args) == 2 {
+		if field, ok := member(member(args[0], "expression"), "literal").(map[string]any); ok {
+			field["text"] = types.FoldName(fmt.Sprint(field["text"]))
+		}
+	}
 }
 
 // nameResults gives each unnamed expression a name that nothing can refer to. It reports false if

@@ -50,7 +50,7 @@ func TestNamesAreNotPatternsOrSQL(t *testing.T) {
 		for _, location := range []string{folder, folder + "/f.parquet", folder + "/*.parquet"} {
 			m, files := l.discover(location)
 			l.wantRows(source.ScanSQL(m, files), "[[mine]]")
-			l.wantRows("FROM read_parquet("+source.QuotePath(files[0].Path)+")", "[[mine]]")
+			l.wantRows("FROM read_parquet("+source.FileList([]string{files[0].Path})+")", "[[mine]]")
 		}
 	}
 }

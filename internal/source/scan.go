@@ -101,15 +101,3 @@ func FileList(paths []string) string {
 	}
 	return "[" + strings.Join(entries, ", ") + "]"
 }
-
-var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
-
-// QuotePath is a string that DuckDB's readers take for exactly this file. FileList is better where
-// it fits, since DuckDB lists a folder to match each escaped name.
-func QuotePath(path string) string {
-	// A glob cannot hold a backslash, but DuckDB opens as written one that matches nothing.
-	if !strings.Contains(path, `\`) {
-		path = globEscaper.Replace(path)
-	}
-	return types.QuoteText(path)
-}
