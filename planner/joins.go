@@ -16,13 +16,20 @@ import (
 // narrowByJoins adds to a filter the keys of the small tables and subqueries that the input must match.
 func (in *input) narrowByJoins(ctx context.Context, s *pg.SelectStmt, filter Filter, others []*fromItem, sc scope) (Filter, error) {
 	c := &compiler{Dataset: in.Dataset}
-	add := func(subject *pg.Node, side *smallSide, column string) error {
-		t, err := in.analyze(ctx, subject)
-		if t == nil || len(t.fields) != 1 || side == nil || types.Find(side.columns, column) < 0 {
+	add := func(pair equality, side *smallSide) error {
+		t, err := in.analyze(ctx, pair.subject)
+		if t == nil || len(t.fields) != 1 || side == nil {
+			return err
+		}
+		if _, _, unknown := resolveColumns(pair.key, side.columns, ""); unknown != nil {
+			return nil
+		}
+		key, err := sql.ToDuck(pair.key)
+		if err != nil {
 			return err
 		}
 		text, err := sql.ToDuck(t.expr)
-		keys := fmt.Sprintf("SELECT DISTINCT %s AS k FROM %s WHERE %[1]s IS NOT NULL", types.QuoteName(column), side.from)
+		keys := fmt.Sprintf("SELECT DISTINCT %s AS k FROM %s WHERE (%[1]s) IS NOT NULL", key, side.from)
 		found := &comparison{whole: &term{pgtree.RawExpr("(" + text + ") IN (" + keys + ")"), t.fields}, subject: t.expr, op: "in",
 			array: pgtree.RawExpr("(SELECT coalesce(list(k), []) FROM (" + keys + "))")}
 		if filter = filter.and(conjunct{test: found, fields: t.fields}); in.monotonic(t.expr) != nil {
@@ -42,7 +49,7 @@ func (in *input) narrowByJoins(ctx context.Context, s *pg.SelectStmt, filter Fil
 			side, err = in.materializeItem(ctx, s, other, sc)
 		}
 		for i := 0; i < len(pairs) && err == nil; i++ {
-			err = add(pairs[i].subject, side, pairs[i].column)
+			err = add(pairs[i], side)
 		}
 		if err != nil {
 			return filter, err
@@ -59,7 +66,7 @@ func (in *input) narrowByJoins(ctx context.Context, s *pg.SelectStmt, filter Fil
 			side, err = in.materializeSubquery(ctx, link, sc)
 		}
 		if side != nil {
-			err = add(subject, side, side.columns[0].Name)
+			err = add(equality{subject, pgtree.Column(side.columns[0].Name)}, side)
 		}
 		if err != nil {
 			return filter, err
@@ -78,16 +85,14 @@ func namesStorage(s *pg.SelectStmt) (found bool) {
 	return found
 }
 
-type equality struct {
-	subject *pg.Node
-	column  string
-}
+// equality has a subject in the dataset's columns, and a key in those of another item.
+type equality struct{ subject, key *pg.Node }
 
-// equalities finds the input's expressions that must equal a column which may be another item's.
+// equalities finds the input's expressions that must equal one which may be another item's.
 func (in *input) equalities(ctx context.Context, other *fromItem) (pairs []equality, err error) {
 	for _, name := range in.using {
 		if i := in.index(name); in.partners[name] == other.node && i >= 0 && in.exprs[i] != nil {
-			pairs = append(pairs, equality{in.exprs[i], name})
+			pairs = append(pairs, equality{in.exprs[i], pgtree.Column(name)})
 		}
 	}
 	for _, condition := range in.conditions {
@@ -96,13 +101,13 @@ func (in *input) equalities(ctx context.Context, other *fromItem) (pairs []equal
 			continue
 		}
 		for _, sides := range [][2]*pg.Node{{e.Lexpr, e.Rexpr}, {e.Rexpr, e.Lexpr}} {
-			ref := sides[1].GetColumnRef()
-			if ref == nil || in.mentions(sides[1]) {
+			key := other.keyIn(sides[1])
+			if key == nil || in.mentions(sides[1]) {
 				continue
 			}
-			// A name from USING may be either side's, and an unqualified one is checked once the columns are known.
-			column := other.ownName(ref, func(string) bool { return true })
-			if len(column) != 1 || len(ref.Fields) == 1 && (hasName(other.using, column[0]) || len(other.others) > 1) {
+			if level, _, err := stabilityOf(ctx, in.Conn, key); err != nil {
+				return nil, err
+			} else if level != immutable {
 				continue
 			}
 			subject, err := in.translate(ctx, sides[0])
@@ -110,11 +115,31 @@ func (in *input) equalities(ctx context.Context, other *fromItem) (pairs []equal
 				return nil, err
 			}
 			if subject != nil {
-				pairs = append(pairs, equality{subject, column[0]})
+				pairs = append(pairs, equality{subject, key})
 			}
 		}
 	}
 	return pairs, nil
+}
+
+// keyIn restates an expression in the item's bare columns, or returns nil if it has a collation or may have other columns.
+// A name from USING may be either side's, and an unqualified one is checked once the columns are known.
+func (item *fromItem) keyIn(expr *pg.Node) *pg.Node {
+	doubtful := false
+	pgtree.Walk(expr, func(n *pg.Node) bool {
+		fields := n.GetColumnRef().GetFields()
+		doubtful = doubtful || n.GetCollateClause() != nil || len(fields) == 1 && (hasName(item.using, pgtree.LastName(fields)) || len(item.others) > 1)
+		return !doubtful
+	})
+	if doubtful {
+		return nil
+	}
+	return item.substitute(expr, func(string) bool { return true }, func(parts []string) *pg.Node {
+		if len(parts) > 1 {
+			return nil
+		}
+		return pgtree.Column(parts[0])
+	})
 }
 
 // checkAmbiguity reports an unqualified name that two items have, which would pass once the input's columns are gone.

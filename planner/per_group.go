@@ -102,9 +102,9 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 			arg = c.Args[0].GetCaseWhen().Result
 		}
 		// sum(CASE WHEN c THEN x END) is sum(x) FILTER (WHERE c).
-		if c := arg.GetCaseExpr(); c != nil && c.Arg == nil && len(c.Args) == 1 && filter == nil {
+		if c := arg.GetCaseExpr(); c != nil && len(c.Args) == 1 && filter == nil {
 			if orZero := name == "sum" && isZero(c.Defresult); orZero || c.Defresult == nil || c.Defresult.GetAConst().GetIsnull() {
-				if arg, filter = c.Args[0].GetCaseWhen().Result, c.Args[0].GetCaseWhen().Expr; orZero {
+				if arg, filter = c.Args[0].GetCaseWhen().Result, firstCondition(c); orZero {
 					zeroIf, zero = "count(*) > count(*)#", c.Defresult
 				}
 			}
@@ -148,6 +148,14 @@ func (a *aggregation) merge(ctx context.Context, n *pg.Node, call *pg.FuncCall, 
 		n.Node = pgtree.RawExpr(merger.spell(a.in.alias, m, clause)).Node
 	})
 	return true, nil
+}
+
+func firstCondition(c *pg.CaseExpr) *pg.Node {
+	when := c.Args[0].GetCaseWhen().Expr
+	if c.Arg == nil {
+		return when
+	}
+	return pgtree.Op("=", c.Arg, when)
 }
 
 func isZero(n *pg.Node) bool {

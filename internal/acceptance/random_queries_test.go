@@ -143,7 +143,7 @@ func (g queries) join() (from string, keys []string) {
 	}
 	how := pick(g.dice, " JOIN ", " JOIN ", " JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ")
 	other, on := pick(g.dice, "kinds AS k", "kinds AS k", "(SELECT * FROM kinds WHERE weight < 3) AS k"), pick(g.dice, " ON kind = name", " ON k.name = t.kind", " ON grade = weight",
-		" ON kind = name AND weight > 1", " ON kind = name AND grade > 1", " ON kind IS NOT DISTINCT FROM name", " ON grade < weight", " ON id = weight * 7")
+		" ON kind = name AND weight > 1", " ON kind = name AND grade > 1", " ON kind IS NOT DISTINCT FROM name", " ON grade < weight", " ON id = weight * 7", " ON grade / 2.0 = weight / 2.0")
 	if g.IntN(3) == 0 {
 		other, on = pick(g.dice, "kinds AS k (kind)", "(VALUES ('a', 'x', 1), ('a', 'y', 2), (NULL, 'x', 3), ('c', NULL, 3)) AS k (kind, label, weight)"), " USING (kind)"
 	}
