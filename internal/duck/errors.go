@@ -17,6 +17,7 @@ var codes = []struct{ class, phrase, code string }{
 	{"", "Date out of range", errs.DatetimeOverflow},
 	{"", "Cannot subtract infinite timestamps", errs.DatetimeOverflow},
 	{"", "Overflow in timestamp", errs.DatetimeOverflow},
+	{"", "Max expression depth", errs.TooComplex},
 	{"Parser", "", errs.Syntax},
 	{"Syntax", "", errs.Syntax},
 	{"Catalog", "already exists", errs.DuplicateTable},
@@ -132,6 +133,9 @@ func translate(message string) *errs.Error {
 	switch {
 	case e.Code == errs.OutOfMemory:
 		e.Hint = "Raise --memory-limit, or ask for less at once."
+	case e.Code == errs.TooComplex:
+		// DuckDB advises a setting that no client can change.
+		e.Message, e.Hint = "an expression is nested too deeply", "Split it into shorter ones."
 	case e.Code == errs.DivisionByZero:
 		// DuckDB quotes the expression, which is not the one that the user wrote.
 		e.Message, e.Hint = "division by zero", ""

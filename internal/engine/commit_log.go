@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -63,24 +64,17 @@ func footprintOf(tree *pg.Node) (f footprint) {
 }
 
 // changedTable returns the one table whose rows a statement changes, or nil if it is not that simple.
-func changedTable(tree *pg.Node) (target *pg.RangeVar) {
-	var with *pg.WithClause
-	switch n := tree.GetNode().(type) {
-	case *pg.Node_InsertStmt:
-		target, with = n.InsertStmt.Relation, n.InsertStmt.WithClause
-	case *pg.Node_UpdateStmt:
-		target, with = n.UpdateStmt.Relation, n.UpdateStmt.WithClause
-	case *pg.Node_DeleteStmt:
-		target, with = n.DeleteStmt.Relation, n.DeleteStmt.WithClause
-	case *pg.Node_MergeStmt:
-		target, with = n.MergeStmt.Relation, n.MergeStmt.WithClause
-	case *pg.Node_CopyStmt:
-		target = n.CopyStmt.Relation
-	}
-	if slices.ContainsFunc(with.GetCtes(), func(cte *pg.Node) bool { return cte.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
+func changedTable(tree *pg.Node) *pg.RangeVar {
+	if slices.ContainsFunc(withClauseOf(tree).GetCtes(), func(cte *pg.Node) bool { return cte.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
 		return nil
 	}
-	return target
+	return cmp.Or(tree.GetInsertStmt().GetRelation(), tree.GetUpdateStmt().GetRelation(), tree.GetDeleteStmt().GetRelation(),
+		tree.GetMergeStmt().GetRelation(), tree.GetCopyStmt().GetRelation())
+}
+
+func withClauseOf(tree *pg.Node) *pg.WithClause {
+	return cmp.Or(tree.GetSelectStmt().GetWithClause(), tree.GetInsertStmt().GetWithClause(), tree.GetUpdateStmt().GetWithClause(),
+		tree.GetDeleteStmt().GetWithClause(), tree.GetMergeStmt().GetWithClause())
 }
 
 func (f *footprint) add(other footprint) {

@@ -45,7 +45,7 @@ func (x *execution) checkCopyForm(c *pg.CopyStmt) error {
 	columns := pgtree.Strings(c.Attlist)
 	for i, name := range columns {
 		if slices.Contains(columns[:i], name) {
-			return errs.New(errs.DuplicateColumn, "column %q specified more than once", name)
+			return duplicateColumn(name)
 		}
 	}
 	switch {

@@ -100,7 +100,7 @@ func (l *load) findColumns() error {
 	for _, name := range pgtree.Strings(l.copy.Attlist) {
 		i := types.Find(all, name)
 		if i < 0 {
-			return errs.New(errs.UndefinedColumn, "column %q of relation %q does not exist", name, table.name.Name)
+			return noSuchColumn(table, name)
 		}
 		l.columns = append(l.columns, all[i])
 	}

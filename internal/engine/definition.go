@@ -91,6 +91,14 @@ func (d *definition) typedColumns() []types.Column {
 	return columns
 }
 
+func noColumn(name string) error {
+	return errs.New(errs.UndefinedColumn, "column %q does not exist", name)
+}
+
+func columnExists(r *relation, name string) error {
+	return errs.New(errs.DuplicateColumn, "column %q of relation %q already exists", name, r.name.Name)
+}
+
 func noSuchColumn(r *relation, name string) error {
 	return errs.New(errs.UndefinedColumn, "column %q of relation %q does not exist", name, r.name.Name)
 }

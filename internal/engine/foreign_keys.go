@@ -49,10 +49,14 @@ const invalidForeignKey = "42830"
 
 // referrersOf returns the other tables that have a foreign key to one.
 func (known *relations) referrersOf(table *relation) []*relation {
-	mention := `"references":` + jsonText(table.name.Name) + ","
 	return known.where(func(r *relation) bool {
-		return r.kind == kindTable && r.name.Schema == table.name.Schema && r.name != table.name && strings.Contains(r.comment, mention)
+		return r.name.Schema == table.name.Schema && r.name != table.name && r.references(table.name.Name)
 	})
+}
+
+// references reports whether a table has a foreign key to one of some name, in its schema.
+func (r *relation) references(table string) bool {
+	return r.kind == kindTable && strings.Contains(r.comment, `"references":`+jsonText(table)+",")
 }
 
 // referrersFirst orders tables so that each comes before those that it references. It adds the referrers that are missing.

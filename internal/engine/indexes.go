@@ -129,7 +129,7 @@ func (t *draft) buildIndex(index *relation, d *definition) (err error) {
 	}
 	for _, name := range d.Index.Include {
 		if t.column(name) == nil {
-			return errs.New(errs.UndefinedColumn, "column %q does not exist", name)
+			return noColumn(name)
 		}
 	}
 	kind := "INDEX "
@@ -154,7 +154,7 @@ func (t *draft) duckKey(key *pgcatalog.IndexKey, unique bool) (text string, err 
 		key.Type, err = t.lowerScalar(value, t.typedColumns(), nil)
 		of = key.Type
 	case c == nil:
-		return "", errs.New(errs.UndefinedColumn, "column %q does not exist", key.Column)
+		return "", noColumn(key.Column)
 	case c.Type.IsNested() || c.Type.ID == types.Interval:
 		// DuckDB cannot index these.
 		text, of = "(CAST("+types.QuoteName(key.Column)+" AS VARCHAR))", c.Type

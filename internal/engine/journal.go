@@ -51,6 +51,12 @@ type write struct {
 	bytes int
 }
 
+// takesMoreOf reports whether rows that are added to a table can be put back in one statement with this write's.
+// DuckDB would not find a referenced row among those.
+func (w *write) takesMoreOf(table *relation) bool {
+	return table != nil && w.table != nil && w.columns == nil && w.table.name == table.name && !table.references(table.name.Name)
+}
+
 func (j *journal) whole() bool { return j.count == len(j.kept) }
 
 // latest returns the last write, or an empty one if that was not kept.
@@ -83,7 +89,7 @@ func (x *execution) recordWrite() error {
 		return nil
 	}
 	table, err := x.appendedTo()
-	if latest := j.latest(); err != nil || table != nil && latest.table != nil && latest.columns == nil && latest.table.name == table.name {
+	if err != nil || j.latest().takesMoreOf(table) {
 		return err
 	}
 	if err := x.captureRows(); err != nil {

@@ -144,9 +144,9 @@ func (x *execution) renameViewColumn(r *relation, name, newName string) error {
 	v, i := *r.view, types.Find(columns, name)
 	switch {
 	case i < 0:
-		return errs.New(errs.UndefinedColumn, "column %q does not exist", name)
+		return noColumn(name)
 	case types.Find(columns, newName) >= 0:
-		return errs.New(errs.DuplicateColumn, "column %q of relation %q already exists", newName, r.name.Name)
+		return columnExists(r, newName)
 	}
 	v.Columns, v.Notes.Comments = slices.Clone(v.Columns), maps.Clone(v.Notes.Comments)
 	if comment, ok := v.Notes.Comments[v.Columns[i]]; ok {

@@ -43,6 +43,14 @@ func (x *execution) generatedColumns(table *relation) (names []string, _ error) 
 
 // checkGenerated refuses a value for a column that is GENERATED ALWAYS. It comes before names are resolved.
 func (x *execution) checkGenerated(tree *pg.Node) error {
+	for _, cte := range withClauseOf(tree).GetCtes() {
+		if err := x.checkGenerated(cte.GetCommonTableExpr().Ctequery); err != nil {
+			return err
+		}
+	}
+	if merge := tree.GetMergeStmt(); merge != nil {
+		return x.checkMerged(merge)
+	}
 	insert, update := tree.GetInsertStmt(), tree.GetUpdateStmt()
 	if insert == nil && update == nil {
 		return nil
@@ -59,15 +67,38 @@ func (x *execution) checkGenerated(tree *pg.Node) error {
 	if d == nil {
 		return err
 	}
+	if err := d.checkAssigned(assignments); err != nil || insert.GetSelectStmt() == nil {
+		return err
+	}
+	return x.checkInserted(insert, d, override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE)
+}
+
+func (d *definition) checkAssigned(assignments []*pg.Node) error {
 	for _, n := range assignments {
 		if set := n.GetResTarget(); d.isAlways(set.Name, false) && set.Val.GetSetToDefault() == nil {
 			return errs.New(generatedAlways, "column %q can only be updated to DEFAULT", set.Name)
 		}
 	}
-	if insert.GetSelectStmt() == nil {
-		return nil
+	return nil
+}
+
+func (x *execution) checkMerged(merge *pg.MergeStmt) error {
+	table, err := x.findTable(merge.Relation)
+	d := generating(table)
+	for _, n := range merge.MergeWhenClauses {
+		switch when := n.GetMergeWhenClause(); {
+		case d == nil || err != nil:
+		case len(when.Values) == 0:
+			err = d.checkAssigned(when.TargetList)
+		default:
+			row := pg.MakeListNode(when.Values)
+			values := &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: &pg.SelectStmt{ValuesLists: []*pg.Node{row}}}}
+			insert := &pg.InsertStmt{Cols: when.TargetList, SelectStmt: values}
+			err = x.checkInserted(insert, d, when.Override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE)
+			when.TargetList, when.Values, when.Override = insert.Cols, row.GetList().Items, pg.OverridingKind_OVERRIDING_NOT_SET
+		}
 	}
-	return x.checkInserted(insert, d, override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE)
+	return err
 }
 
 func (d *definition) isAlways(column string, overriding bool) bool {

@@ -36,9 +36,9 @@ func (x *execution) renameColumn(r *relation, name, newName string) error {
 	case err != nil:
 		return err
 	case t.column(name) == nil:
-		return errs.New(errs.UndefinedColumn, "column %q does not exist", name)
+		return noColumn(name)
 	case t.column(newName) != nil:
-		return errs.New(errs.DuplicateColumn, "column %q of relation %q already exists", newName, r.name.Name)
+		return columnExists(r, newName)
 	}
 	if err := t.setIndexesAside(); err != nil {
 		return err

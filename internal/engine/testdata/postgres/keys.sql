@@ -53,3 +53,25 @@ INSERT INTO indexed (stay) VALUES ('24 hours');
 INSERT INTO indexed VALUES (0.5, 2);
 INSERT INTO indexed VALUES (1, 5) ON CONFLICT (a) DO UPDATE SET b = excluded.b;
 SELECT * FROM indexed;
+-- An identity column takes no value from MERGE or from a statement in WITH either.
+CREATE TABLE numbered (id int GENERATED ALWAYS AS IDENTITY, v text);
+-- fails
+WITH added AS (INSERT INTO numbered VALUES (9, 'w') RETURNING id) SELECT * FROM added;
+-- fails
+MERGE INTO numbered USING (SELECT 8 AS n) s ON id = n WHEN NOT MATCHED THEN INSERT VALUES (n, 'm');
+MERGE INTO numbered USING (SELECT 8 AS n) s ON id = n WHEN NOT MATCHED THEN INSERT (id, v) OVERRIDING SYSTEM VALUE VALUES (n, 'm');
+MERGE INTO numbered USING (SELECT 1 AS n) s ON id = n WHEN NOT MATCHED THEN INSERT (v) VALUES ('first');
+-- fails
+MERGE INTO numbered USING (SELECT 8 AS n) s ON id = n WHEN MATCHED THEN UPDATE SET id = 3;
+SELECT * FROM numbered ORDER BY id;
+-- Rows that reference one another outlast a rollback to a savepoint.
+CREATE TABLE tree (id int PRIMARY KEY, parent int REFERENCES tree);
+BEGIN;
+INSERT INTO tree VALUES (1, NULL);
+INSERT INTO tree VALUES (2, 1);
+SAVEPOINT s;
+-- fails
+INSERT INTO tree VALUES (3, 9);
+ROLLBACK TO s;
+COMMIT;
+SELECT * FROM tree ORDER BY id;
