@@ -45,7 +45,7 @@ func (x *execution) checkCopyForm(c *pg.CopyStmt) error {
 	columns := pgtree.Strings(c.Attlist)
 	for i, name := range columns {
 		if slices.Contains(columns[:i], name) {
-			return duplicateColumn(name)
+			return columnRepeated(name)
 		}
 	}
 	switch {

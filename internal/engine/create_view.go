@@ -99,7 +99,7 @@ func (x *execution) defineView(c *pg.ViewStmt) (*view, []types.Column, error) {
 }
 
 func duplicateColumn(name string) error {
-	return errs.New(errs.DuplicateColumn, "column %q specified more than once", name).WithHint("Rename one with AS.")
+	return columnRepeated(name).WithHint("Rename one with AS.")
 }
 
 // setQuery gives a view a query and the relations that it names.

@@ -95,6 +95,10 @@ func noColumn(name string) error {
 	return errs.New(errs.UndefinedColumn, "column %q does not exist", name)
 }
 
+func columnRepeated(name string) *errs.Error {
+	return errs.New(errs.DuplicateColumn, "column %q specified more than once", name)
+}
+
 func columnExists(r *relation, name string) error {
 	return errs.New(errs.DuplicateColumn, "column %q of relation %q already exists", name, r.name.Name)
 }

@@ -42,7 +42,7 @@ func (x *execution) declaredType(c *pg.ColumnDef) (t types.Type, err error) {
 func (t *draft) appendColumn(c pgcatalog.Column) error {
 	for _, other := range t.Columns {
 		if other.Name == c.Name {
-			return duplicateColumn(c.Name)
+			return columnRepeated(c.Name)
 		}
 		if differInCase(other.Name, c.Name) {
 			return onlyCase(other.Name, c.Name)

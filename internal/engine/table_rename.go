@@ -3,7 +3,6 @@ package engine
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"

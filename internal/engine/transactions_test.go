@@ -106,6 +106,23 @@ func TestWritersOfOneRowTakeTurns(t *testing.T) {
 	}
 }
 
+func TestSessionsDefineAndQueryAtOnce(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, configIn(newFolder(t)))
+	conn := must(s.connect(t, "", nil))(t)
+	textOf(t, conn, "CREATE DATASET shared AS SELECT g AS n FROM generate_series(1, 100) g")
+	textOf(t, conn, "CREATE VIEW total AS SELECT sum(n) AS n FROM shared; CREATE TABLE seen (n numeric)")
+	atOnce(t, s, 4, func(i int) []string {
+		return slices.Repeat(strings.Split(fmt.Sprintf(`CREATE TABLE t%d (n numeric PRIMARY KEY, id serial); CREATE TEMP VIEW v AS TABLE t%[1]d;
+			BEGIN; INSERT INTO t%[1]d SELECT n FROM total; DECLARE c CURSOR FOR TABLE shared; FETCH c; COMMIT;
+			ALTER TABLE t%[1]d ADD CHECK (n > 0); SELECT count(*) FROM information_schema.columns;
+			CREATE OR REPLACE DATASET d%[1]d AS SELECT n FROM v; INSERT INTO seen TABLE d%[1]d; DISCARD ALL; DROP TABLE t%[1]d`, i), ";"), 3)
+	})
+	if got := textOf(t, conn, "SELECT count(*), min(n), max(n) FROM seen"); got != "12 5050 5050" {
+		t.Errorf("the sessions saw %s", got)
+	}
+}
+
 func TestRelationsUnderOneViewAreSwappedAtOnce(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, configIn(newFolder(t)))
