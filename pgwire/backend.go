@@ -44,6 +44,8 @@ type Client struct {
 	Prepared map[string]Prepared
 	// ClosePortal closes a portal of the protocol, or all if name is empty, and reports whether there was one.
 	ClosePortal func(name string) bool
+	// MovePortal passes over up to so many rows of a portal of the protocol, and counts them. It may call Execute.
+	MovePortal func(ctx context.Context, name string, rows int) (int, error)
 	// CopyIn starts COPY FROM STDIN. The reader fails when ctx ends.
 	CopyIn func(ctx context.Context, binary bool, columns int) io.Reader
 	// CopyOut starts COPY TO STDOUT. Each Write is one message, and Close follows the last row.

@@ -55,13 +55,17 @@ func (c *conn) start(ctx context.Context, p *portal) error {
 
 // sendRows sends up to limit rows. Fewer means that the statement is complete.
 func (c *conn) sendRows(ctx context.Context, p *portal, limit int) (sent int, err error) {
+	return c.readRows(ctx, p, limit, func(batch pgvalue.Batch) error { return c.sendBatch(batch, p.encoders) })
+}
+
+func (c *conn) readRows(ctx context.Context, p *portal, limit int, use func(pgvalue.Batch) error) (count int, err error) {
 	defer context.AfterFunc(ctx, p.cancel)()
 	c.running = p
-	for sent < limit && p.result != nil {
-		batch, err := p.result.Read(ctx, limit-sent)
+	for count < limit && p.result != nil {
+		batch, err := p.result.Read(ctx, limit-count)
 		if err == nil && len(p.fields) > 0 {
-			err = c.sendBatch(batch, p.encoders)
-			sent += batch.Len()
+			err = use(batch)
+			count += batch.Len()
 		}
 		if err != nil {
 			c.finish(p, err)
@@ -73,7 +77,27 @@ func (c *conn) sendRows(ctx context.Context, p *portal, limit int) (sent int, er
 		}
 	}
 	c.running = nil
-	return sent, p.err
+	return count, p.err
+}
+
+// movePortal runs within the portal of a MOVE.
+func (c *conn) movePortal(ctx context.Context, name string, rows int) (int, error) {
+	p, mover := c.portals[name], c.running
+	defer func() { c.running = mover }()
+	switch {
+	case p == nil:
+		return 0, errs.New(errs.UndefinedCursor, "cursor %q does not exist", name)
+	case p == mover || len(p.fields) == 0:
+		return 0, p.cannotRun()
+	case !p.started:
+		if err := c.start(ctx, p); err != nil {
+			return 0, err
+		}
+		if err := p.chooseEncoders(c.session.Location()); err != nil {
+			return 0, err
+		}
+	}
+	return c.readRows(ctx, p, rows, func(pgvalue.Batch) error { return nil })
 }
 
 // finish closes a portal's result. io.EOF is its proper end.

@@ -34,7 +34,7 @@ func (c *conn) startup() error {
 	c.out.send(&pgproto3.AuthenticationOk{})
 
 	client.ProcessID, client.Notify, client.Prepared = c.id, c.notify, c.statements
-	client.ClosePortal, client.CopyIn, client.CopyOut = c.closePortal, c.copyIn, c.copyOut
+	client.ClosePortal, client.MovePortal, client.CopyIn, client.CopyOut = c.closePortal, c.movePortal, c.copyIn, c.copyOut
 	session, err := c.server.backend.Connect(c.ctx, client)
 	if err != nil {
 		return err

@@ -13,7 +13,8 @@ const shallowFunction = "weft_shallow"
 // descenders are DuckDB's functions that need stack or memory out of all proportion for a deep document.
 // Each of their arguments goes through shallowFunction.
 var descenders = []string{
-	"json_contains", "json_pretty", "json_structure", "json_transform", "json_transform_strict", "from_json", "from_json_strict",
+	"json_contains", "json_pretty", "json_structure", "json_group_structure",
+	"json_transform", "json_transform_strict", "from_json", "from_json_strict",
 }
 
 func registerShallow(conn *duck.Conn) error {

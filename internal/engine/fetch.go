@@ -112,6 +112,10 @@ func (c *cursor) plan(ctx context.Context, f *pg.FetchStmt) (_ step, wanted int6
 // fetch runs FETCH and MOVE.
 func (x *execution) fetch(f *pg.FetchStmt) (pgwire.Result, error) {
 	c := x.connection.cursors[f.Portalname]
+	if c == nil && f.Ismove && f.Direction == pg.FetchDirection_FETCH_FORWARD && f.HowMany > 0 && x.client.MovePortal != nil {
+		moved, err := x.client.MovePortal(x.ctx, f.Portalname, int(f.HowMany))
+		return done(fmt.Sprint("MOVE ", moved)), err
+	}
 	if c == nil {
 		return nil, noCursor(f.Portalname)
 	}
