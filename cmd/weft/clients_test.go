@@ -1,131 +1,117 @@
 package main
 
 import (
-	"encoding/json"
+	"net"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
 )
 
-func serveStructured(t *testing.T) *server {
-	s := serve(t, withReadings(t, 1000))
-	execute(t, s.connect(), "STRUCTURE DATASET readings FROM 'readings.parquet' PARTITION BY ts, sensor")
-	return s
+const clientReadings = 300_000
+
+// TestClients runs each client's checks, from testdata/clients, on one server that has a password and TLS.
+func TestClients(t *testing.T) {
+	const password = "open-sesame"
+	dir, checks := withReadings(t, clientReadings), filepath.Join(testenv.Root(t), "cmd/weft/testdata/clients")
+	writeCertificate(t, dir)
+	cmd := weft(t, dir, "serve", "--listen", "127.0.0.1:0", "--tls-cert", "server.crt", "--tls-key", "server.key")
+	cmd.Env = append(cmd.Env, "WEFT_PASSWORD="+password)
+	s := startServer(t, cmd)
+
+	pool, err := pgxpool.New(t.Context(), s.url()+"?sslmode=require&password="+password)
+	must(t, err)
+	defer pool.Close()
+	setup, err := os.ReadFile(filepath.Join(checks, "setup.sql"))
+	must(t, err)
+	for _, sql := range []string{"STRUCTURE DATASET readings FROM 'readings.parquet' PARTITION BY ts, sensor", string(setup)} {
+		_, err := pool.Exec(t.Context(), sql)
+		must(t, err)
+	}
+
+	host, port, _ := net.SplitHostPort(s.address)
+	check := func(t *testing.T, sslMode string, cmd *exec.Cmd) string {
+		certificate := filepath.Join(dir, "server.crt")
+		cmd.Env = append(cmd.Env, "PGHOST="+host, "PGPORT="+port, "PGDATABASE=weft", "PGUSER=weft", "PGPASSWORD="+password,
+			"PGSSLMODE="+sslMode, "PGSSLROOTCERT="+certificate, "NODE_EXTRA_CA_CERTS="+certificate, "PGCLIENTENCODING=UTF8")
+		return succeed(t, cmd)
+	}
+	python := func(t *testing.T, script string, modules ...string) *exec.Cmd {
+		return command(t, dir, testenv.Python(t, modules...), "-B", filepath.Join(checks, script))
+	}
+
+	t.Run("psql", func(t *testing.T) {
+		psql := s.psql(t, "-f", filepath.Join(checks, "psql.sql"))
+		psql.Env = append(psql.Env, "LC_ALL=C")
+		equalsFile(t, check(t, "verify-full", psql), filepath.Join(checks, "psql.out"))
+	})
+	t.Run("pgx", func(t *testing.T) { checkPgx(t, pool) })
+	t.Run("psycopg2", func(t *testing.T) { check(t, "disable", python(t, "psycopg2_checks.py", "psycopg2")) })
+	t.Run("psycopg", func(t *testing.T) { check(t, "verify-full", python(t, "psycopg_checks.py", "psycopg")) })
+	t.Run("asyncpg", func(t *testing.T) { check(t, "verify-full", python(t, "asyncpg_checks.py", "asyncpg")) })
+	t.Run("sqlalchemy", func(t *testing.T) {
+		check(t, "disable", python(t, "sqlalchemy_checks.py", "sqlalchemy", "pandas", "psycopg", "psycopg2"))
+	})
+	t.Run("adbc", func(t *testing.T) {
+		check(t, "disable", python(t, "adbc_checks.py", "adbc_driver_postgresql", "pyarrow"))
+	})
+	t.Run("odbc", func(t *testing.T) {
+		cmd := python(t, "odbc_checks.py", "pyodbc")
+		cmd.Env = append(cmd.Env, "ODBC_DRIVER="+testenv.ODBCDriver(t))
+		check(t, "require", cmd)
+	})
+	t.Run("jdbc", func(t *testing.T) { check(t, "verify-full", java(t, dir, filepath.Join(checks, "JdbcChecks.java"))) })
+	t.Run("node-postgres", func(t *testing.T) {
+		check(t, "verify-ca", command(t, dir, testenv.Node(t, "pg", "pg-cursor"), filepath.Join(checks, "node_checks.js")))
+	})
 }
 
-func TestPgxInEveryMode(t *testing.T) {
-	s := serveStructured(t)
-	for _, mode := range []pgx.QueryExecMode{
-		pgx.QueryExecModeCacheStatement, pgx.QueryExecModeCacheDescribe, pgx.QueryExecModeDescribeExec,
-		pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol,
-	} {
-		t.Run(mode.String(), func(t *testing.T) {
-			conn := s.connect()
-			must(t, conn.Ping(t.Context()))
-			for predicate, rows := range map[string]int{"sensor = 's3'": 100, "id < 7": 7} {
-				equal(t, value[int](t, conn, "SELECT DISTINCT row_count FROM dataset_summary('readings', predicate => $1)", mode, predicate), rows)
-				equal(t, value[int](t, conn, "SELECT sum(row_count) FROM dataset_rollup('readings', group_by => 'sensor', predicate => $1)", mode, predicate), rows)
-				equal(t, value[int](t, conn, "SELECT sum(row_count) FROM dataset_histogram('readings', 'level', bins => $1, predicate => $2)", mode, 4, predicate), rows)
-				equal(t, value[bool](t, conn, "SELECT $1 BETWEEN min_rows AND max_rows FROM dataset_estimate('readings', predicate => $2)", mode, rows, predicate), true)
-			}
-			equal(t, value[int](t, conn, "SELECT count(*) FROM dataset_frequencies('readings', 'sensor', top => $1)", mode, 3), 3)
-			equal(t, value[float64](t, conn, "SELECT sum FROM dataset_summary('readings') WHERE column_name = $1", mode, "level"), 12375)
-			equal(t, value[int](t, conn, "SELECT count(*) FROM readings WHERE ts < $1 AND level > $2", mode, time.Date(2025, 1, 1, 1, 0, 0, 0, time.UTC), 0.25), 58)
-			equal(t, value[string](t, conn, "SELECT $1::text", mode, `it's \ $1; --`), `it's \ $1; --`)
+// java runs a source file, which takes a compiler, with the JDBC driver.
+func java(t *testing.T, dir string, args ...string) *exec.Cmd {
+	testenv.Program(t, "javac")
+	return command(t, dir, testenv.Program(t, "java"), append([]string{"-cp", testenv.JDBCDriver(t)}, args...)...)
+}
 
-			_, err := conn.Exec(t.Context(), "SELECT * FROM dataset_summary('readings', predicate => $1)", mode, "id <")
-			equal(t, codeOf(err), errs.Syntax)
-			must(t, conn.Ping(t.Context()))
+func checkPgx(t *testing.T, pool *pgxpool.Pool) {
+	ctx := t.Context()
+	must(t, pool.Ping(ctx))
+	var batch pgx.Batch
+	expect := func(want, sql string, args ...any) {
+		batch.Queue(sql, args...).QueryRow(func(row pgx.Row) error {
+			var got string
+			err := row.Scan(&got)
+			equal(t, got, want)
+			return err
 		})
 	}
-}
-
-func TestPgxValuesInBothFormats(t *testing.T) {
-	conn := serve(t, t.TempDir()).connect()
-	for _, c := range []struct{ sqlType, text, asJSON string }{
-		{"boolean", "t", "true"},
-		{"smallint", "-32768", "-32768"},
-		{"bigint", "9223372036854775807", "9223372036854775807"},
-		{"real", "0.1", "0.1"},
-		{"float8", "1e-300", "1e-300"},
-		{"numeric(30, 10)", "-12345678901234567890.0123456789", "-12345678901234567890.0123456789"},
-		{"text", "naïve", `"naïve"`},
-		{"bytea", `\x00ff`, `"AP8="`},
-		{"date", "2024-02-29", `"2024-02-29T00:00:00Z"`},
-		{"timestamp", "1969-12-31 23:59:59.000001", `"1969-12-31T23:59:59.000001Z"`},
-		{"interval", "1 year 2 days 03:00:00", `{"Microseconds":10800000000,"Days":2,"Months":12,"Valid":true}`},
-		{"uuid", "01000000-0000-0000-0000-0000000000ff", "[1,0,0,0,0,0,0,0,0,0,0,0,0,0,0,255]"},
-		{"json", `{"a":[1]}`, `{"a":[1]}`},
-		{"int[]", "{1,NULL}", "[1,null]"},
-		{"text[]", `{"a,b","\""}`, `["a,b","\""]`},
+	expect("kinds r, readings r, remarks r, totals v", `SELECT string_agg(relname || ' ' || relkind::text, ', ' ORDER BY relname)
+		FROM pg_class WHERE relnamespace = $1::text::regnamespace AND relkind IN ('r', 'v')`, "public")
+	for relation, want := range map[string]string{
+		"readings": "bigint, timestamp without time zone, text, numeric(6,2)", "remarks": "integer, integer, text", "totals": "text, bigint, numeric",
 	} {
-		for _, format := range []int16{pgx.TextFormatCode, pgx.BinaryFormatCode} {
-			// pgx sends a string as text, and other values in binary.
-			sql, formats := "SELECT $1::"+c.sqlType, pgx.QueryResultFormats{format}
-			fromText := value[any](t, conn, sql, formats, c.text)
-			for _, got := range []any{fromText, value[any](t, conn, sql, formats, fromText)} {
-				if spelled, err := json.Marshal(got); err != nil || string(spelled) != c.asJSON {
-					t.Errorf("%s in format %d: got %s, %v; want %s", c.sqlType, format, spelled, err, c.asJSON)
-				}
-			}
-		}
+		expect(want, `SELECT string_agg(format_type(atttypid, atttypmod), ', ' ORDER BY attnum)
+			FROM pg_attribute WHERE attrelid = $1::text::regclass AND attnum > 0`, relation)
 	}
-}
+	expect("28 616.00", "SELECT count(*) || ' ' || sum(level) FROM readings WHERE sensor = ANY($1) AND ts < $2 AND level > $3",
+		[]string{"s3"}, time.Date(2025, 1, 2, 0, 0, 0, 0, time.UTC), 20.5)
+	must(t, pool.SendBatch(ctx, &batch).Close())
 
-func TestTimeZoneIsPerConnection(t *testing.T) {
-	s := serve(t, t.TempDir())
-	tokyo := s.connect()
-	execute(t, tokyo, "SET TimeZone = 'Asia/Tokyo'")
-	equal(t, tokyo.PgConn().ParameterStatus("TimeZone"), "Asia/Tokyo")
-	lima, err := pgx.Connect(t.Context(), s.url()+"?timezone=America/Lima")
+	// One connection of the pool streams the dataset while another loads it into a table.
+	_, err := pool.Exec(ctx, "CREATE TABLE scratch.pgx (LIKE readings)")
 	must(t, err)
-	defer func() { _ = lima.Close(t.Context()) }()
-
-	for conn, want := range map[*pgx.Conn]string{tokyo: "2025-01-01 09:00:00+09", lima: "2024-12-31 19:00:00-05"} {
-		result := conn.PgConn().ExecParams(t.Context(), "SELECT '2025-01-01 00:00Z'::timestamptz", nil, nil, nil, nil).Read()
-		must(t, result.Err)
-		equal(t, result.FieldDescriptions[0].DataTypeOID, pgtype.TimestamptzOID)
-		equal(t, string(result.Rows[0][0]), want)
-	}
-}
-
-func TestMessagesAndBatchesAreAtomic(t *testing.T) {
-	conn := serve(t, t.TempDir()).connect()
-	execute(t, conn, "CREATE TABLE t (n int PRIMARY KEY)")
-	_, err := conn.Exec(t.Context(), "INSERT INTO t VALUES (1); INSERT INTO t VALUES (1)")
-	equal(t, codeOf(err), errs.UniqueViolation)
-	for _, second := range []int{2, 3} {
-		var batch pgx.Batch
-		batch.Queue("INSERT INTO t VALUES ($1)", 2)
-		batch.Queue("INSERT INTO t VALUES ($1)", second)
-		equal(t, conn.SendBatch(t.Context(), &batch).Close() == nil, second != 2)
-	}
-	equal(t, value[int](t, conn, "SELECT sum(n) FROM t"), 5)
-}
-
-func TestResultTooLargeToHoldIsStreamed(t *testing.T) {
-	conn := serve(t, t.TempDir()).connect()
-	rows, err := conn.Query(t.Context(), "SELECT i FROM generate_series(1, 1000000000000) AS numbers (i)")
+	rows, err := pool.Query(ctx, "SELECT * FROM readings")
 	must(t, err)
-	for range 100_000 {
-		if !rows.Next() {
-			t.Fatal(rows.Err())
-		}
-	}
-	must(t, conn.PgConn().CancelRequest(t.Context()))
-	rows.Close()
-	equal(t, codeOf(rows.Err()), errs.QueryCanceled)
-	equal(t, value[int](t, conn, "SELECT 1"), 1)
-}
-
-func TestPsycopg(t *testing.T) {
-	python := testenv.Python(t, "psycopg")
-	s := serveStructured(t)
-	succeed(t, command(t, s.dir, python, filepath.Join(testenv.Root(t), "cmd/weft/testdata/psycopg_checks.py"), s.url()))
+	defer rows.Close()
+	copied, err := pool.CopyFrom(ctx, pgx.Identifier{"scratch", "pgx"}, []string{"id", "ts", "sensor", "level"}, rows)
+	must(t, err)
+	equal(t, copied, clientReadings)
+	var sums string
+	must(t, pool.QueryRow(ctx, "SELECT concat_ws(' ', count(*), sum(id), sum(level), max(ts)) FROM scratch.pgx").Scan(&sums))
+	equal(t, sums, "300000 44999850000 3712500.00 2025-07-28 07:59:00")
 }

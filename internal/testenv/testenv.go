@@ -37,6 +37,38 @@ func Python(t testing.TB, modules ...string) string {
 	return ""
 }
 
+// Node returns the path of node, which must find the packages through NODE_PATH.
+func Node(t testing.TB, packages ...string) string {
+	t.Helper()
+	const script = "process.argv.slice(1).forEach((name) => require.resolve(name))"
+	path := Program(t, "node")
+	if exec.CommandContext(t.Context(), path, append([]string{"-e", script}, packages...)...).Run() != nil {
+		missing(t, "node cannot find [%s] through NODE_PATH", strings.Join(packages, ", "))
+	}
+	return path
+}
+
+// JDBCDriver returns the path of PostgreSQL's jar, from Debian's libpostgresql-jdbc-java.
+func JDBCDriver(t testing.TB) string {
+	t.Helper()
+	return installed(t, "/usr/share/java/postgresql.jar")
+}
+
+// ODBCDriver returns the path of psqlODBC's Unicode library, from Debian's odbc-postgresql.
+func ODBCDriver(t testing.TB) string {
+	t.Helper()
+	return installed(t, "/usr/lib/*/odbc/psqlodbcw.so")
+}
+
+func installed(t testing.TB, pattern string) string {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		missing(t, "there is no %s", pattern)
+	}
+	return paths[0]
+}
+
 // Postgres returns the URL of a PostgreSQL 15 on which a test may create databases.
 func Postgres(t testing.TB) string {
 	t.Helper()
