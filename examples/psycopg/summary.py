@@ -21,7 +21,7 @@ def main(url: str, city: str) -> None:
             "SELECT started_at, km FROM demo_rides WHERE city = %s ORDER BY km DESC, ride_id LIMIT 3",
             [city],
         ):
-            print(f"{km} km on {started_at:%Y-%m-%d}")
+            print(f"{km:.1f} km on {started_at:%Y-%m-%d}")
 
 
 if __name__ == "__main__":
