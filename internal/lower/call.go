@@ -37,6 +37,10 @@ func (l *lowerer) operation(x *pg.A_Expr) expr {
 	if x.Lexpr == nil {
 		return l.operator(pgtree.LastName(x.Name), l.expr(x.Rexpr))
 	}
+	if link := x.Rexpr.GetSubLink(); x.Lexpr.GetRowExpr() != nil && link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK {
+		l.compareWithin(link, l.subquery(link.Subselect), pgtree.LastName(x.Name), valuesOf(l.rowFields(x.Lexpr.GetRowExpr())))
+		return expr{Node: x.Rexpr, Type: boolean}
+	}
 	return l.operator(pgtree.LastName(x.Name), l.expr(x.Lexpr), l.expr(x.Rexpr))
 }
 
@@ -67,6 +71,7 @@ func (l *lowerer) call(call *pg.FuncCall) expr {
 		l.failAt(call.Location, unsupported("a set-returning function here").WithHint("Call it in FROM or in the select list."))
 	}
 	l.boundSeries(e)
+	l.scope.sets = append(l.scope.sets, e.Node)
 	element, _ := pgtypes.Element(e.Type)
 	if element.As == "record" && len(element.Fields) == 1 {
 		return l.field(expr{Node: pgtree.Call("unnest", e.Node), Type: element}, element.Fields[0].Name)
@@ -92,7 +97,9 @@ func (l *lowerer) function(call *pg.FuncCall, record []types.Column) (e expr, se
 		return def.Literal(at.UTC().Format("2006-01-02 15:04:05.999999+00"), def.Type("timestamptz")), false
 	}
 	c := l.resolve(candidates, args)
-	if c == nil {
+	if c == nil && call.AggWithinGroup && slices.Contains([]string{"rank", "dense_rank", "percent_rank", "cume_dist"}, name) {
+		l.failAt(call.Location, unsupported(name+" WITHIN GROUP").WithHint("Count the rows that come before the value, with FILTER."))
+	} else if c == nil {
 		return l.otherFunction(call, name, args), false
 	}
 	if hasClauses := call.Over != nil || call.AggFilter != nil || call.AggDistinct || len(call.AggOrder) > 0; hasClauses && !c.Function.Aggregate {
@@ -147,7 +154,14 @@ func (l *lowerer) argumentsOf(call *pg.FuncCall, aggregate bool) (args arguments
 	} else {
 		l.sortBy(call.AggOrder)
 	}
-	call.AggFilter = l.condition(call.AggFilter, "FILTER")
+	if call.AggFilter = l.condition(call.AggFilter, "FILTER"); call.AggFilter != nil && !def.IsVolatile(call.AggFilter) {
+		// DuckDB computes the arguments for the rows that are filtered out too.
+		for i, e := range args.values {
+			if isRisky(e.Node) {
+				args.values[i] = l.template("CASE WHEN $1 THEN $2 END", e.Type, expr{Node: call.AggFilter}, e)
+			}
+		}
+	}
 	if l.inAggregate, l.shown = inAggregate, false; call.Over != nil {
 		l.window(call.Over)
 	}
@@ -156,6 +170,18 @@ func (l *lowerer) argumentsOf(call *pg.FuncCall, aggregate bool) (args arguments
 	}
 	args.spread = call.FuncVariadic
 	return args
+}
+
+// isRisky reports whether a lowered expression has what a filter is written to guard: a divisor, a domain or a parsed text.
+// Plain arithmetic stays as it is, which is how the planner knows a summary's measure.
+func isRisky(tree *pg.Node) (risky bool) {
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		op, name := n.GetAExpr(), pgtree.FuncName(n.GetFuncCall())
+		risky = risky || slices.Contains([]string{"/", "//", "%"}, pgtree.LastName(op.GetName())) && !isConstant(op.Rexpr) ||
+			slices.Contains([]string{"divide", "error", "ln", "log", "log10", "sqrt", "pow", "power", "asin", "acos", "strptime"}, name) || strings.HasPrefix(name, "weft_")
+		return !risky
+	})
+	return risky && !isConstant(tree)
 }
 
 // otherFunction takes a call that fits no definition: count(*), a cast written as a call, or a function of DuckDB's.

@@ -26,6 +26,9 @@ func (l *lowerer) comparable(e expr) expr {
 			return expr{Node: pgtree.Call("list_transform", e.Node, pgtree.Lambda([]*pg.Node{variable.Node}, each.Node)), Type: pgtypes.ArrayOf(each.Type)}
 		}
 	}
+	if name == "record" {
+		return l.comparableRow(e)
+	}
 	for _, f := range l.overloads("comparable") {
 		if f.Params[0].Type == name {
 			if key := l.apply(&def.Call{Function: f, Args: []expr{e}, Result: f.ResultType()}); !pgtree.Equal(key.Node, e.Node) {
@@ -129,31 +132,10 @@ func noOperator(op string, operands []types.Type) *errs.Error {
 
 func (l *lowerer) compare(op string, a, b expr) expr {
 	if a.Type.As == "record" && b.Type.As == "record" {
-		return l.compareRows(op, valuesOf(l.fieldsOf(a)), valuesOf(l.fieldsOf(b)))
+		return l.compareRecords(op, a, b)
 	}
 	both := l.comparables(op, []expr{a, b})
 	return expr{Node: pgtree.Op(op, both[0].Node, both[1].Node), Type: boolean}
-}
-
-// compareRows goes field by field, so that a NULL leaves the outcome unknown only if it matters.
-func (l *lowerer) compareRows(op string, a, b []expr) expr {
-	if len(a) != len(b) || len(a) == 0 {
-		fail(errs.New(errs.Syntax, "unequal number of entries in row expressions"))
-	}
-	pair := func(op string) *pg.Node { return l.compare(op, l.cloned(a[0]), l.cloned(b[0])).Node }
-	if len(a) == 1 {
-		return expr{Node: pair(op), Type: boolean}
-	}
-	rest := l.compareRows(op, a[1:], b[1:]).Node
-	switch op {
-	case "=":
-		rest = pgtree.And(pair(op), rest)
-	case "<>":
-		rest = pgtree.Or(pair(op), rest)
-	default:
-		rest = pgtree.Or(pair(op[:1]), pgtree.And(pair("="), rest))
-	}
-	return expr{Node: rest, Type: boolean}
 }
 
 func (l *lowerer) distinctFrom(x *pg.A_Expr, a, b expr) expr {
@@ -176,7 +158,7 @@ func (l *lowerer) nullIf(a, b expr) expr {
 	both := l.comparables("=", []expr{a, b})
 	if isUnknown(a.Type) {
 		a = l.cast(a, plainType(l.known(b).Type), false)
-	} else if name, _ := commonName(typesOf([]expr{a, b})); categoryOf(name) == 'S' || a.Type.IsInteger() && !b.Type.IsInteger() && !isUnknown(b.Type) {
+	} else if name, _ := commonName(typesOf([]expr{a, b})); categoryOf(name) == 'S' || name == "float8" && pgtypes.Name(a.Type) == "numeric" || a.Type.IsInteger() && !b.Type.IsInteger() && !isUnknown(b.Type) {
 		if pgtypes.Name(a.Type) != "bpchar" {
 			a = l.cast(a, plainType(both[1].Type), false)
 		}
@@ -187,10 +169,10 @@ func (l *lowerer) nullIf(a, b expr) expr {
 func (l *lowerer) between(x *pg.A_Expr) expr {
 	values := l.exprs(append([]*pg.Node{x.Lexpr}, x.Rexpr.GetList().Items...))
 	plain := x.Kind == pg.A_Expr_Kind_AEXPR_BETWEEN || x.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN
-	// Each bound gives a parameter its own type.
+	// Each bound is compared by itself, so one with no type takes the subject's, not the other bound's.
 	if plain && values[0].Type.As != "record" && !isUnknown(values[0].Type) {
 		for i, bound := range values[1:] {
-			if bound.Node.GetParamRef() != nil {
+			if bound.Node.GetParamRef() != nil || isUnknown(bound.Type) && !isUnknown(values[2-i].Type) {
 				values[i+1] = l.cast(bound, plainType(values[0].Type), false)
 			}
 		}

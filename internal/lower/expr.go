@@ -77,13 +77,17 @@ func (l *lowerer) byKind(n *pg.Node) expr {
 	case *pg.Node_CoalesceExpr:
 		return l.anyOf(n, "COALESCE", x.CoalesceExpr.Args)
 	case *pg.Node_MinMaxExpr:
-		return l.anyOf(n, "GREATEST or LEAST", x.MinMaxExpr.Args)
+		e := l.anyOf(n, "GREATEST or LEAST", x.MinMaxExpr.Args)
+		if pgtypes.Name(e.Type) == "jsonb" {
+			fail(unsupported("GREATEST or LEAST of jsonb").WithHint("Cast the values to numeric or text."))
+		}
+		return e
 	case *pg.Node_SubLink:
 		return l.subLink(n, x.SubLink)
 	case *pg.Node_AArrayExpr:
 		return l.array(x.AArrayExpr, nil)
 	case *pg.Node_RowExpr:
-		return recordOf(l.rowFields(x.RowExpr))
+		return l.constructor(x.RowExpr)
 	case *pg.Node_AIndirection:
 		return l.indirection(x.AIndirection.Arg, x.AIndirection.Indirection)
 	case *pg.Node_CollateClause:

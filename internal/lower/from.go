@@ -41,12 +41,16 @@ func (l *lowerer) fromItem(n *pg.Node) {
 }
 
 func (l *lowerer) table(table *pg.RangeVar) *item {
-	for s := l.scope; s != nil && table.Schemaname == ""; s = s.parent {
-		if r := s.ctes[table.Relname]; r != nil {
-			r.read = true
-			return l.addItem(r, "", table.Relname, &table.Alias)
-		}
+	if c := l.scope.findCTE(func(c *cte) bool { return c.name == table.Relname }); c != nil && table.Schemaname == "" {
+		l.traffic.noteRead(c.unread...)
+		c.unread, table.Relname = nil, c.duckName
+		return l.addItem(c.result, "", c.name, &table.Alias)
 	}
+	l.traffic.noteRead(table)
+	return l.storedTable(table)
+}
+
+func (l *lowerer) storedTable(table *pg.RangeVar) *item {
 	relation, renames := must(l.Table(table)), len(table.Alias.GetColnames()) > 0
 	it := l.addItem(readyResult(nil, relation), table.Schemaname, table.Relname, &table.Alias)
 	if !renames {

@@ -46,7 +46,11 @@ func (l *lowerer) functionItem(n *pg.Node, from *pg.RangeFunction) {
 	for i, value := range values {
 		switch {
 		case value.Type.As == "record":
-			for _, c := range l.fieldsOf(value) {
+			fields := l.fieldsOf(value)
+			for j, c := range fields {
+				if len(fields) == len(from.Coldeflist) {
+					c.name = from.Coldeflist[j].GetColumnDef().Colname
+				}
 				r.outputs = append(r.outputs, output{column: c})
 			}
 		case len(values) == 1 && from.Alias != nil:

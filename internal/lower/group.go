@@ -22,6 +22,8 @@ type grouping struct {
 type groupKey struct {
 	value expr
 	by    *pg.Node
+	// written is the key before it was lowered, and asSeen is what it is lowered to once other keys within it have stand-ins.
+	written, asSeen *pg.Node
 }
 
 func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
@@ -36,10 +38,25 @@ func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
 			continue
 		}
 		key := it.primaryKey()
-		if len(key) > 0 && !slices.ContainsFunc(it.columns, func(c column) bool { return slices.Contains(key, c.name) && l.keyOf(c.expr) == nil }) {
+		if len(key) > 0 && !slices.ContainsFunc(it.columns, func(c column) bool { return slices.Contains(key, c.name) && g.keyOf(c.expr) == nil }) {
 			g.determined = append(g.determined, it.columns...)
 		}
 	}
+	if len(g.determined) > 0 || slices.ContainsFunc(g.keys, func(k groupKey) bool { return k.by != nil }) {
+		l.seeNestedKeys(g.keys)
+	}
+}
+
+// seeNestedKeys goes from the smallest key up, since a key can hold only smaller ones.
+func (l *lowerer) seeNestedKeys(keys []groupKey) {
+	slices.SortStableFunc(keys, func(a, b groupKey) int { return sizeOf(a.written) - sizeOf(b.written) })
+	l.setsAllowed = true
+	for i, key := range keys {
+		if key.written != nil && key.written.GetColumnRef() == nil {
+			keys[i].asSeen = l.byKind(key.written).Node
+		}
+	}
+	l.setsAllowed = false
 }
 
 func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
@@ -53,25 +70,28 @@ func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
 			continue
 		}
 		var key groupKey
-		position := l.entryNamed(n, entries)
+		position, sets := l.entryNamed(n, entries), len(l.scope.sets)
 		l.setsAllowed = true
 		switch {
 		case position < 0:
+			key.written = pgtree.Clone(n)
 			key.value = l.expr(n)
 		case entries[position].column != nil:
 			key.value = entries[position].column.value()
 		default:
-			key.value = l.expr(pgtree.Clone(entries[position].written))
+			key.written = pgtree.Clone(entries[position].written)
+			key.value = l.expr(pgtree.Clone(key.written))
 		}
 		l.setsAllowed = false
 		switch by := l.comparable(key.value); {
-		case by.Node != key.value.Node:
+		// DuckDB cannot aggregate the rows of a set, so those are grouped as they are spelled.
+		case by.Node != key.value.Node && len(l.scope.sets) == sets:
 			key.by, list[i] = by.Node, pgtree.Clone(by.Node)
-		// In grouping sets, DuckDB takes a position and the expression there for two keys.
-		case position >= 0 && !g.inSets:
+		// In grouping sets, DuckDB takes a position and the expression there for two keys, and does not know a bare constant again.
+		case position >= 0 && (!g.inSets || key.value.Node.GetAConst() != nil):
 			list[i] = pgtree.Int(int64(position + 1))
 		default:
-			list[i] = pgtree.Clone(notPosition(by))
+			list[i] = pgtree.Clone(notPosition(key.value))
 		}
 		g.keys = append(g.keys, key)
 	}
@@ -93,35 +113,43 @@ func (l *lowerer) entryNamed(n *pg.Node, entries []entry) int {
 	return found
 }
 
-func (l *lowerer) keyOf(e expr) *groupKey {
-	g := l.scope.groups
-	if g == nil || l.inAggregate {
-		return nil
-	}
-	for i := range g.keys {
-		if pgtree.Equal(g.keys[i].value.Node, e.Node) {
+func (g *grouping) keyOf(e expr) *groupKey {
+	for i, key := range g.keys {
+		if pgtree.Equal(key.value.Node, e.Node) || key.asSeen != nil && pgtree.Equal(key.asSeen, e.Node) {
 			return &g.keys[i]
 		}
 	}
 	return nil
 }
 
-func (l *lowerer) isDetermined(e expr) bool {
-	g := l.scope.groups
-	return g != nil && !l.inAggregate && e.Node.GetColumnRef() != nil && slices.ContainsFunc(g.determined, func(c column) bool { return pgtree.Equal(c.Node, e.Node) })
+func (g *grouping) determines(e expr) bool {
+	return e.Node.GetColumnRef() != nil && slices.ContainsFunc(g.determined, func(c column) bool { return pgtree.Equal(c.Node, e.Node) })
 }
 
 // asGrouped keeps a grouped expression whole, so that DuckDB recognises it in whatever is built on it.
 // Where something else is grouped by in its place, any of the group's equal values stands for it.
+// Of an outer query's keys, a subquery can use only the columns.
 func (l *lowerer) asGrouped(e expr) expr {
-	switch key := l.keyOf(e); {
-	case key == nil && l.isDetermined(e):
-		return expr{Node: pgtree.Call("any_value", e.Node), Type: e.Type}
-	case key == nil:
-		return e
+	inAggregate := l.inAggregate
+	for s := l.scope; s != nil && !inAggregate && (s == l.scope || e.Node.GetColumnRef() != nil); s, inAggregate = s.parent, s.inAggregate {
+		if s.groups == nil {
+			continue
+		}
+		if key := s.groups.keyOf(e); key != nil {
+			return l.valueOfKey(key, s.groups.inSets, e)
+		} else if s.groups.determines(e) {
+			return expr{Node: pgtree.Call("any_value", e.Node), Type: e.Type}
+		}
+	}
+	return e
+}
+
+func (l *lowerer) valueOfKey(key *groupKey, inSets bool, e expr) expr {
+	e = expr{Node: pgtree.Clone(key.value.Node), Type: e.Type}
+	switch {
 	case key.by == nil:
-		return expr{Node: e.Node, Type: e.Type}
-	case l.scope.groups.inSets:
+		return e
+	case inSets:
 		return l.template("CASE WHEN GROUPING($2) = 0 THEN min($1) END", e.Type, e, expr{Node: key.by})
 	}
 	return expr{Node: pgtree.Call("min", e.Node), Type: e.Type}

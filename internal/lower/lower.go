@@ -5,6 +5,7 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -46,6 +47,9 @@ type Relation struct {
 	AnyCase bool
 	// PrimaryKey, unless nil, names the columns that determine the others.
 	PrimaryKey func() []string
+	// Keys and Defaults are set for a table. A default is DuckDB's SQL, by its column's name.
+	Keys     func() []Key
+	Defaults func() (map[string]string, error)
 }
 
 // Param is a parameter. Its Type has no ID while that is not known.
@@ -71,7 +75,8 @@ type lowerer struct {
 	// macro has the values of $1, $2 and so on while a definition is being lowered.
 	macro []expr
 	// copied counts the nodes that have been copied.
-	copied *int
+	copied  *int
+	traffic *traffic
 }
 
 type mistake struct{ error }
@@ -114,7 +119,7 @@ func (l *lowerer) attempt(work func()) (err error) {
 // Statement lowers a query or a change of rows in place, and returns the columns that it gives.
 // Shown says that they are for a client, and not to be stored.
 func Statement(env *Env, tree *pg.Node, shown bool) (columns []types.Column, err error) {
-	l := &lowerer{Env: env, scope: &scope{}, shown: shown, copied: new(int)}
+	l := &lowerer{Env: env, scope: &scope{}, shown: shown, copied: new(int), traffic: &traffic{}}
 	err = l.attempt(func() {
 		r := l.statement(tree)
 		l.settleUnknowns(r)
@@ -131,7 +136,7 @@ func Statement(env *Env, tree *pg.Node, shown bool) (columns []types.Column, err
 // Scalar lowers, in place, an expression of the columns of one relation, which it may call by a name.
 // If storedAs is not nil, the value is converted as for a column of that type.
 func Scalar(env *Env, tree *pg.Node, of Relation, name string, storedAs *types.Type) (t types.Type, err error) {
-	l := &lowerer{Env: env, scope: &scope{}, copied: new(int)}
+	l := &lowerer{Env: env, scope: &scope{}, copied: new(int), traffic: &traffic{}}
 	err = l.attempt(func() {
 		columns := columnsOf("", of, nil)
 		l.scope.add(&item{name: name, columns: columns}, columns)
@@ -201,8 +206,10 @@ func (l *lowerer) expand(expression string, args ...expr) expr {
 func (l *lowerer) once(values []expr, build func([]expr) expr) expr {
 	values = append([]expr{}, values...)
 	var variables, bound []*pg.Node
+	binds := slices.ContainsFunc(values, func(e expr) bool { return def.IsVolatile(e.Node) })
 	for i, e := range values {
-		if def.IsVolatile(e.Node) {
+		// DuckDB takes no subquery in a lambda.
+		if binds && (def.IsVolatile(e.Node) || def.HasSubquery(e.Node)) {
 			values[i] = expr{Node: pgtree.Variable(fmt.Sprint("lowered_once_", i)), Type: e.Type}
 			variables, bound = append(variables, pgtree.Clone(values[i].Node)), append(bound, e.Node)
 		}
@@ -218,11 +225,7 @@ func (l *lowerer) once(values []expr, build func([]expr) expr) expr {
 const mostCopiedNodes = 2_000_000
 
 func (l *lowerer) cloned(e expr) expr {
-	pgtree.Walk(e.Node, func(*pg.Node) bool {
-		*l.copied++
-		return true
-	})
-	if *l.copied > mostCopiedNodes {
+	if *l.copied += sizeOf(e.Node); *l.copied > mostCopiedNodes {
 		fail(errs.New(errs.TooComplex, "the statement is too complex").WithHint("Compute its inner parts in a subquery."))
 	}
 	e.Node = pgtree.Clone(e.Node)
@@ -232,4 +235,12 @@ func (l *lowerer) cloned(e expr) expr {
 // template fills in an expression that has DuckDB's meaning.
 func (l *lowerer) template(text string, result types.Type, args ...expr) expr {
 	return (&def.Call{Zone: l.Zone}).SQL(text, result, args...)
+}
+
+func sizeOf(tree *pg.Node) (nodes int) {
+	pgtree.Walk(tree, func(*pg.Node) bool {
+		nodes++
+		return true
+	})
+	return nodes
 }

@@ -12,8 +12,8 @@ import (
 
 // target is the table that a statement changes.
 type target struct {
-	name    string
-	columns []types.Column
+	name string
+	Relation
 }
 
 // change starts the scope of a statement that changes a table.
@@ -21,24 +21,24 @@ func (l *lowerer) change(table *pg.RangeVar, with *pg.WithClause) (t target, lea
 	leave = l.enter()
 	l.shown = false
 	l.with(with)
-	return target{table.Relname, must(l.Table(table)).Columns}, leave
+	return target{table.Relname, must(l.Table(table))}, leave
 }
 
 func (l *lowerer) targetColumn(t target, named *pg.ResTarget) types.Column {
-	i := slices.IndexFunc(t.columns, func(c types.Column) bool { return c.Name == named.Name })
+	i := slices.IndexFunc(t.Columns, func(c types.Column) bool { return c.Name == named.Name })
 	if i < 0 {
 		l.failAt(named.Location, errs.New(errs.UndefinedColumn, "column %q of relation %q does not exist", named.Name, t.name))
 	}
 	if len(named.Indirection) > 0 {
 		l.failAt(named.Location, unsupported("assigning to a part of a column").WithHint("Assign the whole value."))
 	}
-	return t.columns[i]
+	return t.Columns[i]
 }
 
 // insertedColumns returns the columns that so many values go to, and names them in the statement.
 func (l *lowerer) insertedColumns(t target, named *[]*pg.Node, values int) (columns []types.Column) {
 	if len(*named) == 0 {
-		for _, c := range t.columns[:min(values, len(t.columns))] {
+		for _, c := range t.Columns[:min(values, len(t.Columns))] {
 			*named = append(*named, pgtree.Target(nil, c.Name))
 		}
 	}
@@ -83,20 +83,24 @@ func (l *lowerer) insert(s *pg.InsertStmt) *result {
 		l.convertOutputs(r, func(i int, e expr) expr { return l.assign(e, columns[i]) })
 	}
 
-	l.table(s.Relation)
+	l.storedTable(s.Relation)
 	if conflict := s.OnConflictClause; conflict != nil {
 		items := l.scope.items
-		l.scope.add(&item{name: "excluded", columns: columnsOf("excluded", Relation{Columns: t.columns}, nil)}, nil)
+		l.scope.add(&item{name: "excluded", columns: columnsOf("excluded", t.Relation, nil)}, nil)
 		l.assignments(t, conflict.TargetList)
 		conflict.WhereClause = l.condition(conflict.WhereClause, "WHERE")
 		l.scope.items = items
+		l.settleRepeats(s, t)
 	}
 	return l.returning(&s.ReturningList)
 }
 
 func (l *lowerer) assignments(t target, list []*pg.Node) {
-	for _, n := range list {
+	for i, n := range list {
 		set := n.GetResTarget()
+		if len(set.Indirection) == 0 && slices.ContainsFunc(list[:i], func(other *pg.Node) bool { return other.GetResTarget().Name == set.Name }) {
+			fail(errs.New(errs.Syntax, "multiple assignments to same column %q", set.Name))
+		}
 		if several := set.Val.GetMultiAssignRef(); several != nil {
 			set.Val = partOf(several)
 		}
@@ -123,6 +127,11 @@ func partOf(several *pg.MultiAssignRef) *pg.Node {
 func (l *lowerer) returning(list *[]*pg.Node) *result {
 	r := &result{outputs: l.outputsOf(l.entriesOf(*list))}
 	*list = r.targets()
+	for _, target := range *list {
+		if refersTo(target, l.scope.aliases[1:]) {
+			fail(unsupported("RETURNING a column of another table").WithHint("Return the changed table's key, and join with it afterwards."))
+		}
+	}
 	return r
 }
 

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -42,66 +41,6 @@ func (l *lowerer) arrayOf(values []expr) expr {
 		}
 	}
 	return expr{Node: &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: &pg.A_ArrayExpr{Elements: nodesOf(values), Location: -1}}}, Type: pgtypes.ArrayOf(t)}
-}
-
-func (l *lowerer) rowFields(row *pg.RowExpr) (fields []column) {
-	for _, arg := range row.Args {
-		columns, starred := l.starred(arg)
-		if !starred {
-			columns = []column{{expr: l.expr(arg)}}
-		}
-		for _, c := range columns {
-			fields = append(fields, column{name: fmt.Sprint("f", len(fields)+1), expr: c.value()})
-		}
-	}
-	return fields
-}
-
-// recordOf makes a row. It remembers its fields, so that a literal among them still takes its type from what it is compared with.
-func recordOf(fields []column) expr {
-	if len(fields) == 0 {
-		fail(unsupported("a row of no columns"))
-	}
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.name
-	}
-	e := expr{Node: pgtree.Call("struct_pack"), Type: def.Type("record"), From: &def.Call{Function: rowFunction}}
-	for i, name := range distinctNames(names) {
-		value := fields[i].value()
-		if e.From.Args = append(e.From.Args, fields[i].value()); isUnknown(value.Type) {
-			value = def.Held(expr{Node: value.Node}, text)
-		}
-		pack := e.Node.GetFuncCall()
-		pack.Args = append(pack.Args, &pg.Node{Node: &pg.Node_NamedArgExpr{NamedArgExpr: &pg.NamedArgExpr{Name: name, Arg: value.Node, Argnumber: -1}}})
-		e.Type.Fields = append(e.Type.Fields, types.Column{Name: name, Type: value.Type})
-	}
-	return e
-}
-
-var rowFunction = &def.Function{Name: "row"}
-
-func (l *lowerer) fieldsOf(e expr) []column {
-	if e.Type.ID != types.Struct {
-		fail(errs.New(errs.WrongObjectType, "type %s is not composite", pgtypes.Shown(e.Type)))
-	}
-	fields := make([]column, len(e.Type.Fields))
-	for i, f := range e.Type.Fields {
-		if fields[i] = (column{name: f.Name, anyCase: e.Type.As == ""}); e.From != nil && e.From.Function == rowFunction {
-			fields[i].expr = l.cloned(e.From.Args[i])
-		} else {
-			fields[i].expr = l.field(l.cloned(e), f.Name)
-		}
-	}
-	return fields
-}
-
-func valuesOf(columns []column) []expr {
-	values := make([]expr, len(columns))
-	for i, c := range columns {
-		values[i] = c.expr
-	}
-	return values
 }
 
 // field selects from a struct. A column's field stays a dotted name, which is how the planner knows it.
@@ -191,17 +130,4 @@ func (l *lowerer) subscripts(e expr, steps []*pg.Node) expr {
 	}
 	fail(errs.New(errs.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", pgtypes.Shown(e.Type)))
 	return expr{}
-}
-
-// recordText writes a row as PostgreSQL does, quoting a field that is empty or has a space or a mark in it.
-func (l *lowerer) recordText(e expr) expr {
-	const quoted = `CASE WHEN $1 IS NULL THEN '' WHEN $1 = '' OR regexp_matches($1, '[\s(),"\\]') THEN '"' || replace(replace($1, '\', '\\'), '"', '""') || '"' ELSE $1 END`
-	parts := []*pg.Node{pgtree.Text(",")}
-	for _, f := range l.fieldsOf(e) {
-		if f.Type.ID == types.Boolean {
-			f.expr = l.template("left($1::text, 1)", text, f.expr)
-		}
-		parts = append(parts, l.template(quoted, text, l.cast(f.expr, text, false)).Node)
-	}
-	return l.template("CASE WHEN $1 IS NOT NULL THEN '(' || $2 || ')' END", text, e, expr{Node: pgtree.Call("concat_ws", parts...)})
 }

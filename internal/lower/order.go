@@ -59,10 +59,13 @@ func (l *lowerer) sortKey(n *pg.Node, r *result, clause string) (key *pg.Node, s
 		l.setsAllowed = true
 		e, l.setsAllowed = l.expr(n), false
 		i = slices.IndexFunc(r.outputs, func(o output) bool { return pgtree.Equal(o.Node, e.Node) })
+	} else if r.outputs[i].Node == nil {
+		return pgtree.Int(int64(i + 1)), true
 	} else {
 		e = r.outputs[i].value()
 	}
-	if compared := l.comparable(e); i < 0 || compared.Node != e.Node {
+	// A volatile output must be sorted by the very value that it shows.
+	if compared := l.comparable(e); i < 0 || compared.Node != e.Node && !def.IsVolatile(e.Node) {
 		return notPosition(compared), i >= 0
 	}
 	return pgtree.Int(int64(i + 1)), true
@@ -123,6 +126,7 @@ func (l *lowerer) distinct(s *pg.SelectStmt, r *result) {
 		for i, n := range s.DistinctClause {
 			s.DistinctClause[i], _ = l.sortKey(n, r, "DISTINCT ON")
 		}
+		checkDistinctOn(s)
 		return
 	}
 	keys, plain := make([]*pg.Node, len(r.outputs)), true
@@ -133,6 +137,32 @@ func (l *lowerer) distinct(s *pg.SelectStmt, r *result) {
 	if !plain {
 		s.DistinctClause = keys
 	}
+}
+
+func checkDistinctOn(s *pg.SelectStmt) {
+	unsorted := slices.Clone(s.DistinctClause)
+	for _, n := range s.SortClause {
+		isKey := func(key *pg.Node) bool { return pgtree.Equal(key, n.GetSortBy().Node) }
+		if unsorted = slices.DeleteFunc(unsorted, isKey); len(unsorted) > 0 && !slices.ContainsFunc(s.DistinctClause, isKey) {
+			fail(errs.New(errs.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions"))
+		}
+	}
+}
+
+// keepSetsInOrder sorts last by the place in each set, since DuckDB's sort would shuffle the rows of one.
+func (l *lowerer) keepSetsInOrder(s *pg.SelectStmt) {
+	if len(s.SortClause) == 0 || len(s.DistinctClause)+len(s.GroupClause) > 0 {
+		return
+	}
+	for _, list := range l.scope.sets {
+		if !def.IsVolatile(list) {
+			s.SortClause = append(s.SortClause, ascending(l.template("unnest(range(len($1)))", int8, expr{Node: list}).Node))
+		}
+	}
+}
+
+func ascending(key *pg.Node) *pg.Node {
+	return pg.MakeSortByNode(key, pg.SortByDir_SORTBY_DEFAULT, pg.SortByNulls_SORTBY_NULLS_DEFAULT, -1)
 }
 
 // frameRange is the bit of a window's options that says RANGE.

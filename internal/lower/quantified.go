@@ -109,12 +109,10 @@ func (l *lowerer) compareWithQuery(n *pg.Node, link *pg.SubLink, r *result) expr
 	} else {
 		left = []expr{l.expr(link.Testexpr)}
 	}
-	if len(left) != len(r.outputs) {
-		l.failAt(link.Location, errs.New(errs.Syntax, "subquery has %d columns, and %d are compared with it", len(r.outputs), len(left)))
-	}
-	if !isComparison(op) {
-		// DuckDB has only comparisons here, so true is looked for among the outcomes.
-		l.convertOutputs(r, func(_ int, e expr) expr { return l.operator(op, left[0], e) })
+	// DuckDB has only comparisons here, and of rows only an uncorrelated IN. For the rest, true is looked for among the outcomes.
+	isIn := op == "=" && link.SubLinkType == pg.SubLinkType_ANY_SUBLINK
+	if !isComparison(op) || len(left) != len(r.outputs) || len(left) > 1 && (!isIn || l.scope.isCorrelated(link.Subselect)) {
+		l.compareWithin(link, r, op, left)
 		link.Testexpr, link.OperName = pgtree.Bool(true), pgtree.Names("=")
 		return expr{Node: n, Type: boolean}
 	}
@@ -127,4 +125,21 @@ func (l *lowerer) compareWithQuery(n *pg.Node, link *pg.SubLink, r *result) expr
 		row.Args, link.Testexpr = slices.Clone(nodesOf(left)), &pg.Node{Node: &pg.Node_RowExpr{RowExpr: row}}
 	}
 	return expr{Node: n, Type: boolean}
+}
+
+// compareWithin has a subquery give, for each of its rows, the outcome of left op row.
+func (l *lowerer) compareWithin(link *pg.SubLink, r *result, op string, left []expr) {
+	if len(left) != len(r.outputs) {
+		l.failAt(link.Location, errs.New(errs.Syntax, "subquery has %d columns, and %d are compared with it", len(r.outputs), len(left)))
+	}
+	alias := l.scope.newAlias("compared")
+	right := valuesOf(r.columnsUnder(alias))
+	var outcome expr
+	if len(left) == 1 {
+		outcome = l.operator(op, left[0], right[0])
+	} else {
+		outcome = l.compareRows(op, left, right)
+	}
+	from := pgtree.Subquery(link.Subselect, &pg.Alias{Aliasname: alias, Colnames: pgtree.Names(r.duckNames()...)})
+	link.Subselect = pgtree.Query(selectOf([]*pg.Node{outcome.Node}, from))
 }

@@ -13,8 +13,6 @@ type result struct {
 	// query is nil for a RETURNING list.
 	query   *pg.SelectStmt
 	outputs []output
-	// read marks a CTE that has been referred to.
-	read bool
 }
 
 // output is one of its columns. Its Node is the select list's own, or nil if the query has no such list.
@@ -118,7 +116,11 @@ func (l *lowerer) outputsOf(entries []entry) (outputs []output) {
 				found, _ := l.findColumn(ref)
 				c.anyCase = found != nil && found.anyCase
 			}
-			c.expr = l.expr(e.written)
+			// The name of a subquery's * or VALUES is known only once that is lowered.
+			unnamed := e.written.GetSubLink() != nil && e.name == sql.ColumnName(e.written)
+			if c.expr = l.expr(e.written); unnamed {
+				c.name = sql.ColumnName(e.written)
+			}
 		}
 		outputs = append(outputs, output{column: c})
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
-	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -17,7 +16,7 @@ func (l *lowerer) query(s *pg.SelectStmt) (r *result) {
 	l.with(s.WithClause)
 	switch {
 	case s.Larg != nil:
-		r = l.setOperation(s, l.query(s.Larg))
+		r = l.setOperation(s)
 	case len(s.ValuesLists) > 0:
 		r = l.values(s)
 	default:
@@ -46,6 +45,7 @@ func (l *lowerer) plainSelect(s *pg.SelectStmt) *result {
 	}
 	l.orderBy(s, r)
 	l.distinct(s, r)
+	l.keepSetsInOrder(s)
 	return r
 }
 
@@ -102,89 +102,6 @@ func (l *lowerer) valueRows(s *pg.SelectStmt) [][]expr {
 		}
 	}
 	return rows
-}
-
-var setOperations = map[pg.SetOperation]string{
-	pg.SetOperation_SETOP_UNION: "UNION", pg.SetOperation_SETOP_INTERSECT: "INTERSECT", pg.SetOperation_SETOP_EXCEPT: "EXCEPT",
-}
-
-// setOperation takes the left arm already lowered.
-func (l *lowerer) setOperation(s *pg.SelectStmt, left *result) *result {
-	right, name := l.query(s.Rarg), setOperations[s.Op]
-	if len(left.outputs) != len(right.outputs) {
-		fail(errs.New(errs.Syntax, "each %s query must have the same number of columns", name))
-	}
-	r := &result{query: s}
-	for i, o := range left.outputs {
-		o.expr = expr{Type: l.commonType(name, []expr{o.expr, right.outputs[i].expr}, l.shown || !l.ReadsDataset)}
-		r.outputs = append(r.outputs, o)
-	}
-	for _, arm := range []*result{left, right} {
-		l.convertOutputs(arm, func(i int, e expr) expr {
-			if e = l.hold(e, r.outputs[i].Type); !s.All || name != "UNION" {
-				e = l.canonical(e)
-			}
-			return e
-		})
-	}
-	for _, n := range s.SortClause {
-		by := n.GetSortBy()
-		i := l.outputNamed(by.Node, r, "ORDER BY")
-		if i < 0 {
-			fail(unsupported("an expression in the ORDER BY of a set operation").WithHint("Name a result column, or move the %s into FROM.", name))
-		}
-		by.Node = pgtree.Int(int64(i + 1))
-		l.direction(by)
-	}
-	return r
-}
-
-func (l *lowerer) with(clause *pg.WithClause) {
-	if clause == nil {
-		return
-	}
-	shown := l.shown
-	l.scope.ctes, l.shown = map[string]*result{}, false
-	for _, n := range clause.Ctes {
-		cte := n.GetCommonTableExpr()
-		if cte.SearchClause != nil || cte.CycleClause != nil {
-			fail(unsupported("SEARCH or CYCLE").WithHint("Keep the path in an array column."))
-		}
-		if s := cte.Ctequery.GetSelectStmt(); clause.Recursive && s.GetLarg() != nil {
-			l.recursion(cte, s)
-		} else {
-			l.define(cte, l.subquery(cte.Ctequery))
-		}
-	}
-	l.shown = shown
-}
-
-func (l *lowerer) define(cte *pg.CommonTableExpr, r *result) {
-	r = l.renamed(r, cte.Ctename, cte.Aliascolnames)
-	if len(cte.Aliascolnames) > 0 {
-		cte.Aliascolnames = pgtree.Names(r.duckNames()...)
-	}
-	l.scope.ctes[cte.Ctename] = r
-}
-
-// recursion gives the columns the types of the first arm. A numeric may gain digits at each step, so it is given room for any.
-func (l *lowerer) recursion(cte *pg.CommonTableExpr, s *pg.SelectStmt) {
-	outer, names := l.scope, cte.Aliascolnames
-	defer l.enter()()
-	l.with(s.WithClause)
-	first := l.query(s.Larg)
-	l.convertOutputs(first, func(_ int, e expr) expr { return l.hold(e, plainType(l.known(e).Type)) })
-	own := l.renamed(first, cte.Ctename, names)
-	outer.ctes[cte.Ctename] = own
-	r := l.setOperation(s, first)
-	for i, o := range own.outputs {
-		if overall := r.outputs[i].Type; own.read && !o.Type.Equal(overall) {
-			fail(errs.New(errs.DatatypeMismatch, "recursive query %q column %d has type %s in non-recursive term but type %s overall",
-				cte.Ctename, i+1, pgtypes.Shown(o.Type), pgtypes.Shown(overall)).WithHint("Cast the output of the non-recursive term to the correct type."))
-		}
-	}
-	l.scope = outer
-	l.define(cte, r)
 }
 
 // renamed applies a list of column aliases.

@@ -51,7 +51,7 @@ func (c *Call) SQL(template string, result types.Type, args ...Expr) Expr {
 	binds := false
 	for i, arg := range args {
 		// DuckDB takes no subquery in a lambda.
-		binds = binds || !aggregates && (uses[i] > 1 && !repeatable(arg.Node) || lambdas && uses[i] > 0 && hasSubquery(arg.Node))
+		binds = binds || !aggregates && (uses[i] > 1 && !repeatable(arg.Node) || lambdas && uses[i] > 0 && HasSubquery(arg.Node))
 	}
 	var variables, bound []*pg.Node
 	for i, arg := range args {
@@ -71,7 +71,8 @@ func isAggregate(call *pg.FuncCall) bool {
 	return len(call.GetFuncname()) == 2 && call.Funcname[0].GetString_().GetSval() == "agg"
 }
 
-func hasSubquery(expr *pg.Node) (found bool) {
+// HasSubquery reports whether there is one anywhere in an expression.
+func HasSubquery(expr *pg.Node) (found bool) {
 	pgtree.Walk(expr, func(n *pg.Node) bool {
 		found = found || n.GetSubLink() != nil
 		return !found
