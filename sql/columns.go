@@ -2,7 +2,6 @@ package sql
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -10,68 +9,12 @@ import (
 	"github.com/weftdb/weft/internal/pgtree"
 )
 
-// NameColumns gives PostgreSQL's names to the result columns that have none, in every query of a
-// tree, so that neither a rewrite nor DuckDB names them otherwise.
-func NameColumns(tree *pg.Node) {
-	if query := tree.GetSelectStmt(); len(query.GetValuesLists()) > 0 && len(query.SortClause) == 0 {
-		values := pgtree.Subquery(pgtree.Query(query), &pg.Alias{Aliasname: "values"})
-		tree.Node = pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, values).Node
-	}
-	// Nothing outside a subquery in an expression sees its columns' names, and DuckDB would let one
-	// hide an outer column of that name. Only its own ORDER BY or GROUP BY can need them.
-	unseen := map[*pg.SelectStmt]bool{}
-	pgtree.Walk(tree, func(n *pg.Node) bool {
-		switch n := n.Node.(type) {
-		case *pg.Node_SubLink:
-			query := n.SubLink.Subselect.GetSelectStmt()
-			unseen[query] = len(query.GetSortClause()) == 0 && len(query.GetGroupClause()) == 0
-		case *pg.Node_SelectStmt:
-			if !unseen[n.SelectStmt] {
-				nameTargets(leftmost(n.SelectStmt).TargetList)
-			}
-		case *pg.Node_InsertStmt:
-			nameTargets(n.InsertStmt.ReturningList)
-		case *pg.Node_UpdateStmt:
-			nameTargets(n.UpdateStmt.ReturningList)
-		case *pg.Node_DeleteStmt:
-			nameTargets(n.DeleteStmt.ReturningList)
-		case *pg.Node_RangeSubselect:
-			nameValues(n.RangeSubselect)
-		}
-		return true
-	})
-}
-
 // leftmost is the arm of a set operation that names its columns.
 func leftmost(query *pg.SelectStmt) *pg.SelectStmt {
 	for query.GetLarg() != nil {
 		query = query.Larg
 	}
 	return query
-}
-
-func nameTargets(targets []*pg.Node) {
-	for _, entry := range targets {
-		target := entry.GetResTarget()
-		if target.Name == "" && target.Val.GetColumnRef() == nil && !hasStar(target.Val) {
-			target.Name = ColumnName(target.Val)
-		}
-	}
-}
-
-func hasStar(n *pg.Node) bool {
-	steps := n.GetAIndirection().GetIndirection()
-	return len(steps) > 0 && steps[len(steps)-1].GetAStar() != nil
-}
-
-func nameValues(from *pg.RangeSubselect) {
-	rows := from.Subquery.GetSelectStmt().GetValuesLists()
-	if len(rows) == 0 || from.Alias == nil {
-		return
-	}
-	for i := len(from.Alias.Colnames); i < len(rows[0].GetList().GetItems()); i++ {
-		from.Alias.Colnames = append(from.Alias.Colnames, pg.MakeStrNode(fmt.Sprint("column", i+1)))
-	}
 }
 
 // ColumnName is the name that PostgreSQL gives an expression in a select list.

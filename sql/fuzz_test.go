@@ -36,7 +36,6 @@ func FuzzParseAndPrint(f *testing.F) {
 				t.Errorf("%+v is not what stands at %q", s, at)
 			}
 			if s.Tree.GetSelectStmt() != nil || s.Tree.GetInsertStmt() != nil || s.Tree.GetCopyStmt() != nil {
-				sql.NameColumns(s.Tree)
 				_, err = sql.ToDuck(s.Tree)
 			}
 		}

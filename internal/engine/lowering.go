@@ -79,7 +79,12 @@ func keyOfTable(table *pg.RangeVar) string {
 // declareTable takes a name that has been pointed at the table.
 func (x *execution) declareTable(name *pg.RangeVar, table *relation) error {
 	columns, err := x.columnsOf(table)
-	x.declare(keyOfTable(name), lower.Relation{Columns: columns, PrimaryKey: func() []string { return decodeDefinition(table.comment).primaryKey() }})
+	x.declare(keyOfTable(name), lower.Relation{
+		Columns:    columns,
+		PrimaryKey: func() []string { return decodeDefinition(table.comment).primaryKey() },
+		Keys:       func() ([]lower.UniqueKey, error) { return x.uniqueKeys(table) },
+		Defaults:   func() (map[string]string, error) { return x.duckDefaults(table) },
+	})
 	return err
 }
 

@@ -123,67 +123,6 @@ func (l *lowerer) function(call *pg.FuncCall, record []types.Column) (e expr, se
 	return l.apply(c), c.Function.GivesSet
 }
 
-func (l *lowerer) isAggregate(name string, candidates []*def.Function) bool {
-	if len(candidates) > 0 {
-		return slices.ContainsFunc(candidates, func(f *def.Function) bool { return f.Aggregate })
-	}
-	return (l.shown || l.scope.groups != nil) && must(l.IsAggregate(name))
-}
-
-// argumentsOf lowers a call's arguments, and its clauses in place.
-func (l *lowerer) argumentsOf(call *pg.FuncCall, aggregate bool) (args arguments) {
-	inAggregate, shown := l.inAggregate, l.shown
-	if aggregate && call.Over == nil {
-		l.inAggregate = true
-	}
-	l.shown = shown && !aggregate
-	for _, arg := range call.Args {
-		name := ""
-		if named := arg.GetNamedArgExpr(); named != nil {
-			name, arg = named.Name, named.Arg
-		}
-		args.values, args.names = append(args.values, l.expr(arg)), append(args.names, name)
-	}
-	if call.AggWithinGroup {
-		for _, n := range call.AggOrder {
-			by := n.GetSortBy()
-			args.values, args.names = append(args.values, l.expr(by.Node)), append(args.names, "")
-			by.Node = args.values[len(args.values)-1].Node
-			l.direction(by)
-		}
-	} else {
-		l.sortBy(call.AggOrder)
-	}
-	if call.AggFilter = l.condition(call.AggFilter, "FILTER"); call.AggFilter != nil && !def.IsVolatile(call.AggFilter) {
-		// DuckDB computes the arguments for the rows that are filtered out too.
-		for i, e := range args.values {
-			if isRisky(e.Node) {
-				args.values[i] = l.template("CASE WHEN $1 THEN $2 END", e.Type, expr{Node: call.AggFilter}, e)
-			}
-		}
-	}
-	if l.inAggregate, l.shown = inAggregate, false; call.Over != nil {
-		l.window(call.Over)
-	}
-	if l.shown = shown; aggregate {
-		l.aggregates++
-	}
-	args.spread = call.FuncVariadic
-	return args
-}
-
-// isRisky reports whether a lowered expression has what a filter is written to guard: a divisor, a domain or a parsed text.
-// Plain arithmetic stays as it is, which is how the planner knows a summary's measure.
-func isRisky(tree *pg.Node) (risky bool) {
-	pgtree.Walk(tree, func(n *pg.Node) bool {
-		op, name := n.GetAExpr(), pgtree.FuncName(n.GetFuncCall())
-		risky = risky || slices.Contains([]string{"/", "//", "%"}, pgtree.LastName(op.GetName())) && !isConstant(op.Rexpr) ||
-			slices.Contains([]string{"divide", "error", "ln", "log", "log10", "sqrt", "pow", "power", "asin", "acos", "strptime"}, name) || strings.HasPrefix(name, "weft_")
-		return !risky
-	})
-	return risky && !isConstant(tree)
-}
-
 // otherFunction takes a call that fits no definition: count(*), a cast written as a call, or a function of DuckDB's.
 func (l *lowerer) otherFunction(call *pg.FuncCall, name string, args arguments) expr {
 	n := &pg.Node{Node: &pg.Node_FuncCall{FuncCall: call}}

@@ -61,7 +61,10 @@ func (l *lowerer) typeCast(c *pg.TypeCast) expr {
 		element := innermost(to)
 		return l.array(array, &element)
 	}
+	shown := l.shown
+	l.shown = shown || categoryOf(pgtypes.Name(to)) == 'S'
 	e := l.expr(c.Arg)
+	l.shown = shown
 	if _, other := otherTypes[pgtree.LastName(c.TypeName.Names)]; other && (isList(to) || to.ID != plainType(to).ID || to.IsNested()) {
 		return def.Held(e, to)
 	}

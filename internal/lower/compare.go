@@ -78,6 +78,11 @@ func (l *lowerer) comparables(op string, values []expr) []expr {
 		ready[i] = l.operand(e, name, values[0].Type, values[len(values)-1].Type)
 		unbounded = unbounded || ready[i].Type.ID == types.Numeric
 	}
+	// DuckDB compares in one DECIMAL, in which a long constant may leave no room for the other side.
+	const longConstant = 20
+	if name == "numeric" && slices.ContainsFunc(ready, func(e expr) bool { return e.Type.Precision > longConstant && isConstant(e.Node) }) {
+		unbounded = unbounded || commonNumeric(ready, false).ID == types.Numeric
+	}
 	for i, e := range ready {
 		if unbounded {
 			e = l.hold(e, numeric)
@@ -113,6 +118,8 @@ func (l *lowerer) operand(e expr, name string, ends ...types.Type) expr {
 		return expr{Node: cast.Arg, Type: e.Type}
 	}
 	switch {
+	case name == "timestamptz" && e.Type.ID == types.TimestampNS && !slices.ContainsFunc(ends, func(t types.Type) bool { return t.ID == types.TimestampTZNS }):
+		e = l.cast(e, def.Type(name), false)
 	case pgtypes.Name(e.Type) == name, category == 'D' && name != "timetz", category == 'A':
 	case name == "float8" && e.Type.IsExact() && (e.Type.Precision <= mostExactDigits || !isConstant(e.Node)):
 	case category == 'N' && name != "float8" && name != "float4" && e.Type.IsExact():
@@ -172,7 +179,7 @@ func (l *lowerer) between(x *pg.A_Expr) expr {
 	// Each bound is compared by itself, so one with no type takes the subject's, not the other bound's.
 	if plain && values[0].Type.As != "record" && !isUnknown(values[0].Type) {
 		for i, bound := range values[1:] {
-			if bound.Node.GetParamRef() != nil || isUnknown(bound.Type) && !isUnknown(values[2-i].Type) {
+			if bound.Node.GetParamRef() != nil || isUnknown(bound.Type) && !isUnknown(values[2-i].Type) && values[0].Type.TicksPerSecond() <= 1e6 {
 				values[i+1] = l.cast(bound, plainType(values[0].Type), false)
 			}
 		}

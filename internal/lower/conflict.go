@@ -12,20 +12,20 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// Key is a primary key, a unique constraint or a unique index. One on expressions has no Columns.
-type Key struct {
+// UniqueKey is a primary key, a unique constraint or a unique index. One on expressions has no Columns.
+type UniqueKey struct {
 	Name    string
 	Columns []string
 }
 
 // conflictKeys returns the keys that ON CONFLICT is about, and spells a constraint's name as its columns.
-func conflictKeys(t target, conflict *pg.OnConflictClause) []Key {
-	keys, infer := t.Keys(), conflict.Infer
+func conflictKeys(t target, conflict *pg.OnConflictClause) []UniqueKey {
+	keys, infer := must(t.Keys()), conflict.Infer
 	if infer == nil {
 		return keys
 	}
 	if infer.Conname != "" {
-		i := slices.IndexFunc(keys, func(k Key) bool { return k.Name == infer.Conname })
+		i := slices.IndexFunc(keys, func(k UniqueKey) bool { return k.Name == infer.Conname })
 		if i < 0 {
 			fail(errs.New(errs.UndefinedObject, "constraint %q for table %q does not exist", infer.Conname, t.name))
 		}
@@ -39,7 +39,7 @@ func conflictKeys(t target, conflict *pg.OnConflictClause) []Key {
 		names = append(names, n.GetIndexElem().Name)
 	}
 	slices.Sort(names)
-	if i := slices.IndexFunc(keys, func(k Key) bool { return slices.Equal(slices.Sorted(slices.Values(k.Columns)), names) }); i >= 0 {
+	if i := slices.IndexFunc(keys, func(k UniqueKey) bool { return slices.Equal(slices.Sorted(slices.Values(k.Columns)), names) }); i >= 0 {
 		return keys[i : i+1]
 	}
 	return nil
@@ -62,7 +62,7 @@ func (p *proposed) first(count int) (columns []*pg.Node) {
 	return columns
 }
 
-func (p *proposed) of(key Key) (values []*pg.Node) {
+func (p *proposed) of(key UniqueKey) (values []*pg.Node) {
 	for _, name := range key.Columns {
 		values = append(values, p.at(slices.Index(p.columns, name)))
 	}
@@ -78,7 +78,7 @@ func (p *proposed) from(width int) *pg.Node {
 }
 
 // keep leaves the rows that pass a test, in which $1 is a value computed over them all and $2 says that the key has a NULL.
-func (p *proposed) keep(l *lowerer, test string, value *pg.Node, key Key) {
+func (p *proposed) keep(l *lowerer, test string, value *pg.Node, key UniqueKey) {
 	width := len(p.columns) + 1
 	var nulls []*pg.Node
 	for _, part := range p.of(key) {
@@ -98,7 +98,7 @@ func (l *lowerer) settleRepeats(s *pg.InsertStmt, t target) {
 		return
 	}
 	keys := conflictKeys(t, s.OnConflictClause)
-	if single || len(keys) == 0 || slices.ContainsFunc(keys, func(k Key) bool { return len(k.Columns) == 0 }) {
+	if single || len(keys) == 0 || slices.ContainsFunc(keys, func(k UniqueKey) bool { return len(k.Columns) == 0 }) {
 		return
 	}
 	p := propose(s, t, keys)
@@ -125,7 +125,7 @@ func (l *lowerer) settleRepeats(s *pg.InsertStmt, t target) {
 }
 
 // propose spells out the defaults that the keys and VALUES leave to the table.
-func propose(s *pg.InsertStmt, t target, keys []Key) *proposed {
+func propose(s *pg.InsertStmt, t target, keys []UniqueKey) *proposed {
 	p, defaults := &proposed{query: s.SelectStmt.GetSelectStmt()}, must(t.Defaults())
 	defaultOf := func(name string) *pg.Node {
 		value := pgtree.Null()
@@ -155,7 +155,7 @@ func propose(s *pg.InsertStmt, t target, keys []Key) *proposed {
 	return p
 }
 
-func isStored(table *pg.RangeVar, key Key, values []*pg.Node) *pg.Node {
+func isStored(table *pg.RangeVar, key UniqueKey, values []*pg.Node) *pg.Node {
 	const alias = "stored"
 	from := pgtree.Clone(&pg.Node{Node: &pg.Node_RangeVar{RangeVar: table}})
 	from.GetRangeVar().Alias = &pg.Alias{Aliasname: alias}

@@ -36,22 +36,52 @@ func (l *lowerer) asDuckDB(n *pg.Node, args []expr) expr {
 func (l *lowerer) describe(query *pg.Node, args []expr, lasting bool) []types.Column {
 	const alias = "stand_ins"
 	var targets []*pg.Node
+	untyped := map[*pg.Node]*pg.Node{}
 	for _, arg := range args {
-		if arg.Node.GetParamRef() != nil {
-			arg.Type = l.infer(&pg.Node{Node: arg.Node.Node}, text).Type
-		}
 		if isConstant(arg.Node) {
 			continue
 		}
-		name, own := fmt.Sprint("value", len(targets)), arg.Node.Node
-		targets = append(targets, pgtree.Target(pgtree.Cast(pgtree.Null(), arg.Type.String()), name))
-		arg.Node.Node = pgtree.Column(alias, name).Node
-		defer func() { arg.Node.Node = own }()
+		own := &pg.Node{Node: arg.Node.Node}
+		defer func() { arg.Node.Node = own.Node }()
+		switch {
+		case own.GetParamRef() != nil:
+			untyped[arg.Node], arg.Node.Node = own, pgtree.Null().Node
+		case own.GetTypeCast().GetArg().GetParamRef() != nil:
+			arg.Node.Node = sampleOf(arg.Type).Node
+		default:
+			name := fmt.Sprint("value", len(targets))
+			targets = append(targets, pgtree.Target(pgtree.Cast(pgtree.Null(), arg.Type.String()), name))
+			arg.Node.Node = pgtree.Column(alias, name).Node
+		}
 	}
 	if s := query.GetSelectStmt(); len(targets) > 0 {
 		s.FromClause = append([]*pg.Node{pgtree.Subquery(pgtree.Select(targets), &pg.Alias{Aliasname: alias})}, s.FromClause...)
 	}
+	for _, arg := range args {
+		if param := untyped[arg.Node]; param != nil {
+			arg.Node.Node = sampleOf(l.infer(param, l.acceptedType(query, arg.Node, lasting)).Type).Node
+		}
+	}
 	return must(l.Describe(must(sql.ToDuck(query)), lasting))
+}
+
+// acceptedType finds a type that DuckDB takes at one place in a query.
+func (l *lowerer) acceptedType(query, place *pg.Node, lasting bool) types.Type {
+	for _, name := range []string{"text", "float8", "int8", "int4", "interval", "timestamp", "bool"} {
+		place.Node = sampleOf(def.Type(name)).Node
+		if _, err := l.Describe(must(sql.ToDuck(query)), lasting); err == nil {
+			return def.Type(name)
+		}
+	}
+	return text
+}
+
+// sampleOf stands for a parameter, which is a constant once the statement runs. DuckDB refuses NULL for a quantile.
+func sampleOf(t types.Type) *pg.Node {
+	if t.IsNumber() {
+		return pgtree.Cast(pgtree.Int(1), t.String())
+	}
+	return pgtree.Cast(pgtree.Null(), t.String())
 }
 
 // isConstant reports whether an expression is made of literals alone, by casts, operators and plain calls.

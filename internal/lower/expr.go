@@ -140,7 +140,7 @@ func (l *lowerer) branches(what string, nodes []*pg.Node) ([]expr, expr) {
 	before := l.aggregates
 	values := l.exprs(nodes)
 	// A key of GROUP BY is not shown as it is grouped, and must be spelled the same in both places.
-	values, t := l.unify(what, values, l.shown && !l.inAggregate && (l.scope.groups == nil || l.aggregates > before))
+	values, t := l.unify(what, values, l.shown && (l.scope.groups == nil || l.inAggregate || l.aggregates > before))
 	return values, expr{Type: t}
 }
 
@@ -164,6 +164,7 @@ func (l *lowerer) choice(n *pg.Node, subject []expr) expr {
 	if c.Arg != nil {
 		values := l.comparables("=", append(subject, l.exprs(tested)...))
 		c.Arg = values[0].Node
+		l.countCopies(c.Arg, len(c.Args))
 		for i, arm := range c.Args {
 			arm.GetCaseWhen().Expr = values[i+1].Node
 		}

@@ -31,8 +31,13 @@ func (l *lowerer) groupBy(s *pg.SelectStmt, entries []entry) {
 		return
 	}
 	g := &grouping{inSets: slices.ContainsFunc(s.GroupClause, func(n *pg.Node) bool { return n.GetGroupingSet() != nil })}
-	l.groupEntries(s.GroupClause, entries, g)
-	l.scope.groups = g
+	// The keys are lowered as they will be in the select list, but that none stands for another yet.
+	l.scope.groups = &grouping{}
+	items := len(s.FromClause)
+	l.groupEntries(s, s.GroupClause, entries, g)
+	if l.scope.groups = g; len(s.FromClause) > items && len(l.scope.sets) > 1 {
+		fail(unsupported("grouping by several set-returning functions").WithHint("Call them in FROM."))
+	}
 	for _, it := range l.scope.items {
 		if it.primaryKey == nil || g.inSets {
 			continue
@@ -59,14 +64,14 @@ func (l *lowerer) seeNestedKeys(keys []groupKey) {
 	l.setsAllowed = false
 }
 
-func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
+func (l *lowerer) groupEntries(s *pg.SelectStmt, list []*pg.Node, entries []entry, g *grouping) {
 	for i, n := range list {
 		if set := n.GetGroupingSet(); set != nil {
-			l.groupEntries(set.Content, entries, g)
+			l.groupEntries(s, set.Content, entries, g)
 			continue
 		}
 		if row := n.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
-			l.groupEntries(row.Args, entries, g)
+			l.groupEntries(s, row.Args, entries, g)
 			continue
 		}
 		var key groupKey
@@ -84,8 +89,11 @@ func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
 		}
 		l.setsAllowed = false
 		switch by := l.comparable(key.value); {
-		// DuckDB cannot aggregate the rows of a set, so those are grouped as they are spelled.
-		case by.Node != key.value.Node && len(l.scope.sets) == sets:
+		case by.Node != key.value.Node:
+			if len(l.scope.sets) > sets {
+				key.value = l.movedToFrom(s, key.value)
+				by = l.comparable(key.value)
+			}
 			key.by, list[i] = by.Node, pgtree.Clone(by.Node)
 		// In grouping sets, DuckDB takes a position and the expression there for two keys, and does not know a bare constant again.
 		case position >= 0 && (!g.inSets || key.value.Node.GetAConst() != nil):
@@ -95,6 +103,15 @@ func (l *lowerer) groupEntries(list []*pg.Node, entries []entry, g *grouping) {
 		}
 		g.keys = append(g.keys, key)
 	}
+}
+
+// movedToFrom gives the rows of a set before they are grouped, since DuckDB takes none in an aggregate.
+func (l *lowerer) movedToFrom(s *pg.SelectStmt, set expr) expr {
+	alias := l.scope.newAlias("grouped_set")
+	from := pgtree.Subquery(pgtree.Select([]*pg.Node{pgtree.Target(set.Node, "value")}), &pg.Alias{Aliasname: alias})
+	from.GetRangeSubselect().Lateral = true
+	s.FromClause = append(s.FromClause, from)
+	return expr{Node: pgtree.Column(alias, "value"), Type: set.Type}
 }
 
 // entryNamed is outputNamed for GROUP BY, where a column comes before an output of its name.

@@ -4,15 +4,12 @@
 package lower
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -48,7 +45,7 @@ type Relation struct {
 	// PrimaryKey, unless nil, names the columns that determine the others.
 	PrimaryKey func() []string
 	// Keys and Defaults are set for a table. A default is DuckDB's SQL, by its column's name.
-	Keys     func() []Key
+	Keys     func() ([]UniqueKey, error)
 	Defaults func() (map[string]string, error)
 }
 
@@ -65,7 +62,7 @@ type expr = def.Expr
 type lowerer struct {
 	*Env
 	scope *scope
-	// shown is set while the values go straight to the client, who sees a numeric's trailing zeros.
+	// shown is set while the values go straight to the client or into a text, which shows a numeric's trailing zeros.
 	shown bool
 	// inAggregate is set within an aggregate's arguments, and aggregates counts the calls so far.
 	inAggregate bool
@@ -202,45 +199,8 @@ func (l *lowerer) expand(expression string, args ...expr) expr {
 	})
 }
 
-// once builds an expression that may repeat some values, and has each volatile one computed a single time.
-func (l *lowerer) once(values []expr, build func([]expr) expr) expr {
-	values = append([]expr{}, values...)
-	var variables, bound []*pg.Node
-	binds := slices.ContainsFunc(values, func(e expr) bool { return def.IsVolatile(e.Node) })
-	for i, e := range values {
-		// DuckDB takes no subquery in a lambda.
-		if binds && (def.IsVolatile(e.Node) || def.HasSubquery(e.Node)) {
-			values[i] = expr{Node: pgtree.Variable(fmt.Sprint("lowered_once_", i)), Type: e.Type}
-			variables, bound = append(variables, pgtree.Clone(values[i].Node)), append(bound, e.Node)
-		}
-	}
-	e := build(values)
-	if len(bound) == 0 {
-		return e
-	}
-	return expr{Node: pgtree.Call("invoke", append([]*pg.Node{pgtree.Lambda(variables, e.Node)}, bound...)...), Type: e.Type}
-}
-
-// mostCopiedNodes stops a nest of forms that each repeat their operand, which would grow without bound.
-const mostCopiedNodes = 2_000_000
-
-func (l *lowerer) cloned(e expr) expr {
-	if *l.copied += sizeOf(e.Node); *l.copied > mostCopiedNodes {
-		fail(errs.New(errs.TooComplex, "the statement is too complex").WithHint("Compute its inner parts in a subquery."))
-	}
-	e.Node = pgtree.Clone(e.Node)
-	return e
-}
-
 // template fills in an expression that has DuckDB's meaning.
 func (l *lowerer) template(text string, result types.Type, args ...expr) expr {
 	return (&def.Call{Zone: l.Zone}).SQL(text, result, args...)
 }
 
-func sizeOf(tree *pg.Node) (nodes int) {
-	pgtree.Walk(tree, func(*pg.Node) bool {
-		nodes++
-		return true
-	})
-	return nodes
-}

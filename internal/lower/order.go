@@ -107,10 +107,10 @@ func (l *lowerer) direction(by *pg.SortBy) {
 }
 
 // sortBy lowers the ORDER BY of an aggregate or a window, and returns the last key's type.
-func (l *lowerer) sortBy(keys []*pg.Node) (last types.Type) {
+func (l *lowerer) sortBy(keys []*pg.Node, filter *pg.Node) (last types.Type) {
 	for _, n := range keys {
 		by := n.GetSortBy()
-		e := l.comparable(l.expr(by.Node))
+		e := l.comparable(l.filtered(by.Node, filter))
 		by.Node, last = notPosition(e), e.Type
 		l.direction(by)
 	}
@@ -172,7 +172,7 @@ func (l *lowerer) window(w *pg.WindowDef) {
 	for i, n := range w.PartitionClause {
 		w.PartitionClause[i] = l.comparable(l.known(l.expr(n))).Node
 	}
-	key := l.sortBy(w.OrderClause)
+	key := l.sortBy(w.OrderClause, nil)
 	for _, offset := range []**pg.Node{&w.StartOffset, &w.EndOffset} {
 		if *offset == nil {
 			continue
@@ -181,6 +181,10 @@ func (l *lowerer) window(w *pg.WindowDef) {
 		if w.FrameOptions&frameRange != 0 {
 			if wanted = key; !key.IsNumber() {
 				wanted = def.Type("interval")
+			}
+			// DuckDB adds the offset in the key's own type, where it may overflow.
+			if by := w.OrderClause; len(by) == 1 && key.IsInteger() && pgtypes.Name(key) != "numeric" {
+				by[0].GetSortBy().Node = def.Held(expr{Node: by[0].GetSortBy().Node, Type: key}, int8).Node
 			}
 			if key.ID == types.Numeric {
 				fail(unsupported("a RANGE offset on a numeric of no fixed scale").WithHint("Cast the key to %s or numeric(p, s).", pgtypes.Shown(def.Type("float8"))))
