@@ -92,7 +92,7 @@ func (l *lowerer) insert(s *pg.InsertStmt) *result {
 		l.scope.items = items
 		l.settleRepeats(s, t)
 	}
-	return l.returning(&s.ReturningList)
+	return l.returning(s.Relation, &s.ReturningList)
 }
 
 func (l *lowerer) assignments(t target, list []*pg.Node) {
@@ -124,13 +124,12 @@ func partOf(several *pg.MultiAssignRef) *pg.Node {
 	return source
 }
 
-func (l *lowerer) returning(list *[]*pg.Node) *result {
+func (l *lowerer) returning(table *pg.RangeVar, list *[]*pg.Node) *result {
 	r := &result{outputs: l.outputsOf(l.entriesOf(*list))}
 	*list = r.targets()
-	for _, target := range *list {
-		if refersTo(target, l.scope.aliases[1:]) {
-			fail(unsupported("RETURNING a column of another table").WithHint("Return the changed table's key, and join with it afterwards."))
-		}
+	others := slices.DeleteFunc(slices.Clone(l.scope.aliases), func(alias string) bool { return alias == types.FoldName(table.Alias.Aliasname) })
+	if refersTo(pg.MakeListNode(*list), others) {
+		fail(unsupported("RETURNING a column of another table").WithHint("Return the changed table's key, and join with it afterwards."))
 	}
 	return r
 }
@@ -142,7 +141,7 @@ func (l *lowerer) update(s *pg.UpdateStmt) *result {
 	l.from(s.FromClause)
 	s.WhereClause = l.condition(s.WhereClause, "WHERE")
 	l.assignments(t, s.TargetList)
-	return l.returning(&s.ReturningList)
+	return l.returning(s.Relation, &s.ReturningList)
 }
 
 func (l *lowerer) delete(s *pg.DeleteStmt) *result {
@@ -151,7 +150,7 @@ func (l *lowerer) delete(s *pg.DeleteStmt) *result {
 	l.table(s.Relation)
 	l.from(s.UsingClause)
 	s.WhereClause = l.condition(s.WhereClause, "WHERE")
-	return l.returning(&s.ReturningList)
+	return l.returning(s.Relation, &s.ReturningList)
 }
 
 func (l *lowerer) merge(s *pg.MergeStmt) *result {
@@ -177,5 +176,5 @@ func (l *lowerer) merge(s *pg.MergeStmt) *result {
 		}
 	}
 	l.scope.visible = both
-	return l.returning(&s.ReturningList)
+	return l.returning(s.Relation, &s.ReturningList)
 }

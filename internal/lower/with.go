@@ -48,19 +48,28 @@ func (l *lowerer) with(clause *pg.WithClause) {
 	if clause == nil {
 		return
 	}
-	shown, recursive := l.shown, false
+	shown := l.shown
 	l.shown = false
-	for _, n := range clause.Ctes {
+	for i, n := range clause.Ctes {
 		written := n.GetCommonTableExpr()
 		if written.SearchClause != nil || written.CycleClause != nil {
 			fail(unsupported("SEARCH or CYCLE").WithHint("Keep the path in an array column."))
 		}
+		for _, later := range clause.Ctes[i+1:] {
+			if name := later.GetCommonTableExpr().Ctename; clause.Recursive && mentions(written.Ctequery, name) {
+				fail(unsupported("a WITH query that reads a later one").WithHint("Put %q first.", name))
+			}
+		}
 		c, firstRead := l.newCTE(written.Ctename), len(l.traffic.read)
 		var r *result
-		if s := written.Ctequery.GetSelectStmt(); clause.Recursive && s.GetLarg() != nil && mentions(s.Rarg, c.name) {
-			r, recursive = l.recursion(c, written.Aliascolnames, s), true
+		if s := written.Ctequery.GetSelectStmt(); clause.Recursive && s.GetLarg() != nil && mentions(pgtree.Query(s.Rarg), c.name) {
+			r = l.recursion(c, written.Aliascolnames, s)
 		} else {
 			r = l.subquery(written.Ctequery)
+			// Under RECURSIVE, DuckDB takes any UNION for a recursion.
+			if clause.Recursive && s.GetLarg() != nil {
+				written.Ctequery = pgtree.Query(extended(pgtree.Subquery(written.Ctequery, &pg.Alias{Aliasname: "arms"})))
+			}
 		}
 		if c.result, written.Ctename = l.renamed(r, c.name, written.Aliascolnames), c.duckName; len(written.Aliascolnames) > 0 {
 			written.Aliascolnames = pgtree.Names(c.duckNames()...)
@@ -72,7 +81,7 @@ func (l *lowerer) with(clause *pg.WithClause) {
 		}
 		l.scope.ctes = append(l.scope.ctes, c)
 	}
-	l.shown, clause.Recursive = shown, recursive
+	l.shown = shown
 }
 
 // newCTE gives DuckDB a name that it cannot take for another in a different letter case.
@@ -97,8 +106,8 @@ func changedBy(statement *pg.Node) *pg.RangeVar {
 	return nil
 }
 
-func mentions(s *pg.SelectStmt, name string) (found bool) {
-	pgtree.Walk(pgtree.Query(s), func(n *pg.Node) bool {
+func mentions(query *pg.Node, name string) (found bool) {
+	pgtree.Walk(query, func(n *pg.Node) bool {
 		table := n.GetRangeVar()
 		found = found || table != nil && table.Schemaname == "" && table.Relname == name
 		return !found
