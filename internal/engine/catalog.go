@@ -54,7 +54,7 @@ func (x *execution) catalogSession() *pgcatalog.Session {
 	}
 	s := &pgcatalog.Session{
 		Database: sql.Database, SearchPath: x.searchPath(), Snapshot: sync.OnceValues(x.catalogSnapshot),
-		Settings: x.listSettings, RowCounts: sync.OnceValues(x.tableSizes), Zones: x.listZones, OnClose: x.onClose,
+		Settings: x.listSettings, Cursors: x.listCursors, RowCounts: sync.OnceValues(x.tableSizes), Zones: x.listZones, OnClose: x.onClose,
 		Activity: pgcatalog.Activity{
 			PID: int64(x.client.ProcessID), Application: x.settings.get("application_name"), Query: x.statement.Text, QueryStarted: x.started,
 		},

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/pgwire"
 )
@@ -101,6 +103,17 @@ func (s *Session) isHeld(rows *stream) bool {
 		}
 	}
 	return false
+}
+
+func (s *Session) listCursors() (list []pgcatalog.Cursor) {
+	for _, name := range slices.Sorted(maps.Keys(s.connection.cursors)) {
+		c := s.connection.cursors[name]
+		list = append(list, pgcatalog.Cursor{
+			Name: name, Statement: c.execution.statement.Text, Created: c.execution.started,
+			Held: c.held, Scroll: c.scroll, Binary: len(c.fields) > 0 && c.fields[0].Binary,
+		})
+	}
+	return list
 }
 
 func noCursor(name string) error {

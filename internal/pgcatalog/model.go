@@ -148,6 +148,13 @@ type Setting struct {
 	ReadOnly                bool
 }
 
+// Cursor is a row of pg_cursors.
+type Cursor struct {
+	Name, Statement      string
+	Held, Binary, Scroll bool
+	Created              time.Time
+}
+
 // Activity is a row of pg_stat_activity.
 type Activity struct {
 	PID                int64
@@ -166,6 +173,7 @@ type Session struct {
 
 	Snapshot func() (*Snapshot, error)
 	Settings func() []Setting
+	Cursors  func() []Cursor
 	// RowCounts has about how many rows each table holds.
 	RowCounts func() (map[manifest.Name]int64, error)
 	// Zones gives the rows of pg_timezone_names.

@@ -56,6 +56,7 @@ func TestEveryTableHasRowsOfItsColumnsTypes(t *testing.T) {
 	session := &Session{
 		Database: "weft", User: user, Users: []User{user},
 		Snapshot:  func() (*Snapshot, error) { return snapshot, nil },
+		Cursors:   func() []Cursor { return []Cursor{{Name: "c"}} },
 		Settings:  func() []Setting { return []Setting{{Name: "jit"}} },
 		RowCounts: func() (map[manifest.Name]int64, error) { return nil, nil },
 		Zones:     func() ([][]any, error) { return [][]any{{"UTC", "UTC", types.Span{}, false}}, nil },

@@ -116,6 +116,16 @@ func activities(c *catalog, add func(row)) error {
 	return nil
 }
 
+func cursors(c *catalog, add func(row)) error {
+	for _, cursor := range c.session.Cursors() {
+		add(row{
+			"name": cursor.Name, "statement": cursor.Statement, "is_holdable": cursor.Held, "is_binary": cursor.Binary,
+			"is_scrollable": cursor.Scroll, "creation_time": cursor.Created.UnixMicro(),
+		})
+	}
+	return nil
+}
+
 func zones(c *catalog, add func(row)) error {
 	rows, err := c.session.Zones()
 	for _, zone := range rows {

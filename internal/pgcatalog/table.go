@@ -85,7 +85,7 @@ var sharedRows = map[string]func(*Snapshot, func(row)){
 // sessionRows are the others that have rows. No name is both in pg_catalog and in information_schema.
 var sessionRows = map[string]func(*catalog, func(row)) error{
 	"pg_authid": roles, "pg_roles": roles, "pg_shadow": logins, "pg_user": logins, "pg_database": databases,
-	"pg_settings": settings, "pg_stat_activity": activities, "pg_timezone_names": zones,
+	"pg_settings": settings, "pg_stat_activity": activities, "pg_cursors": cursors, "pg_timezone_names": zones,
 	"pg_tables": tableList, "pg_views": viewList, "pg_indexes": indexList, "pg_sequences": sequenceList,
 	"pg_stat_all_tables": tableStatistics, "pg_stat_user_tables": tableStatistics,
 	"pg_statio_all_tables": tableReads, "pg_statio_user_tables": tableReads,
