@@ -16,7 +16,6 @@ var (
 	boolean = def.Type("bool")
 	int4    = def.Type("int4")
 	int8    = def.Type("int8")
-	float8  = def.Type("float8")
 	numeric = def.Type("numeric")
 	text    = def.Type("text")
 	unknown = def.Type("unknown")

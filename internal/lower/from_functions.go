@@ -27,11 +27,7 @@ func (l *lowerer) functionItem(n *pg.Node, from *pg.RangeFunction) {
 	first := from.Functions[0].GetList().Items[0]
 	name := sql.ColumnName(first)
 	if call := first.GetFuncCall(); call != nil && len(from.Functions) == 1 && name != "unnest" && len(l.overloads(pgtree.FuncName(call))) == 0 {
-		r := readyResult(nil, l.foreignRows(n, call))
-		// DuckDB would name a lone column after the alias.
-		if l.addItem(r, "", name, &from.Alias); len(r.outputs) == 1 && from.Alias.Colnames == nil {
-			from.Alias.Colnames = pgtree.Names(r.duckNames()...)
-		}
+		l.foreignItem(n, name)
 		return
 	}
 	var sources []source
@@ -160,33 +156,4 @@ func (l *lowerer) elements(array expr) expr {
 		return l.elements(expr{Node: pgtree.Call("flatten", array.Node), Type: element})
 	}
 	return array
-}
-
-// foreignRows describes a call of one of Weft's or DuckDB's table functions.
-func (l *lowerer) foreignRows(n *pg.Node, call *pg.FuncCall) Relation {
-	var args []expr
-	for _, arg := range call.Args {
-		// DuckDB also takes an option as name = value.
-		if option := arg.GetAExpr(); option.GetKind() == pg.A_Expr_Kind_AEXPR_OP && pgtree.LastName(option.Name) == "=" && bareName(option.Lexpr) != "" {
-			arg.Node = &pg.Node_NamedArgExpr{NamedArgExpr: &pg.NamedArgExpr{Name: bareName(option.Lexpr), Arg: option.Rexpr, Argnumber: -1}}
-		}
-		if named := arg.GetNamedArgExpr(); named != nil {
-			arg = named.Arg
-		}
-		e := l.expr(arg)
-		arg.Node = e.Node.Node
-		args = append(args, expr{Node: arg, Type: e.Type})
-	}
-	if ready := must(l.Ready(n)); ready != nil {
-		return *ready
-	}
-	from := n.GetRangeFunction()
-	bare := &pg.RangeFunction{Functions: from.Functions, Ordinality: from.Ordinality, Coldeflist: from.Coldeflist}
-	if from.Alias != nil {
-		bare.Alias = &pg.Alias{Aliasname: from.Alias.Aliasname}
-	}
-	query := pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, &pg.Node{Node: &pg.Node_RangeFunction{RangeFunction: bare}})
-	columns := l.describe(query, args, false)
-	standIns := query.GetSelectStmt().FromClause[0].GetRangeSubselect().GetSubquery().GetSelectStmt().GetTargetList()
-	return Relation{Columns: columns[len(standIns):], AnyCase: true}
 }

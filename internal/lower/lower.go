@@ -203,4 +203,3 @@ func (l *lowerer) expand(expression string, args ...expr) expr {
 func (l *lowerer) template(text string, result types.Type, args ...expr) expr {
 	return (&def.Call{Zone: l.Zone}).SQL(text, result, args...)
 }
-

@@ -81,8 +81,9 @@ func notPosition(e expr) *pg.Node {
 
 func (l *lowerer) orderBy(s *pg.SelectStmt, r *result) {
 	for _, n := range s.SortClause {
-		by, selected := n.GetSortBy(), false
-		if by.Node, selected = l.sortKey(by.Node, r, "ORDER BY"); !selected && isPlainDistinct(s) {
+		by := n.GetSortBy()
+		key, selected := l.sortKey(by.Node, r, "ORDER BY")
+		if by.Node = key; !selected && isPlainDistinct(s) {
 			fail(errs.New(errs.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list"))
 		}
 		l.direction(by)
