@@ -80,7 +80,8 @@ func (g dashboard) aggregate() string {
 	if g.IntN(4) == 0 {
 		return pick(g.dice, "count(*)", "count(*)", "count(DISTINCT d.kind)", "min(at)", "max(ts)", "max(day) - min(day)", "min(town)", "sum(fare + tolls)", "avg(2 * fare - tolls)",
 			"sum(km + tolls * 2)", "avg(km / 2)", "sum(tolls * 2 + id)", "sum(tip) / nullif(sum(km), 0)", "sum(fare) / nullif(sum(tolls), 0)", "bool_or(grade > 2)",
-			"round(100.0 * count(tip) / nullif(count(*), 0), 1)", "sum(count(*)) OVER ()", "percentile_cont(0.5) WITHIN GROUP (ORDER BY tolls)")
+			"round(100.0 * count(tip) / nullif(count(*), 0), 1)", "sum(count(*)) OVER ()", "percentile_cont(0.5) WITHIN GROUP (ORDER BY tolls)",
+			"sum(6 / grade) FILTER (WHERE grade <> 0)")
 	}
 	form := g.ofNumber("sum(@)", "sum(@)", "avg(@)", "avg(@)", "min(@)", "max(@)", "count(@)", "sum(@) / nullif(count(*), 0)", "round(avg(@)::numeric, 2)", "sum(@ / 2)", "sum(@ * 1.5)",
 		"sum(@)::int", "round(stddev(@)::numeric, 4)", "round(var_pop(@)::numeric, 3)", "sum(@) FILTER (WHERE ?)", "avg(CASE WHEN ? THEN @ END)", "sum(CASE WHEN ? THEN 1 ELSE 0 END)",
