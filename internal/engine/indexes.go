@@ -144,7 +144,8 @@ func (t *draft) buildIndex(index *relation, d *definition) (err error) {
 
 // duckKey also finds the type of an expression.
 func (t *draft) duckKey(key *pgcatalog.IndexKey, unique bool) (text string, err error) {
-	value, of := pgtree.Column(key.Column), key.Type
+	var of types.Type
+	value := pgtree.Column(key.Column)
 	switch c := t.column(key.Column); {
 	case key.Column == "":
 		if text, err = t.lowerKept(key.Expression, true, nil); err != nil || t.speaksDuckDB() {
