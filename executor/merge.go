@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/store"
@@ -29,7 +30,7 @@ func (a *attempt) merge(ctx context.Context) (r result, err error) {
 	}
 	named := make([][]string, len(segment.Layouts))
 	var firstLayout []manifest.SourceFile
-	err = inParallel(ctx, a.Limits.Threads, len(segment.Layouts), func(ctx context.Context, _, l int) error {
+	err = parallel.Each(ctx, a.Limits.Threads, len(segment.Layouts), func(ctx context.Context, _, l int) error {
 		return a.writeIndex(ctx, l, func(node tree.Node) {
 			named[l] = append(named[l], node.Partition.Data.Key, node.Partition.Summaries.Key, node.Partition.Blooms.Key, node.Partition.Slices.Key)
 			// Every layout has the same rows, so one is enough for the root.

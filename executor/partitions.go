@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/store"
@@ -76,7 +77,7 @@ func (g *gatherer) writeRows(ctx context.Context, batches []*rows.Batch, first i
 
 	var mu sync.Mutex
 	finished, next := map[int][][]tree.Node{}, 0
-	return inParallel(ctx, lanes, len(partitions), func(ctx context.Context, lane, p int) (err error) {
+	return parallel.Each(ctx, lanes, len(partitions), func(ctx context.Context, lane, p int) (err error) {
 		nodes := make([][]tree.Node, len(layouts))
 		for i, layout := range layouts {
 			if nodes[i], err = g.writePartition(ctx, g.workers[lane*crew:][:crew], partitions[p], layout); err != nil {
@@ -105,7 +106,7 @@ func (g *gatherer) cutPartitions(ctx context.Context, batches []*rows.Batch, fir
 		run rows.Run
 	}
 	found := make([][]binRun, len(batches))
-	err := inParallel(ctx, len(g.workers), len(batches), func(_ context.Context, lane, b int) error {
+	err := parallel.Each(ctx, len(g.workers), len(batches), func(_ context.Context, lane, b int) error {
 		g.workers[lane].groupByBin(&g.keys[first], nil, batches[b], func(bin int, run rows.Run) { found[b] = append(found[b], binRun{bin, run}) })
 		return nil
 	})
@@ -125,7 +126,7 @@ func (g *gatherer) cutPartitions(ctx context.Context, batches []*rows.Batch, fir
 		}
 	}
 	split := make([][]rows.Runs, len(joined))
-	err = inParallel(ctx, len(g.workers), len(joined), func(_ context.Context, lane, i int) error {
+	err = parallel.Each(ctx, len(g.workers), len(joined), func(_ context.Context, lane, i int) error {
 		split[i] = g.splitLarge(g.workers[lane], joined[i], first)
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/types"
@@ -100,7 +101,7 @@ func (r *reader) close() {
 // read calls use with each batch of the parts. The batch is reused once use returns.
 func (r *reader) read(ctx context.Context, parts []planner.Part, use func(lane, part int, b *rows.Batch) error) error {
 	batches := make([]*rows.Batch, len(r.conns))
-	return inParallel(ctx, len(r.conns), len(parts), func(ctx context.Context, lane, part int) error {
+	return parallel.Each(ctx, len(r.conns), len(parts), func(ctx context.Context, lane, part int) error {
 		if batches[lane] == nil {
 			batches[lane] = rows.NewBatch(r.schema)
 		}

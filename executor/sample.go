@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/types"
@@ -99,8 +100,8 @@ func (a *attempt) measureRows(ctx context.Context, keys []int) (size planner.Row
 		return err
 	}
 	// The first place tells how many may be read at once.
-	if err = inParallel(ctx, 1, 1, measure); err == nil {
-		err = inParallel(ctx, a.readLanes(sizes[0].InMemory), len(parts)-1, func(ctx context.Context, lane, part int) error { return measure(ctx, lane, part+1) })
+	if err = parallel.Each(ctx, 1, 1, measure); err == nil {
+		err = parallel.Each(ctx, a.readLanes(sizes[0].InMemory), len(parts)-1, func(ctx context.Context, lane, part int) error { return measure(ctx, lane, part+1) })
 	}
 	for part, s := range sizes {
 		keyBytes += keySizes[part] * parts[part].Take / places

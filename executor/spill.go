@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/bins"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/planner"
@@ -97,7 +98,7 @@ func (g *gatherer) writeInShares(ctx context.Context, blocks []block) error {
 // load writes the partitions of blocks that fit in memory.
 func (g *gatherer) load(ctx context.Context, blocks []block) error {
 	batches, buffers := make([]*rows.Batch, len(blocks)), make([][]byte, len(g.workers))
-	err := inParallel(ctx, len(g.workers), len(blocks), func(ctx context.Context, lane, i int) (err error) {
+	err := parallel.Each(ctx, len(g.workers), len(blocks), func(ctx context.Context, lane, i int) (err error) {
 		batches[i], err = blocks[i].load(ctx, &buffers[lane], g.schema)
 		return err
 	})
@@ -122,7 +123,7 @@ func (g *gatherer) spill(ctx context.Context, folder string, blocks []block, key
 			return nil, err
 		}
 	}
-	err = inParallel(ctx, len(routers), len(blocks), func(ctx context.Context, lane, i int) error {
+	err = parallel.Each(ctx, len(routers), len(blocks), func(ctx context.Context, lane, i int) error {
 		b, err := blocks[i].load(ctx, &buffers[lane], g.schema)
 		if err != nil {
 			return err

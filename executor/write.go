@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/slicing"
@@ -35,7 +36,7 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 	}
 	fields := make([]encodedField, len(g.fields))
 	own, forRoot, passes := g.startSlices(crew[0], runs, layout)
-	err = inParallel(ctx, len(crew), len(fields), func(_ context.Context, lane, field int) (err error) {
+	err = parallel.Each(ctx, len(crew), len(fields), func(_ context.Context, lane, field int) (err error) {
 		w := crew[lane]
 		w.column.Load(runs, field)
 		for _, pass := range passes {

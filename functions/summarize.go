@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/summary"
@@ -59,7 +56,7 @@ func (s *summarizer) summarize(ctx context.Context, plan *planner.Plan) ([]*summ
 		}
 	}
 	results := make([]*summary.Summary, len(mergers))
-	return results, s.eachColumn(func(_ *kernelBuffers, i int) error {
+	return results, s.eachColumn(ctx, func(_ *kernelBuffers, i int) error {
 		err := plan.MergeInto(ctx, s.columns[i], &mergers[i])
 		results[i] = mergers[i].Result()
 		return err
@@ -89,7 +86,7 @@ func (s *summarizer) scan(ctx context.Context, plan *planner.Plan, mergers []sum
 			err = batch.Append(chunk)
 		}
 		if err == nil && batch.Len > 0 && (chunk == nil || batch.Len >= scanBatchRows || batch.All().Bytes() >= scanBatchBytes) {
-			err = s.eachColumn(func(b *kernelBuffers, i int) error {
+			err = s.eachColumn(ctx, func(b *kernelBuffers, i int) error {
 				b.column.Load(rows.Runs{batch.All()}, i)
 				b.order = rows.Identity(b.order, batch.Len)
 				b.kept, b.present = b.column.Present(b.order, b.kept, b.present)
@@ -107,27 +104,11 @@ func (s *summarizer) scan(ctx context.Context, plan *planner.Plan, mergers []sum
 }
 
 // eachColumn works on the columns side by side.
-func (s *summarizer) eachColumn(do func(b *kernelBuffers, i int) error) error {
+func (s *summarizer) eachColumn(ctx context.Context, do func(b *kernelBuffers, i int) error) error {
 	for len(s.buffers) < min(runtime.GOMAXPROCS(0), len(s.columns)) {
 		s.buffers = append(s.buffers, new(kernelBuffers))
 	}
-	var group errgroup.Group
-	var next atomic.Int64
-	for _, buffers := range s.buffers {
-		group.Go(func() (err error) {
-			// The connection's own recovery does not reach this goroutine.
-			defer func() {
-				if r := recover(); r != nil {
-					err = errs.New(errs.Internal, "%s failed unexpectedly: %v", s.name, r)
-				}
-			}()
-			for i := int(next.Add(1)) - 1; i < len(s.columns) && err == nil; i = int(next.Add(1)) - 1 {
-				err = do(buffers, i)
-			}
-			return err
-		})
-	}
-	return group.Wait()
+	return parallel.Each(ctx, len(s.buffers), len(s.columns), func(_ context.Context, lane, i int) error { return do(s.buffers[lane], i) })
 }
 
 // summarizeColumn summarizes one column of the rows that match a filter.

@@ -11,7 +11,7 @@ import (
 )
 
 // ofOneRow turns a merger into what it gives for a single row of states.
-var ofOneRow = strings.NewReplacer(squaresSQL, "{squares}", countSQL, "{count}", "sum({sum})#", "{sum}", "min({min})#", "{min}", "max({max})#", "{max}")
+var ofOneRow = strings.NewReplacer(mergers["count"].sql, "{count}", squaresSQL, "{squares}", countSQL, "{count}", "sum({sum})#", "{sum}", "min({min})#", "{min}", "max({max})#", "{max}")
 
 // isFinished reports whether each partial is a whole group of the result already. DuckDB then need
 // not aggregate, and setting an aggregate up is most of the time that such a query takes.

@@ -3,6 +3,7 @@ package sql
 import (
 	"cmp"
 	"crypto/rand"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -160,10 +161,13 @@ func (p *printer) quoteNames(n *pg.Node) {
 	}
 }
 
+// quotedColumn needs no parentheses, which DuckDB is slow to parse.
+var quotedColumn = regexp.MustCompile(`^"[^"]+"\."[^"]+"$`)
+
 // markRaw swaps ready DuckDB SQL for a marker.
 func (p *printer) markRaw(n *pg.Node) {
 	if text, ok := pgtree.AsRawExpr(n); ok {
-		n.Node = pgtree.Column(p.mark(splice{text: text, enclose: true})).Node
+		n.Node = pgtree.Column(p.mark(splice{text: text, enclose: !quotedColumn.MatchString(text)})).Node
 	} else if text, ok := pgtree.AsRawQuery(n); ok {
 		n.Node = pgtree.Column(p.mark(splice{text: text, enclose: true, isQuery: true})).Node
 	} else if t := typeOf(n); t != nil {

@@ -69,3 +69,11 @@ func Decode(t types.Type, v Value) any {
 	}
 	return Integer(t, v)
 }
+
+// FloorDivide rounds down, so that steps of a positive size are even on both sides of zero.
+func FloorDivide(n, divisor int64) int64 {
+	if n < 0 {
+		return (n+1)/divisor - 1
+	}
+	return n / divisor
+}

@@ -55,7 +55,7 @@ func (c Calendar) Seconds(value uint64) int64 {
 	if c.Type.ID == types.Date {
 		return ordinal.ToInt(value) * 86400
 	}
-	return floorDivide(ordinal.ToInt(value), c.Type.TicksPerSecond())
+	return ordinal.FloorDivide(ordinal.ToInt(value), c.Type.TicksPerSecond())
 }
 
 // Number is that of a value's unit.
@@ -86,10 +86,10 @@ func (c Calendar) unit(grain Grain, value uint64) (number, until int64) {
 	if grain == "minute" || grain == "hour" {
 		// These are numbered by the instant that they start, so an hour that is repeated is two units.
 		length := int64(grain.Seconds())
-		start := floorDivide(local, length)*length - int64(offset)
+		start := ordinal.FloorDivide(local, length)*length - int64(offset)
 		return start, min(change, start+length)
 	}
-	day := floorDivide(local, 86400)
+	day := ordinal.FloorDivide(local, 86400)
 	until = min(change, (day+1)*86400-int64(offset))
 	year, month, _ := time.Unix(local, 0).UTC().Date()
 	switch months := int64(year)*12 + int64(month) - 1; grain {
@@ -97,18 +97,11 @@ func (c Calendar) unit(grain Grain, value uint64) (number, until int64) {
 		return day, until
 	case "week":
 		// Weeks start on Monday, and 1970 on a Thursday.
-		return floorDivide(day+3, 7), until
+		return ordinal.FloorDivide(day+3, 7), until
 	case "month":
 		return months, until
 	case "quarter":
-		return floorDivide(months, 3), until
+		return ordinal.FloorDivide(months, 3), until
 	}
 	return int64(year), until
-}
-
-func floorDivide(n, divisor int64) int64 {
-	if n < 0 {
-		return (n+1)/divisor - 1
-	}
-	return n / divisor
 }

@@ -71,7 +71,7 @@ func negative(t types.Type, v ordinal.Value) bool {
 // numberAt returns the bucket of a higher step that holds one of h's.
 func (h *Histogram) numberAt(l ladder, step int, bucket int64) int64 {
 	for s := h.Step; s < step && bucket != 0 && bucket != -1; s++ {
-		bucket = floorDivide(bucket, l.factor(s))
+		bucket = ordinal.FloorDivide(bucket, l.factor(s))
 	}
 	return bucket
 }
@@ -94,7 +94,7 @@ func mergeHistograms(t types.Type, parts []Histogram, limit int) (h Histogram) {
 		first, last = min(first, p.numberAt(l, h.Step, p.First)), max(last, p.numberAt(l, h.Step, p.First+int64(len(p.Counts)-1)))
 	}
 	for ; uint64(last-first) >= uint64(limit); h.Step++ {
-		first, last = floorDivide(first, l.factor(h.Step)), floorDivide(last, l.factor(h.Step))
+		first, last = ordinal.FloorDivide(first, l.factor(h.Step)), ordinal.FloorDivide(last, l.factor(h.Step))
 	}
 	h.First, h.Counts = first, make([]int64, last-first+1)
 	for _, p := range filled {

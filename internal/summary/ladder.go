@@ -95,7 +95,7 @@ func (l ladder) locator(step int) func(ordinal.Value) (int64, bool) {
 	width := l.width(step)
 	if ordinal.Narrow(t) && t.ID != types.UBigInt && width.IsInt64() {
 		small := width.Int64()
-		return func(v ordinal.Value) (int64, bool) { return floorDivide(ordinal.ToInt(v.N), small), true }
+		return func(v ordinal.Value) (int64, bool) { return ordinal.FloorDivide(ordinal.ToInt(v.N), small), true }
 	}
 	return func(v ordinal.Value) (int64, bool) {
 		bucket := ordinal.Integer(t, v)
@@ -116,11 +116,4 @@ func (l ladder) firstGuess(low, high ordinal.Value, limit int) int {
 	a, b := ordinal.Real(l.typ.ID, low.N), ordinal.Real(l.typ.ID, high.N)
 	width := max((b/2-a/2)/float64(limit), max(-a, b)/largestBucket, 1e-300)
 	return max(l.finest(), 2*int(math.Floor(math.Log10(width))))
-}
-
-func floorDivide(n, divisor int64) int64 {
-	if n < 0 {
-		return (n+1)/divisor - 1
-	}
-	return n / divisor
 }
