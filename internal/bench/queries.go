@@ -22,7 +22,7 @@ var classes = []struct {
 type timing struct {
 	query
 	weft, peer time.Duration
-	cells        string
+	cells      string
 }
 
 func (t timing) speedUp() float64 { return t.peer.Seconds() / t.weft.Seconds() }
