@@ -41,15 +41,16 @@ type Config struct {
 
 // Engine is safe for concurrent use.
 type Engine struct {
-	config   Config
-	lock     *os.File
-	db       *duck.DB
-	datasets *datasets.Service
-	cache    *functions.Cache
-	users    userBook
-	fences   fences
-	reads    readLog
-	commits  commitLog
+	config    Config
+	lock      *os.File
+	db        *duck.DB
+	datasets  *datasets.Service
+	cache     *functions.Cache
+	admission *admission
+	users     userBook
+	fences    fences
+	reads     readLog
+	commits   commitLog
 
 	// busy means that the executors have a job, and openings counts the times that DuckDB was opened.
 	busy     atomic.Bool
@@ -87,6 +88,7 @@ func (e *Engine) open() (err error) {
 		return err
 	}
 	c := e.config
+	e.admission = newAdmission(percent(c.MemoryBytes, busyShare))
 	e.cache = functions.NewCache(files, percent(c.MemoryBytes, cacheShare))
 	e.datasets, err = datasets.Open(datasets.Config{
 		Store: files, DB: e.db, TempDir: e.tempDir(), Allow: c.Allow, AllowAll: c.AllowAll,

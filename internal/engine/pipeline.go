@@ -104,7 +104,13 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 	if x.expander != nil {
 		start = x.expander.Run
 	}
-	return x.streamOf(text, verb, start)
+	var result pgwire.Result
+	// An error ends DuckDB's transaction, so only a query that is in none can be tried again.
+	err = x.engine.admission.run(x.ctx, memoryFor(x.plannedReads()), !x.writes && !x.txn.begun, func() (err error) {
+		result, err = x.streamOf(text, verb, start)
+		return err
+	})
+	return result, err
 }
 
 // streamOf starts a statement of DuckDB's that returns rows.

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/errs"
+)
+
+const (
+	// leastAtOnce large scans may always run together, so that one long query holds up no other.
+	leastAtOnce = 4
+	// A scan whose guess is under this part of the memory never waits.
+	smallScanShare = 100
+	mostRetries    = 2
+	retryPause     = 200 * time.Millisecond
+)
+
+// admission keeps queries from failing one another, since all draw on one pool of memory. A query
+// holds its place only until its first rows are ready, so a client that reads slowly holds none.
+type admission struct {
+	bytes  int64
+	places *semaphore.Weighted
+	// running counts the queries that are working towards their first rows, and started all that ever did.
+	running, started atomic.Int64
+}
+
+func newAdmission(bytes int64) *admission {
+	return &admission{bytes: bytes, places: semaphore.NewWeighted(bytes)}
+}
+
+// memoryFor guesses what a query takes if it holds all that it scans, as a sort or a median does.
+func memoryFor(reads []functions.Read) (bytes int64) {
+	const bytesPerRow, timesStored = 16, 4
+	for _, read := range reads {
+		bytes += bytesPerRow*read.RowsScanned + timesStored*read.BytesRead
+	}
+	return bytes
+}
+
+// run starts a query once there is room for it. If it runs out of memory beside others, they may be
+// to blame, so one that is repeatable is tried again.
+func (a *admission) run(ctx context.Context, guess int64, repeatable bool, start func() error) error {
+	if guess >= a.bytes/smallScanShare {
+		guess = min(guess, a.bytes/leastAtOnce)
+		if a.places.Acquire(ctx, guess) != nil {
+			return context.Cause(ctx)
+		}
+		defer a.places.Release(guess)
+	}
+	for retries := 0; ; retries++ {
+		alone, err := a.attempt(start)
+		if alone || !repeatable || retries == mostRetries || !errs.Has(err, errs.OutOfMemory) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(retryPause):
+		}
+	}
+}
+
+func (a *admission) attempt(start func() error) (alone bool, err error) {
+	alone, number := a.running.Add(1) == 1, a.started.Add(1)
+	defer a.running.Add(-1)
+	err = start()
+	return alone && a.started.Load() == number, err
+}
