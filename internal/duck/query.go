@@ -13,11 +13,13 @@ import (
 
 // Result is the streamed outcome of one statement.
 type Result struct {
-	conn         *Conn
-	prepared     capi.PreparedStatement
-	handle       capi.Result
-	columns      []types.Column
-	chunk        capi.DataChunk
+	conn     *Conn
+	prepared capi.PreparedStatement
+	handle   capi.Result
+	columns  []types.Column
+	chunk    capi.DataChunk
+	// first is the chunk that Await fetched, until Next returns it.
+	first        *Chunk
 	done, closed bool
 }
 
@@ -169,8 +171,18 @@ func (c *Conn) All(ctx context.Context, sql string) ([][]any, error) {
 // Columns describes the result.
 func (r *Result) Columns() []types.Column { return r.columns }
 
+// Await returns once the first rows are ready. DuckDB does none of a streamed statement's work before they are asked for.
+func (r *Result) Await(ctx context.Context) (err error) {
+	r.first, err = r.Next(ctx)
+	return err
+}
+
 // Next returns the next rows, or nil at the end.
 func (r *Result) Next(ctx context.Context) (*Chunk, error) {
+	if first := r.first; first != nil {
+		r.first = nil
+		return first, nil
+	}
 	capi.DestroyDataChunk(&r.chunk)
 	if r.done {
 		return nil, nil
@@ -205,7 +217,7 @@ func (r *Result) Close() {
 	if r.closed {
 		return
 	}
-	r.done, r.closed = true, true
+	r.done, r.closed, r.first = true, true, nil
 	capi.DestroyDataChunk(&r.chunk)
 	handle := r.handle
 	capi.DestroyResult(&handle)

@@ -100,17 +100,24 @@ func (x *execution) query(tree *pg.Node) (pgwire.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := x.conn.Query
-	if x.expander != nil {
-		start = x.expander.Run
+	if x.expander == nil {
+		return x.streamOf(text, verb, x.conn.Query)
 	}
-	var result pgwire.Result
+	return x.streamOf(text, verb, x.startInTurn)
+}
+
+// startInTurn runs a query of datasets as far as its first rows, when admission lets it.
+func (x *execution) startInTurn(ctx context.Context, text string) (rows *duck.Result, err error) {
 	// An error ends DuckDB's transaction, so only a query that is in none can be tried again.
-	err = x.engine.admission.run(x.ctx, memoryFor(x.plannedReads()), !x.writes && !x.txn.begun, func() (err error) {
-		result, err = x.streamOf(text, verb, start)
+	err = x.engine.admission.run(ctx, memoryFor(x.plannedReads()), !x.writes && !x.txn.begun, func() error {
+		if rows, err = x.expander.Run(ctx, text); err == nil {
+			if err = rows.Await(ctx); err != nil {
+				rows.Close()
+			}
+		}
 		return err
 	})
-	return result, err
+	return rows, err
 }
 
 // streamOf starts a statement of DuckDB's that returns rows.
