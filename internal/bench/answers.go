@@ -19,6 +19,10 @@ import (
 // roundingError is how far two sums of the same floats may differ, as a share of their size.
 const roundingError = 1e-9
 
+// singleError is that of a query in which DuckDB multiplies a decimal by a real in single precision.
+// PostgreSQL does so in double, and so does Weft.
+var singleError = map[string]float64{"nothing to prune": 1e-7}
+
 // tiedColumn has the sort key of each query whose ORDER BY can tie, by its name.
 var tiedColumn = map[string]int{"top fleets since April": 1}
 
@@ -77,7 +81,7 @@ func compareRows(q query, got *pgconn.Result, want [][]any) error {
 		same := func(other []any) bool {
 			equal := len(row) == len(other)
 			for c := 0; equal && c < len(row); c++ {
-				equal = sameValue(row[c], got.FieldDescriptions[c].DataTypeOID, other[c])
+				equal = q.sameValue(row[c], got.FieldDescriptions[c].DataTypeOID, other[c])
 			}
 			return equal
 		}
@@ -85,7 +89,7 @@ func compareRows(q query, got *pgconn.Result, want [][]any) error {
 			continue
 		}
 		key, canTie := tiedColumn[q.name]
-		if canTie && sameValue(row[key], got.FieldDescriptions[key].DataTypeOID, want[i][key]) &&
+		if canTie && q.sameValue(row[key], got.FieldDescriptions[key].DataTypeOID, want[i][key]) &&
 			(slices.ContainsFunc(want, same) || want[i][key] == want[len(want)-1][key] && !slices.ContainsFunc(want, func(other []any) bool { return other[0] == string(row[0]) })) {
 			continue
 		}
@@ -94,7 +98,7 @@ func compareRows(q query, got *pgconn.Result, want [][]any) error {
 	return nil
 }
 
-func sameValue(got []byte, oid uint32, want any) bool {
+func (q query) sameValue(got []byte, oid uint32, want any) bool {
 	if got == nil || want == nil {
 		return got == nil && want == nil
 	}
@@ -103,7 +107,7 @@ func sameValue(got []byte, oid uint32, want any) bool {
 		if oid == pgtype.Float4OID {
 			return err == nil && float32(x) == float32(number)
 		}
-		return err == nil && math.Abs(x-number) <= roundingError*math.Abs(number)
+		return err == nil && math.Abs(x-number) <= max(roundingError, singleError[q.name])*math.Abs(number)
 	}
 	text, _ := want.(string)
 	if oid == pgtype.NumericOID {
