@@ -57,7 +57,7 @@ func (l *lowerer) typeCast(c *pg.TypeCast) expr {
 	if err != nil {
 		l.failAt(c.TypeName.Location, errs.From(err))
 	}
-	if array := c.Arg.GetAArrayExpr(); array != nil && isList(to) {
+	if array := c.Arg.GetAArrayExpr(); array != nil && to.IsList() {
 		element := innermost(to)
 		return l.array(array, &element)
 	}
@@ -65,7 +65,7 @@ func (l *lowerer) typeCast(c *pg.TypeCast) expr {
 	l.shown = shown || categoryOf(pgtypes.Name(to)) == 'S'
 	e := l.expr(c.Arg)
 	l.shown = shown
-	if _, other := otherTypes[pgtree.LastName(c.TypeName.Names)]; other && (isList(to) || to.ID != plainType(to).ID || to.IsNested()) {
+	if _, other := otherTypes[pgtree.LastName(c.TypeName.Names)]; other && (to.IsList() || to.ID != plainType(to).ID || to.IsNested()) {
 		return def.Held(e, to)
 	}
 	return l.cast(e, to, false)
@@ -107,7 +107,7 @@ func (l *lowerer) cast(e expr, to types.Type, assigned bool) expr {
 			e.Type = text
 		}
 	}
-	if isList(e.Type) && isList(to) {
+	if e.Type.IsList() && to.IsList() {
 		return l.castElements(e, to, assigned)
 	}
 	if pgtypes.Name(e.Type) != pgtypes.Name(to) {
@@ -143,7 +143,7 @@ func (l *lowerer) changeType(e expr, to types.Type, assigned bool) expr {
 	f := l.castFunction(from, name)
 	switch {
 	case f != nil:
-	case from == "text" && isList(to):
+	case from == "text" && to.IsList():
 		f = l.castFunction(from, "anyarray")
 	case categoryOf(from) == 'A' && name == "text":
 		f = l.castFunction("anyarray", name)
@@ -171,11 +171,11 @@ func (l *lowerer) castElements(e expr, to types.Type, assigned bool) expr {
 	from, _ := pgtypes.Element(e.Type)
 	wanted, _ := pgtypes.Element(to)
 	switch {
-	case isList(from) && !isList(wanted) && pgtypes.Name(e.Type) != "json":
+	case from.IsList() && !wanted.IsList() && pgtypes.Name(e.Type) != "json":
 		if wanted = to; assigned {
 			fail(unsupported("an array of several dimensions in a column of one").WithHint("Declare the column with a [] for each dimension."))
 		}
-	case isList(wanted) && !isList(from):
+	case wanted.IsList() && !from.IsList():
 		wanted = innermost(to)
 	}
 	resultOf := func(element types.Type) types.Type {
@@ -208,7 +208,7 @@ func (l *lowerer) showNames(e expr) expr {
 	switch name := pgtypes.Name(e.Type); {
 	case !strings.HasPrefix(name, "reg"):
 		return e
-	case isList(e.Type):
+	case e.Type.IsList():
 		return l.cast(e, pgtypes.ArrayOf(text), false)
 	}
 	return l.cast(e, text, false)

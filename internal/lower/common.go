@@ -55,7 +55,7 @@ func (l *lowerer) commonType(what string, values []expr, exact bool) types.Type 
 	}
 	same := len(typed) > 0 && !slices.ContainsFunc(typed, func(e expr) bool { return !e.Type.Equal(typed[0].Type) || pgtypes.Name(e.Type) != name })
 	switch literals := slices.ContainsFunc(values, func(e expr) bool { return isUnknown(e.Type) && (e.Node == nil || !e.IsNull()) }); {
-	case same && (!literals || typed[0].Type.IsNested() && !isList(typed[0].Type)):
+	case same && (!literals || typed[0].Type.IsNested() && !typed[0].Type.IsList()):
 		t := typed[0].Type
 		if slices.ContainsFunc(values, func(e expr) bool { return !slices.Equal(e.Type.Modifiers, t.Modifiers) }) {
 			t.Modifiers = nil

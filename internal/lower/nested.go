@@ -18,7 +18,7 @@ func (l *lowerer) array(a *pg.A_ArrayExpr, element *types.Type) expr {
 	for i, n := range a.Elements {
 		if inner := n.GetAArrayExpr(); inner != nil {
 			values[i] = l.array(inner, element)
-		} else if values[i] = l.expr(n); element != nil && isList(values[i].Type) {
+		} else if values[i] = l.expr(n); element != nil && values[i].Type.IsList() {
 			values[i] = l.cast(values[i], pgtypes.ArrayOf(*element), false)
 		} else if element != nil {
 			values[i] = l.cast(values[i], *element, false)
@@ -107,7 +107,7 @@ func (l *lowerer) subscripts(e expr, steps []*pg.Node) expr {
 			return expr{Node: pgtree.Null(), Type: unknown}
 		}
 		index := l.expr(n)
-		if isList(e.Type) || index.Type.IsNumber() {
+		if e.Type.IsList() || index.Type.IsNumber() {
 			index = l.assign(index, types.Column{Name: "subscript", Type: int4})
 		}
 		return index

@@ -95,9 +95,9 @@ func accepts(c candidate, values []expr) bool {
 	for i, e := range values {
 		switch wanted := c.wants(i); {
 		case isUnknown(e.Type) || wanted == "any":
-		case wanted == "anyarray" && isList(e.Type):
+		case wanted == "anyarray" && e.Type.IsList():
 			elements = append(elements, innermost(e.Type))
-		case wanted == "anyelement", wanted == "anynonarray" && !isList(e.Type):
+		case wanted == "anyelement", wanted == "anynonarray" && !e.Type.IsList():
 			elements = append(elements, e.Type)
 		case !castsImplicitly(pgtypes.Name(e.Type), wanted):
 			return false
@@ -181,7 +181,7 @@ func (l *lowerer) bind(c candidate, values []expr) *def.Call {
 		}
 		switch wants(i) {
 		case "anyarray":
-			if isList(e.Type) {
+			if e.Type.IsList() {
 				elements = append(elements, expr{Node: unknownValue(), Type: innermost(e.Type)})
 			}
 		case "anyelement", "anynonarray":
@@ -197,7 +197,7 @@ func (l *lowerer) bind(c candidate, values []expr) *def.Call {
 			} else {
 				e.Type = text
 			}
-		case wanted == "anyarray" && !isList(e.Type):
+		case wanted == "anyarray" && !e.Type.IsList():
 			e = l.cast(e, pgtypes.ArrayOf(element), false)
 		case wanted == "anyarray" && !innermost(e.Type).Equal(element):
 			e = l.hold(e, withInnermost(e.Type, element))

@@ -54,7 +54,7 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 		}
 		array = l.cast(array, pgtypes.ArrayOf(element), false)
 	}
-	if !isList(array.Type) {
+	if !array.Type.IsList() {
 		l.failAt(x.Location, errs.New(errs.WrongObjectType, "op ANY/ALL (array) requires array on right side"))
 	}
 	array = l.elements(array)

@@ -122,8 +122,6 @@ func withInnermost(array, element types.Type) types.Type {
 	return pgtypes.ArrayOf(element)
 }
 
-func isList(t types.Type) bool { return t.ID == types.List || t.ID == types.Array }
-
 func categoryOf(name string) byte {
 	if strings.HasSuffix(name, "[]") {
 		return 'A'

@@ -107,7 +107,7 @@ func Name(t types.Type) string {
 
 // Element returns the type of a list's elements.
 func Element(t types.Type) (types.Type, bool) {
-	if t.ID != types.List && t.ID != types.Array {
+	if !t.IsList() {
 		return types.Type{}, false
 	}
 	return t.Fields[0].Type, true

@@ -34,7 +34,7 @@ func NewEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (E
 	case t.ID == types.Null, family == textual:
 		return textEncoder(t, zone), true
 	case family == array, family == vector:
-		if !isList(&t) {
+		if !t.IsList() {
 			return nil, false
 		}
 		return arrayEncoder(t, oid, format, zone)

@@ -74,12 +74,10 @@ func heldOID(t types.Type) uint32 {
 	return OID(t)
 }
 
-func isList(t *types.Type) bool { return t.ID == types.List || t.ID == types.Array }
-
 // isArray tells a list that is shown as an array from one that is shown as JSON.
 func isArray(t *types.Type) bool {
-	if !isList(t) || t.As != "" {
-		return isList(t) && strings.HasSuffix(t.As, "[]")
+	if !t.IsList() || t.As != "" {
+		return t.IsList() && strings.HasSuffix(t.As, "[]")
 	}
 	element := &t.Fields[0].Type
 	return !element.IsNested() || element.As == "record"
@@ -87,7 +85,7 @@ func isArray(t *types.Type) bool {
 
 // innermost returns the elements of an array of any number of dimensions.
 func innermost(t *types.Type) (element *types.Type, dimensions int) {
-	for element, dimensions = &t.Fields[0].Type, 1; isList(element) && families[element.As] != vector; dimensions++ {
+	for element, dimensions = &t.Fields[0].Type, 1; element.IsList() && families[element.As] != vector; dimensions++ {
 		element = &element.Fields[0].Type
 	}
 	return element, dimensions

@@ -190,6 +190,9 @@ func (t Type) IsCalendar() bool {
 // IsTime reports whether t is a date, a timestamp or a time of day with no zone.
 func (t Type) IsTime() bool { return t.ID == Date || t.TicksPerSecond() > 0 }
 
+// IsList reports whether t is a list, of any length or of a fixed one.
+func (t Type) IsList() bool { return t.ID == List || t.ID == Array }
+
 // IsNested reports whether t holds other values.
 func (t Type) IsNested() bool { return len(t.Fields) > 0 || t.ID == Variant }
 
