@@ -45,6 +45,5 @@ func (e *Env) FreezeClock(ctx context.Context, tree *pg.Node) (err error) {
 }
 
 func castTo(value *pg.Node, name string) *pg.Node {
-	cast := &pg.TypeCast{Arg: value, TypeName: &pg.TypeName{Names: pgtree.Names(name), Typemod: -1}, Location: -1}
-	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: cast}}
+	return pgtree.CastTo(value, &pg.TypeName{Names: pgtree.Names(name), Typemod: -1})
 }

@@ -154,19 +154,25 @@ func (d *Dataset) useDerived(expr *pg.Node) {
 		d.derived = append(d.derived, parsed)
 	}
 	pgtree.Walk(expr, func(n *pg.Node) bool {
-		i := slices.IndexFunc(d.derived, func(key *pg.Node) bool { return key != nil && reflect.TypeOf(key.Node) == reflect.TypeOf(n.Node) })
-		if i >= 0 {
-			text, _ := sql.ToDuck(n)
-			i = slices.IndexFunc(d.Manifest.Structure.Derived, func(key manifest.Derived) bool { return key.SQL == text })
-		}
-		if i >= 0 && d.derived[i] == nil {
-			i = -1
-		}
+		i := d.derivedKey(n)
 		if i >= 0 {
 			n.Node = pgtree.Column(d.fields[len(d.Manifest.Columns)+i].Name).Node
 		}
 		return i < 0
 	})
+}
+
+// derivedKey returns the usable key that an expression is, or -1. Printing is slow, so only a node of a key's kind is printed.
+func (d *Dataset) derivedKey(n *pg.Node) int {
+	if !slices.ContainsFunc(d.derived, func(key *pg.Node) bool { return key != nil && reflect.TypeOf(key.Node) == reflect.TypeOf(n.Node) }) {
+		return -1
+	}
+	text, _ := sql.ToDuck(n)
+	i := slices.IndexFunc(d.Manifest.Structure.Derived, func(key manifest.Derived) bool { return key.SQL == text })
+	if i >= 0 && d.derived[i] == nil {
+		return -1
+	}
+	return i
 }
 
 // fieldOf returns the field that an expression of a term is, or -1.

@@ -153,10 +153,7 @@ func targetName(target *pg.ResTarget) string {
 	return pgtree.LastName(target.Val.GetColumnRef().GetFields())
 }
 
-func isStar(expr *pg.Node) bool {
-	fields := expr.GetColumnRef().GetFields()
-	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
-}
+func isStar(expr *pg.Node) bool { return pgtree.EndsInStar(expr.GetColumnRef().GetFields()) }
 
 // mayHave is false if the item is a subquery whose text shows that it has no such column.
 func (item *fromItem) mayHave(name string) bool {

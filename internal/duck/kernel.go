@@ -85,25 +85,7 @@ func (o *Output) SetBytes(row int, data []byte) {
 
 // RegisterKernel adds a function for all of the instance's connections.
 func (c *Conn) RegisterKernel(k Kernel) error {
-	function := capi.CreateScalarFunction()
-	defer capi.DestroyScalarFunction(&function)
-	capi.ScalarFunctionSetName(function, k.Name)
-	for _, param := range k.Params {
-		logical := makeType(param)
-		capi.ScalarFunctionAddParameter(function, logical)
-		capi.DestroyLogicalType(&logical)
-	}
-	result := makeType(k.Result)
-	defer capi.DestroyLogicalType(&result)
-	capi.ScalarFunctionSetReturnType(function, result)
-	// Without this, a constant NULL argument would change the type of the result.
-	capi.ScalarFunctionSetSpecialHandling(function)
-	capi.ScalarFunctionSetExtraInfo(function, pin(&k), C.weftLentFree)
-	capi.ScalarFunctionSetFunction(function, C.weftKernelRun)
-	if capi.RegisterScalarFunction(c.handle, function) == capi.StateError {
-		return errs.New(errs.Internal, "cannot register %s with DuckDB", k.Name)
-	}
-	return nil
+	return c.register(k.Name, k.Params, k.Result, false, &k, C.weftKernelRun)
 }
 
 // RegisterCast has CAST use a kernel of one parameter. If cost is not negative, DuckDB also casts

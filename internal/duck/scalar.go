@@ -29,26 +29,31 @@ type Scalar struct {
 
 // RegisterScalar adds a function for all of the instance's connections.
 func (c *Conn) RegisterScalar(s Scalar) error {
+	return c.register(s.Name, s.Params, s.Result, s.Volatile, &s, C.weftScalarRun)
+}
+
+// register adds a scalar function. DuckDB calls run, which finds the definition in its extra info.
+func (c *Conn) register(name string, params []types.Type, gives types.Type, volatile bool, definition any, run unsafe.Pointer) error {
 	function := capi.CreateScalarFunction()
 	defer capi.DestroyScalarFunction(&function)
-	capi.ScalarFunctionSetName(function, s.Name)
-	for _, param := range s.Params {
+	capi.ScalarFunctionSetName(function, name)
+	for _, param := range params {
 		logical := makeType(param)
 		capi.ScalarFunctionAddParameter(function, logical)
 		capi.DestroyLogicalType(&logical)
 	}
-	result := makeType(s.Result)
+	result := makeType(gives)
 	defer capi.DestroyLogicalType(&result)
 	capi.ScalarFunctionSetReturnType(function, result)
-	// Without this, DuckDB assumes that only a NULL argument gives NULL.
+	// Without this, DuckDB assumes that only a NULL argument gives NULL, and a constant one changes the result's type.
 	capi.ScalarFunctionSetSpecialHandling(function)
-	if s.Volatile {
+	if volatile {
 		capi.ScalarFunctionSetVolatile(function)
 	}
-	capi.ScalarFunctionSetExtraInfo(function, pin(&s), C.weftLentFree)
-	capi.ScalarFunctionSetFunction(function, C.weftScalarRun)
+	capi.ScalarFunctionSetExtraInfo(function, pin(definition), C.weftLentFree)
+	capi.ScalarFunctionSetFunction(function, run)
 	if capi.RegisterScalarFunction(c.handle, function) == capi.StateError {
-		return errs.New(errs.Internal, "cannot register %s with DuckDB", s.Name)
+		return errs.New(errs.Internal, "cannot register %s with DuckDB", name)
 	}
 	return nil
 }

@@ -12,12 +12,15 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/weftdb/weft/functions"
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // Config is how an Engine is set up. Every zero value has a default.
@@ -51,6 +54,8 @@ type Engine struct {
 	fences    fences
 	reads     readLog
 	commits   commitLog
+	// describedCalls keeps the types of calls of DuckDB's functions, which take a statement each to ask for.
+	describedCalls *lru.Cache[string, []types.Column]
 
 	// busy means that the executors have a job, and openings counts the times that DuckDB was opened.
 	busy     atomic.Bool
@@ -88,6 +93,9 @@ func (e *Engine) open() (err error) {
 		return err
 	}
 	c := e.config
+	if e.describedCalls, err = lru.New[string, []types.Column](mostDescribedCalls); err != nil {
+		return err
+	}
 	e.admission = newAdmission(percent(c.MemoryBytes, busyShare))
 	e.cache = functions.NewCache(files, percent(c.MemoryBytes, cacheShare))
 	e.datasets, err = datasets.Open(datasets.Config{

@@ -90,7 +90,7 @@ var arithmetic = map[string]role{"+": addend, "-": addend, "*": factor, "/": fac
 func (r role) oidBeside(t types.Type) uint32 {
 	switch {
 	case r == arrayOfIt && t.ID != types.List:
-		return pgtypes.OID(types.Type{ID: types.List, Fields: []types.Column{{Type: t}}})
+		return pgtypes.OID(pgtypes.ArrayOf(t))
 	case r == addend && t.ID == types.Date:
 		return pgtype.Int4OID
 	case r == addend && t.IsTime():

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/functions"
@@ -153,20 +152,19 @@ func (x *execution) describeReady(query *pg.Node) (*lower.Relation, error) {
 	return &lower.Relation{Columns: columns, AnyCase: true}, err
 }
 
-// describedCalls keeps the types of calls of DuckDB's functions, which take a statement each to ask for.
-var describedCalls, _ = lru.New[string, []types.Column](4096)
+const mostDescribedCalls = 4096
 
 func (x *execution) describeColumns(query string, lasting bool) ([]types.Column, error) {
 	// A macro may be defined again.
-	key := fmt.Sprintf("%p %d %s", x.engine, x.engine.generation.Load(), query)
+	key := fmt.Sprint(x.engine.generation.Load(), " ", query)
 	const longestKept = 1000
 	lasting = lasting && len(query) < longestKept && !x.hasTemporaries && !x.txn.changedCatalog
-	if columns, ok := describedCalls.Get(key); ok && lasting {
+	if columns, ok := x.engine.describedCalls.Get(key); ok && lasting {
 		return columns, nil
 	}
 	described, err := x.conn.Describe(x.ctx, query)
 	if err == nil && lasting {
-		describedCalls.Add(key, described.Columns)
+		x.engine.describedCalls.Add(key, described.Columns)
 	}
 	return described.Columns, err
 }
@@ -174,22 +172,22 @@ func (x *execution) describeColumns(query string, lasting bool) ([]types.Column,
 // lowerScalar gives DuckDB's meaning, in place, to an expression of some columns that is to be stored, and returns
 // its type. If storedAs is not nil, the value is converted as if it were assigned to such a column.
 func (x *execution) lowerScalar(expr *pg.Node, columns []types.Column, storedAs *types.Type) (types.Type, error) {
-	return x.lowerStored(expr, lower.Relation{Columns: columns}, "", storedAs)
+	return x.lowerStored(expr, lower.Relation{Columns: columns}, storedAs)
 }
 
 func (x *execution) lowerKey(expr *pg.Node, columns []types.Column) error {
 	if x.speaksDuckDB() {
 		return (&resolver{execution: x, inString: true}).resolve(expr)
 	}
-	_, err := x.lowerStored(expr, lower.Relation{Columns: columns, AnyCase: true}, "", nil)
+	_, err := x.lowerStored(expr, lower.Relation{Columns: columns, AnyCase: true}, nil)
 	return err
 }
 
-func (x *execution) lowerStored(expr *pg.Node, of lower.Relation, name string, storedAs *types.Type) (types.Type, error) {
+func (x *execution) lowerStored(expr *pg.Node, of lower.Relation, storedAs *types.Type) (types.Type, error) {
 	if err := (&resolver{execution: x, inString: true}).resolve(expr); err != nil {
 		return types.Type{}, err
 	}
 	env := x.meaningEnv()
 	env.Clock, env.ReadsDataset = nil, of.AnyCase
-	return lower.Scalar(env, expr, of, name, storedAs)
+	return lower.Scalar(env, expr, of, "", storedAs)
 }

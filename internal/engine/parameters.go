@@ -29,7 +29,7 @@ func (x *execution) bindParameters(tree *pg.Node) (err error) {
 			return false
 		}
 		// One cast is enough, and lets $1::numeric keep the value's own digits.
-		if own := value.GetTypeCast(); own != nil && cast != nil && pgtree.Equal(castTo(own.Arg, cast.TypeName), value) {
+		if own := value.GetTypeCast(); own != nil && cast != nil && pgtree.Equal(pgtree.CastTo(own.Arg, cast.TypeName), value) {
 			value = own.Arg
 		}
 		n.Node = value.Node
@@ -103,11 +103,7 @@ func typed(value *pg.Node, oid uint32) *pg.Node {
 		t = expr.GetTypeCast().TypeName
 		parsedTypes.Store(oid, t)
 	}
-	return pgtree.Clone(castTo(value, t.(*pg.TypeName)))
-}
-
-func castTo(value *pg.Node, t *pg.TypeName) *pg.Node {
-	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: value, TypeName: t, Location: -1}}}
+	return pgtree.Clone(pgtree.CastTo(value, t.(*pg.TypeName)))
 }
 
 // maxParameters is the most that the protocol can bind.

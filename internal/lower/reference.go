@@ -71,7 +71,7 @@ func (l *lowerer) findColumn(ref *pg.ColumnRef) (*column, []string) {
 
 func (l *lowerer) reference(ref *pg.ColumnRef) expr {
 	parts := pgtree.Strings(ref.Fields)
-	if isStar(ref.Fields) {
+	if pgtree.EndsInStar(ref.Fields) {
 		if it, rest := l.itemNamed(parts); len(rest) == 1 {
 			return l.wholeRow(it)
 		}
@@ -109,8 +109,6 @@ func (l *lowerer) wholeRow(it *item) expr {
 	}
 	return l.template("CASE WHEN NOT $1 THEN $2 END", row.Type, l.expand("$1 IS NULL", row), row)
 }
-
-func isStar(parts []*pg.Node) bool { return len(parts) > 0 && parts[len(parts)-1].GetAStar() != nil }
 
 func (l *lowerer) star(ref *pg.ColumnRef) []column {
 	parts := pgtree.Strings(ref.Fields[:len(ref.Fields)-1])

@@ -91,11 +91,11 @@ func (l *lowerer) entriesOf(targets []*pg.Node) (entries []entry) {
 
 // starred returns the columns of *, t.* or (value).*.
 func (l *lowerer) starred(n *pg.Node) ([]column, bool) {
-	if ref := n.GetColumnRef(); isStar(ref.GetFields()) {
+	if ref := n.GetColumnRef(); pgtree.EndsInStar(ref.GetFields()) {
 		return l.star(ref), true
 	}
 	steps := n.GetAIndirection()
-	if !isStar(steps.GetIndirection()) {
+	if !pgtree.EndsInStar(steps.GetIndirection()) {
 		return nil, false
 	}
 	allowed := l.setsAllowed

@@ -24,6 +24,11 @@ func LastName(parts []*pg.Node) string {
 	return parts[len(parts)-1].GetString_().GetSval()
 }
 
+// EndsInStar reports whether the last part of a dotted name is a star.
+func EndsInStar(parts []*pg.Node) bool {
+	return len(parts) > 0 && parts[len(parts)-1].GetAStar() != nil
+}
+
 // Strings reads a list of names.
 func Strings(parts []*pg.Node) []string {
 	names := make([]string, len(parts))
@@ -78,8 +83,11 @@ func constant(c *pg.A_Const) *pg.Node {
 }
 
 // Cast converts to a type in DuckDB's spelling, which is printed as it is.
-func Cast(n *pg.Node, duckType string) *pg.Node {
-	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: n, TypeName: RawType(duckType), Location: nowhere}}}
+func Cast(n *pg.Node, duckType string) *pg.Node { return CastTo(n, RawType(duckType)) }
+
+// CastTo converts to a type as a tree names it.
+func CastTo(n *pg.Node, t *pg.TypeName) *pg.Node {
+	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: n, TypeName: t, Location: nowhere}}}
 }
 
 // Call calls a function.

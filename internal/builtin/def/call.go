@@ -87,7 +87,7 @@ func Held(e Expr, t types.Type) Expr {
 	if e.Type.ID == t.ID && e.Type.Equal(t) {
 		return Expr{Node: e.Node, Type: t}
 	}
-	return Expr{Node: &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: e.Node, TypeName: TypeName(t), Location: -1}}}, Type: t}
+	return Expr{Node: pgtree.CastTo(e.Node, TypeName(t)), Type: t}
 }
 
 // plainTypes are spelled in PostgreSQL's way, which is how the planner knows them.
