@@ -57,6 +57,10 @@ type Source struct {
 	Format   string `json:"format"`
 	// HiveKeys are the columns that are read from the files' paths.
 	HiveKeys []string `json:"hive_keys,omitempty"`
+	// Types are those that the option `types` gave.
+	Types []types.Column `json:"types,omitempty"`
+	// Options are a text format's reader options, as they were given.
+	Options map[string]string `json:"options,omitempty"`
 	// Query is what the rows came from, if not from files of the user's. The source is then in the store:
 	// the query's result as it was written, or once the dataset is structured, its first layout.
 	Query string `json:"query,omitempty"`
@@ -79,6 +83,8 @@ type SourceFile struct {
 	GroupOffsets []int64 `json:"group_offsets,omitempty"`
 	// BlockBytes is how much to read of an Avro block of unknown size. Most of the file's blocks are no longer.
 	BlockBytes int64 `json:"block_bytes,omitempty"`
+	// Kept marks a file that has gone, and whose rows are now only in the layouts.
+	Kept bool `json:"kept,omitempty"`
 }
 
 // Structure is what STRUCTURE was asked for.
@@ -120,6 +126,9 @@ type Derived struct {
 // Segment is some source files and all that was made from them.
 type Segment struct {
 	Files []SourceFile `json:"files"`
+	// Columns are those that its layouts, summaries and indexes were built with, if the dataset's have changed since. The dataset's
+	// start with the same ones, perhaps in wider types. Any further one is NULL in all of the segment's rows.
+	Columns []types.Column `json:"columns,omitempty"`
 	// Bins has an entry for each partitioning.
 	Bins    []Bins   `json:"bins,omitempty"`
 	Layouts []Layout `json:"layouts,omitempty"`
