@@ -106,6 +106,8 @@ func (e *Env) evaluate(ctx context.Context, query string) (columns []types.Colum
 type Dataset struct {
 	*Env
 	Manifest *manifest.Manifest
+	// Cache is the Env's, in the numbers of this version's fields.
+	Cache *tree.Cache
 	// fields have names that differ from each other, so that an expression can refer to a derived key.
 	fields []types.Column
 	// derived has each derived key's expression, once it is needed.
@@ -118,7 +120,7 @@ type Dataset struct {
 
 // Open starts to plan for a version.
 func (e *Env) Open(m *manifest.Manifest) *Dataset {
-	d := &Dataset{Env: e, Manifest: m, fields: m.Fields(), traffic: new(traffic), indexes: indexesOf(m)}
+	d := &Dataset{Env: e, Manifest: m, Cache: e.Cache.For(m), fields: m.Fields(), traffic: new(traffic), indexes: indexesOf(m)}
 	for i := len(m.Columns); i < len(d.fields); i++ {
 		d.fields[i].Name = d.freeName(fmt.Sprint("key_", i))
 	}

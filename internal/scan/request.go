@@ -18,7 +18,9 @@ type Request struct {
 	Manifest *manifest.Manifest
 	// Stored says that the files are not the source's but the store's: Parquet that has every column.
 	Stored bool
-	Files  []File
+	// Built is the Columns of the segment that stored files belong to.
+	Built []types.Column
+	Files []File
 	// Positions, if set, names three more BIGINT columns: the Number of each row's file, its block, and its row in the block.
 	Positions []string
 	// Then is what the caller will read next, with the same columns. It is fetched while this is read.

@@ -73,6 +73,9 @@ func (s *Scanner) Input(file manifest.SourceFile) format.Input { return s.cache.
 // Open returns a SELECT of all the dataset's columns, and then of any positions, in the order of the files. It works
 // on conn until release is called. Nothing is read until it runs, and what it then asks of S3 counts on ctx's meters.
 func (s *Scanner) Open(ctx context.Context, conn *duck.Conn, r Request) (query string, release func()) {
+	if r.Built != nil {
+		return s.openDrifted(ctx, conn, r)
+	}
 	r.Files = slices.DeleteFunc(slices.Clone(r.Files), File.isEmpty)
 	if r.isPlain() {
 		return r.plainSQL(), func() {}

@@ -15,6 +15,7 @@ type Cache struct {
 	store   store.Store
 	remote  bool
 	entries *lru.Loader[cacheKey, any]
+	drift   *drift
 }
 
 // cacheKey names a column of a row group. Negative numbers stand for what else is kept of a file.
@@ -25,6 +26,9 @@ type cacheKey struct {
 
 // With these for a column, the group is an offset.
 const pieceColumn, windowColumn = math.MinInt, math.MinInt + 1
+
+// These name the statistics of an absent field, and the rest of its summaries.
+const absentColumn, absentEntriesColumn = math.MinInt + 2, math.MinInt + 3
 
 // NewCache returns an empty cache of a store's files.
 func NewCache(from store.Store, maxBytes int64) *Cache {

@@ -16,11 +16,12 @@ type Group struct {
 
 	file  *file
 	index int
+	drift *drift
 }
 
 // Groups opens a file of nodes or of Bloom filters.
 func (c *Cache) Groups(ctx context.Context, ref store.Ref) ([]*Group, error) {
-	return cached(ctx, c, cacheKey{ref.Key, -1, -1}, func() (groups []*Group, bytes int, err error) {
+	groups, err := cached(ctx, c, cacheKey{ref.Key, -1, -1}, func() (groups []*Group, bytes int, err error) {
 		file, err := c.open(ctx, ref)
 		if err != nil {
 			return nil, 0, err
@@ -32,6 +33,7 @@ func (c *Cache) Groups(ctx context.Context, ref store.Ref) ([]*Group, error) {
 		}
 		return groups, file.Size() + 64*len(groups), nil
 	})
+	return c.drift.adapt(groups), err
 }
 
 // decoded loads one column. Its decoder returns the memory that an entry takes.
@@ -71,6 +73,9 @@ type statsColumn struct {
 }
 
 func (g *Group) statsColumn(ctx context.Context, field int, t types.Type) (*statsColumn, error) {
+	if field = g.inNodes(field); field == absent {
+		return g.absentStats(ctx)
+	}
 	column := g.columnOf(field, summary.PartStats)
 	return cached(ctx, g.file.cache, cacheKey{g.file.ref.Key, g.index, column}, func() (c *statsColumn, total int, err error) {
 		blobs, err := g.file.column(ctx, g.index, column)
@@ -112,7 +117,7 @@ func (g *Group) AllValues(ctx context.Context, field int, t types.Type, node int
 
 // Total merges one field's statistics over the whole group.
 func (g *Group) Total(ctx context.Context, field int, t types.Type) (*summary.Stats, error) {
-	return cached(ctx, g.file.cache, cacheKey{g.file.ref.Key, g.index, -1 - field}, func() (*summary.Stats, int, error) {
+	return cached(ctx, g.file.cache, cacheKey{g.file.ref.Key, g.index, -2 - g.inNodes(field)}, func() (*summary.Stats, int, error) {
 		stats, err := g.Stats(ctx, field, t)
 		total := new(summary.Stats)
 		for i := range stats {
@@ -124,6 +129,9 @@ func (g *Group) Total(ctx context.Context, field int, t types.Type) (*summary.St
 
 // values reads one field's value sets, or its frequent values.
 func (g *Group) values(ctx context.Context, field int, t types.Type) ([]summary.Frequencies, error) {
+	if field = g.inNodes(field); field == absent {
+		return absentEntries[summary.Frequencies](ctx, g, 104)
+	}
 	return decoded(ctx, g, g.columnOf(field, summary.PartValues), func(blob []byte, values *summary.Frequencies) (int, error) {
 		var s summary.Summary
 		err := s.Read(blob, t, summary.PartValues)
@@ -134,6 +142,9 @@ func (g *Group) values(ctx context.Context, field int, t types.Type) ([]summary.
 
 // Blooms reads one field's filters, from a file of them.
 func (g *Group) Blooms(ctx context.Context, field int) ([]summary.Bloom, error) {
+	if field = g.drift.stored(field, len(g.file.Names)); field == absent {
+		return absentEntries[summary.Bloom](ctx, g, 24)
+	}
 	return decoded(ctx, g, field, func(blob []byte, b *summary.Bloom) (int, error) {
 		*b = blob
 		return 24 + len(blob), nil
@@ -166,7 +177,7 @@ func (g *Group) Summaries(ctx context.Context, field int, t types.Type, wanted s
 		if wanted&part == 0 || !sketched {
 			continue
 		}
-		loaded, err := decoded(ctx, g, g.columnOf(field, part), func(blob []byte, s *summary.Summary) (int, error) {
+		loaded, err := decoded(ctx, g, g.columnOf(g.inNodes(field), part), func(blob []byte, s *summary.Summary) (int, error) {
 			err := s.Read(blob, t, part)
 			return s.Size(), err
 		})

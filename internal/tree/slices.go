@@ -46,6 +46,13 @@ func (g *Group) SliceKeys(ctx context.Context) (*slicing.Keys, error) {
 
 // SliceStats reads one field's statistics in each slice.
 func (g *Group) SliceStats(ctx context.Context, field int, t types.Type, keys *slicing.Keys) ([]summary.Stats, error) {
+	if field = g.drift.stored(field, len(g.file.Names)-1); field == absent {
+		stats := make([]summary.Stats, len(keys.Slices))
+		for i, s := range keys.Slices {
+			stats[i].Rows, stats[i].Nulls = s.Rows, s.Rows
+		}
+		return stats, nil
+	}
 	all, err := decoded(ctx, g, 1+field, func(blob []byte, stats *[]summary.Stats) (bytes int, err error) {
 		*stats, err = slicing.ReadStats(blob, t, keys)
 		return 120 * len(*stats), err
