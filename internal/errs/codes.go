@@ -52,6 +52,7 @@ const (
 	InvalidPassword         = "28P01"
 	DependentObjectsExist   = "2BP01"
 	UndefinedCursor         = "34000"
+	ExternalRoutine         = "38000"
 	InvalidSavepoint        = "3B001"
 	UndefinedDatabase       = "3D000"
 	UndefinedSchema         = "3F000"

@@ -32,15 +32,18 @@ var mayImport = map[string][]string{
 	"functions": {"planner", "sql"},
 	"executor":  {"functions", "planner", "catalog"},
 
+	// A plugin links no more than it must.
+	"functions/plugin": {},
+
 	"internal/lower":    {"sql"},
 	"internal/datasets": {"executor", "planner", "catalog", "sql"},
 	"internal/engine":   {"internal/datasets", "internal/lower", "executor", "functions", "planner", "catalog", "sql", "pgwire"},
 	"internal/cli":      {"internal/engine", "internal/datasets", "executor", "sql", "pgwire"},
 	"internal/bench":    {"catalog"},
-	"cmd":               {"internal/cli", "internal/bench", "internal/engine", "executor", "pgwire"},
+	"cmd":               {"internal/cli", "internal/bench", "internal/engine", "executor", "pgwire", "functions/plugin"},
 
 	"internal/testenv": {},
-	"examples":         {},
+	"examples":         {"functions/plugin"},
 	"docs":             {},
 }
 
