@@ -11,7 +11,7 @@ import (
 	"github.com/weftdb/weft/planner"
 )
 
-// A job builds the indexes that its draft's segments lack one after another, once any layouts are written.
+// A job builds the indexes that a segment lacks one after another, once any layouts are written.
 const (
 	indexSampling   = "index sample"
 	indexScattering = "index scatter"
@@ -23,8 +23,7 @@ const fewRows = 2048
 
 // indexing is the part of the plan that is about the index in hand.
 type indexing struct {
-	Segment int `json:"segment"`
-	Index   int `json:"index"`
+	Index int `json:"index"`
 	// Partitions are what is read, if the segment has layouts.
 	Partitions []manifest.SourceFile `json:"partitions,omitempty"`
 	// Entry is the size of one entry.
@@ -33,13 +32,11 @@ type indexing struct {
 	Edges []byte `json:"edges,omitempty"`
 }
 
-// unbuilt lists the indexes that the draft's segments lack.
+// unbuilt lists the indexes that the segment in hand lacks.
 func (p *plan) unbuilt() (all []indexing) {
-	for s := range p.Draft.Segments {
-		for i := range p.Draft.Indexes {
-			if p.Draft.Segments[s].Built(&p.Draft.Indexes[i]) == nil {
-				all = append(all, indexing{Segment: s, Index: i})
-			}
+	for i := range p.Draft.Indexes {
+		if p.Draft.Segments[0].Built(&p.Draft.Indexes[i]) == nil {
+			all = append(all, indexing{Index: i})
 		}
 	}
 	return all
@@ -51,7 +48,7 @@ func (p *plan) toIndexes() next {
 	if p.Indexing = nil; len(unbuilt) == 0 {
 		return next{phase: committing, share: 1}
 	}
-	if p.Indexing = &unbuilt[0]; previous != nil && previous.Segment == p.Indexing.Segment {
+	if p.Indexing = &unbuilt[0]; previous != nil {
 		p.Indexing.Partitions = previous.Partitions
 	}
 	return next{phase: indexSampling, later: 3, share: 0.05}
@@ -70,8 +67,8 @@ func (p *plan) leaveRoomForIndexes(n next) next {
 
 func (a *attempt) closeIndexSample(ctx context.Context) (n next, err error) {
 	a.settleFleet()
-	if segment := &a.Draft.Segments[a.Indexing.Segment]; len(segment.Layouts) > 0 && a.Indexing.Partitions == nil {
-		if a.Indexing.Partitions, err = a.listPartitions(ctx, segment); err != nil {
+	if segment := &a.Draft.Segments[0]; len(segment.Layouts) > 0 && a.Indexing.Partitions == nil {
+		if a.Indexing.Partitions, err = listPartitions(ctx, a.store, a.Draft, segment); err != nil {
 			return n, err
 		}
 	}
@@ -172,7 +169,7 @@ func (a *attempt) finishIndex(ctx context.Context, x *indexer, files []keyindex.
 	if err != nil {
 		return next{}, err
 	}
-	segment := &a.Draft.Segments[a.Indexing.Segment]
+	segment := &a.Draft.Segments[0]
 	built.ID = a.Draft.Indexes[a.Indexing.Index].ID
 	if segment.Indexes = append(segment.Indexes, built); len(segment.Layouts) > 0 {
 		return a.toIndexes(), nil

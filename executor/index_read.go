@@ -7,12 +7,10 @@ import (
 	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/bins"
-	"github.com/weftdb/weft/internal/format/decoders"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/rows"
-	"github.com/weftdb/weft/internal/tree"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/planner"
 )
@@ -27,9 +25,10 @@ type indexer struct {
 
 func (a *attempt) newIndexer() (x *indexer, err error) {
 	p, indexed := *a.plan, *a.Draft
-	indexed.Structure, indexed.Segments = &manifest.Structure{}, indexed.Segments[a.Indexing.Segment:][:1]
-	if len(indexed.Segments[0].Layouts) > 0 {
-		indexed.Source, indexed.Segments = manifest.Source{Format: decoders.Parquet}, []manifest.Segment{{Files: a.Indexing.Partitions}}
+	indexed.Structure = &manifest.Structure{}
+	if segment := indexed.Segments[0]; len(segment.Layouts) > 0 {
+		making := &manifest.Making{From: []manifest.Segment{segment}, FromFiles: len(a.Indexing.Partitions)}
+		indexed.Segments = []manifest.Segment{{Files: a.Indexing.Partitions, Making: making}}
 	}
 	p.Draft = &indexed
 	x = &indexer{attempt: &attempt{executor: a.executor, plan: &p, task: a.task, name: a.name, report: a.report}, workers: newWorkers(a.Limits.Threads)}
@@ -40,37 +39,6 @@ func (a *attempt) newIndexer() (x *indexer, err error) {
 		x.key.edges, _, err = ordinal.ReadList(a.Indexing.Edges)
 	}
 	return x, err
-}
-
-// listPartitions describes the indexed layout's files as a source's.
-func (a *attempt) listPartitions(ctx context.Context, segment *manifest.Segment) (files []manifest.SourceFile, err error) {
-	const cacheBytes = 32 << 20
-	cache := tree.NewCache(a.store, cacheBytes)
-	err = inOrder(ctx, segment.Layouts[manifest.IndexedLayout].Partitions, func(ctx context.Context, number int) (file manifest.SourceFile, err error) {
-		p, err := keyindex.Partition(ctx, cache, segment, number)
-		if err != nil {
-			return file, err
-		}
-		file = manifest.SourceFile{Path: cache.Locate(p.Data), Size: p.Data.Size, Footer: p.Data.Footer}
-		groups, err := cache.Groups(ctx, p.Summaries)
-		if err != nil {
-			return file, err
-		}
-		for _, group := range groups {
-			cells, err := group.Stats(ctx, 0, a.Draft.Columns[0].Type)
-			if err != nil {
-				return file, err
-			}
-			for _, cell := range cells {
-				file.RowGroups = append(file.RowGroups, cell.Rows)
-			}
-		}
-		return file, nil
-	}, func(_ int, file manifest.SourceFile) error {
-		files = append(files, file)
-		return nil
-	})
-	return files, err
 }
 
 // openEntries reads entries, which take about so many bytes.

@@ -75,13 +75,15 @@ func (a *attempt) closeMerge(ctx context.Context) (n next, err error) {
 	if err != nil {
 		return n, err
 	}
-	read := segment.Files
-	if a.Nodes, a.Slices = nil, nil; a.Draft.Source.Owned() {
+	read := freshFiles(segment)
+	added := segment.Making != nil && segment.Making.Added
+	if a.Nodes, a.Slices, segment.Making = nil, nil, nil; a.Draft.Source.Owned() {
 		// A layout has every row, so the query's result need not be kept beside it.
 		a.Draft.Source.Location, segment.Files = a.store.Locate(layoutFolder(a.Draft, 0)), first.Files
 	}
-	n, err = a.afterReading(ctx, read)
-	n.notices = planner.CoarsenedSlices(a.Draft, a.Slicing)
+	if n, err = a.afterReading(ctx, read); !added {
+		n.notices = planner.CoarsenedSlices(a.Draft, a.Slicing)
+	}
 	return n, err
 }
 

@@ -52,15 +52,13 @@ type next struct {
 	notices []string
 }
 
-// Start saves the plan of the job that makes a version, and returns its first stage. The draft has a structure and one segment
-// of source files, or lacks only indexes. The fleet may be zero, and is then taken to be the executor that samples.
+// Start saves the plan of the job that makes a version, and returns its first stage. The job builds the layouts and indexes that
+// the draft's segments lack. The fleet may be zero, and is then taken to be the executor that samples.
 func Start(ctx context.Context, s store.Store, draft *manifest.Manifest, fleet planner.Fleet) (job.Stage, error) {
-	p := &plan{Draft: draft, Fleet: fleet}
-	var first next
-	if draft.Structure == nil || len(draft.Segments[0].Layouts) > 0 {
-		first = p.toIndexes()
-	} else if first = p.toMerge(); draft.Rows() > 0 {
-		first = p.toSample(0)
+	p := &plan{Fleet: fleet}
+	first, err := p.takeUpNext(ctx, s, draft)
+	if err != nil {
+		return job.Stage{}, err
 	}
 	target := job.Target{Name: draft.Name, Version: draft.Version, ID: draft.ID, Commit: draft.Commit}
 	return p.begin(ctx, s, job.Stage{Target: target}, first)
@@ -68,7 +66,15 @@ func Start(ctx context.Context, s store.Store, draft *manifest.Manifest, fleet p
 
 // begin completes a stage that has its place in the job.
 func (p *plan) begin(ctx context.Context, s store.Store, stage job.Stage, n next) (_ job.Stage, err error) {
+	if n.phase == committing && p.Whole.Key != "" {
+		notices := n.notices
+		if n, err = p.putBack(ctx, s); err != nil {
+			return stage, err
+		}
+		n.notices = notices
+	}
 	n = p.leaveRoomForIndexes(n)
+	n.share *= 1 - p.Waiting
 	stage.Phase, stage.Tasks, stage.Notices = n.phase, n.tasks, n.notices
 	stage.Share = n.share * (1 - stage.Before.Fraction)
 	stage.Before.Phase, stage.Before.TasksTotal = n.phase, stage.Before.TasksDone+n.tasks+1+n.later

@@ -16,10 +16,15 @@ import (
 
 // plan is what the tasks of a stage share, through the store. Only closing a stage may change it.
 type plan struct {
+	// Draft has only the segment in hand, until the job commits. Whole then has the rest, and Segment is its place there.
 	Draft   *manifest.Manifest `json:"draft"`
-	Fleet   planner.Fleet      `json:"fleet"`
-	Sizes   planner.Sizes      `json:"sizes"`
-	Slicing planner.Slicing    `json:"slicing"`
+	Whole   store.Ref          `json:"whole,omitzero"`
+	Segment int                `json:"segment,omitempty"`
+	// Waiting is the share of the rows yet to be built that other segments have.
+	Waiting float64         `json:"waiting,omitempty"`
+	Fleet   planner.Fleet   `json:"fleet"`
+	Sizes   planner.Sizes   `json:"sizes"`
+	Slicing planner.Slicing `json:"slicing"`
 	// Macros gives, for each partitioning, each bin's macro-partition.
 	Macros [][]int32 `json:"macros,omitempty"`
 	// Spans has the rows that each scatter task reads, and Shuffle says where they went.

@@ -141,15 +141,27 @@ func (r *reader) read(ctx context.Context, parts []planner.Part, use func(lane, 
 		}
 		request := r.requestFor(parts[part])
 		if next := part + len(r.conns); next < len(parts) {
-			request.Then = r.requestFor(parts[next]).Files
+			if then := r.requestFor(parts[next]); then.Stored == request.Stored && then.Built == nil && request.Built == nil {
+				request.Then = then.Files
+			}
 		}
 		return r.readRequest(ctx, lane, request, batches[lane], func(b *rows.Batch) error { return use(lane, part, b) })
 	})
 }
 
 func (r *reader) requestFor(part planner.Part) scan.Request {
-	file := scan.File{SourceFile: r.draft.Segments[0].Files[part.File], Number: part.File, Groups: part.Groups, Rows: part.Rows}
-	return scan.Request{Manifest: r.draft, Files: []scan.File{file}, Positions: r.positions}
+	segment, request := &r.draft.Segments[0], scan.Request{Manifest: r.draft, Positions: r.positions}
+	for number := part.File; number <= part.File+part.More; number++ {
+		file := scan.File{SourceFile: segment.Files[number], Number: number, Groups: part.Groups, Rows: part.Rows}
+		if part.More > 0 {
+			file.Rows = file.SourceFile.Rows()
+		}
+		request.Files = append(request.Files, file)
+	}
+	if from := mergedFrom(segment, part.File); from != nil {
+		request.Stored, request.Built = true, from.Columns
+	}
+	return request
 }
 
 func (r *reader) readPart(ctx context.Context, lane int, part planner.Part, b *rows.Batch, use func(*rows.Batch) error) error {
@@ -157,16 +169,19 @@ func (r *reader) readPart(ctx context.Context, lane int, part planner.Part, b *r
 }
 
 func (r *reader) readRequest(ctx context.Context, lane int, request scan.Request, b *rows.Batch, use func(*rows.Batch) error) error {
-	file := request.Files[0].SourceFile
 	from, release := r.scanner.Open(ctx, r.conns[lane], request)
 	defer release()
 	result, err := r.conns[lane].Query(ctx, fmt.Sprintf("SELECT %s FROM (%s)", r.selected, from))
 	if err != nil {
-		return r.blame(ctx, file, err)
+		return r.blame(ctx, lane, request, err)
 	}
 	defer result.Close()
 	b.Reset()
-	for left := request.Files[0].Rows; ; {
+	var left int64
+	for _, file := range request.Files {
+		left += file.Rows
+	}
+	for {
 		chunk, err := result.Next(ctx)
 		if err == nil && chunk != nil {
 			left -= int64(chunk.Len)
@@ -176,7 +191,8 @@ func (r *reader) readRequest(ctx context.Context, lane int, request scan.Request
 			err = errs.New(errs.BadFileFormat, "it does not hold the number of rows that its footer gives")
 		}
 		if err != nil {
-			return r.blame(ctx, file, err)
+			result.Close()
+			return r.blame(ctx, lane, request, err)
 		}
 		if b.Len > 0 && (chunk == nil || b.Len >= batchRows || b.All().Bytes() >= r.maxBytes) {
 			if err := use(b); err != nil {
@@ -190,11 +206,23 @@ func (r *reader) readRequest(ctx context.Context, lane int, request scan.Request
 	}
 }
 
-func (r *reader) blame(ctx context.Context, file manifest.SourceFile, err error) error {
+// blame names the file that a request failed in. Of several, that is the first that fails when it is read alone.
+func (r *reader) blame(ctx context.Context, lane int, request scan.Request, err error) error {
 	if ctx.Err() != nil {
 		return err
 	}
-	if scan.IsPlain(r.draft, file) {
+	if all := request.Files; len(all) > 1 {
+		b := rows.NewBatch(r.schema)
+		for i := range all {
+			request.Files, request.Then = all[i:i+1], nil
+			if alone := r.readRequest(ctx, lane, request, b, func(*rows.Batch) error { return nil }); alone != nil {
+				return alone
+			}
+		}
+		return err
+	}
+	file := request.Files[0].SourceFile
+	if !request.Stored && scan.IsPlain(r.draft, file) {
 		if changed := source.Check(ctx, []manifest.SourceFile{file}); changed != nil {
 			return changed
 		}
@@ -203,7 +231,7 @@ func (r *reader) blame(ctx context.Context, file manifest.SourceFile, err error)
 		err = fmt.Errorf("could not read %q: %w", file.Path, err)
 	}
 	failure := errs.From(err)
-	if failure.Hint == "" {
+	if failure.Hint == "" && !request.Stored {
 		failure.Hint = "If a key cannot be computed for some row, change the key; if the file is damaged, replace or remove it."
 	}
 	return failure

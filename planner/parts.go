@@ -14,11 +14,14 @@ const (
 	fullySampledRows = 32 << 20
 	// MeasuredPlaces is how many row groups are opened to size a row.
 	MeasuredPlaces = 6
+	// mostFilesInPart bounds the small files that share a query.
+	mostFilesInPart = 256
 )
 
-// Part is some row groups of one source file.
+// Part is some row groups of one source file, or several whole files.
 type Part struct {
-	File int
+	// More counts the files that follow File.
+	File, More int
 	// Groups is nil for the whole file.
 	Groups []int
 	Rows   int64
@@ -80,8 +83,32 @@ func cutFile(file manifest.SourceFile, number int, span Span, size int64, yield 
 }
 
 // ReadParts are parts small enough to keep every thread busy to the end, and large enough to repay opening a file.
-func ReadParts(m *manifest.Manifest, span Span, limits Limits) []Part {
-	return slices.Collect(Parts(m, span, readRows(span, limits)))
+func ReadParts(m *manifest.Manifest, span Span, limits Limits) (parts []Part) {
+	size, firsts := readRows(span, limits), firstFiles(&m.Segments[0])
+	for part := range Parts(m, span, size) {
+		if len(parts) > 0 && part.Groups == nil {
+			last := &parts[len(parts)-1]
+			alike := !slices.ContainsFunc(firsts, func(first int) bool { return last.File < first && first <= part.File })
+			if alike && last.Groups == nil && last.Rows+part.Rows <= size && part.File-last.File < mostFilesInPart {
+				last.More, last.Rows = part.File-last.File, last.Rows+part.Rows
+				continue
+			}
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// firstFiles are those of a segment in hand that are read in another way than the file before: they follow a merged segment's.
+func firstFiles(inHand *manifest.Segment) (firsts []int) {
+	if inHand.Making != nil {
+		passed := 0
+		for _, from := range inHand.Making.From {
+			passed += from.Layouts[0].Partitions
+			firsts = append(firsts, passed)
+		}
+	}
+	return firsts
 }
 
 func readRows(span Span, limits Limits) int64 {

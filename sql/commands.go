@@ -24,12 +24,13 @@ func parseCommand(r *reader) (Command, error) {
 		command = r.structureDataset()
 	case r.seesExplainStructure():
 		command = r.explainStructure()
+	case r.accept("REFRESH", "DATASET"):
+		command = r.refreshDataset()
 	case r.accept("DROP", "DATASET"):
 		command = r.dropDataset()
 	case r.accept("CANCEL"):
 		command = r.cancelJob()
 	default:
-		r.refuse("REFRESH DATASET", "REFRESH", "DATASET")
 		if len(r.tokens) > 2 {
 			r.refuse("VACUUM DATASET", "VACUUM", "DATASET")
 		}
@@ -117,6 +118,11 @@ func (r *reader) explainStructure() *ExplainStructure {
 	r.expect("STRUCTURE")
 	e.StructureDataset = *r.structureDataset()
 	return e
+}
+
+func (r *reader) refreshDataset() *RefreshDataset {
+	r.usage = "REFRESH DATASET name [WITH (missing = 'error' | 'drop' | 'keep', wait = false)]"
+	return &RefreshDataset{Name: r.name(), Options: r.options()}
 }
 
 func (r *reader) dropDataset() *DropDataset {

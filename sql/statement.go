@@ -67,6 +67,12 @@ type Query struct {
 	Tree *pg.Node
 }
 
+// RefreshDataset is REFRESH DATASET.
+type RefreshDataset struct {
+	Name    Name
+	Options []Option
+}
+
 // DropDataset is DROP DATASET.
 type DropDataset struct {
 	Name              Name
@@ -78,6 +84,7 @@ type CancelJob struct{ ID string }
 
 func (*CreateDataset) command()    {}
 func (*StructureDataset) command() {}
+func (*RefreshDataset) command()   {}
 func (*DropDataset) command()      {}
 func (*CancelJob) command()        {}
 

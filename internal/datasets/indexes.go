@@ -41,10 +41,8 @@ func (s *Service) CreateIndex(ctx context.Context, dataset manifest.Name, index 
 		if index, err = fitIndex(draft, index); err != nil {
 			return nil, err
 		}
-		if draft.Indexes = append(draft.Indexes, index); !readsSource(draft) {
-			return draft, nil
-		}
-		return draft, source.Check(ctx, sourceFiles(draft))
+		draft.Indexes = append(draft.Indexes, index)
+		return draft, source.Check(ctx, usersFiles(draft))
 	})
 }
 

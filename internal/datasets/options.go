@@ -37,11 +37,12 @@ type options struct {
 	// format and grain are empty, and zone nil, if not given.
 	format, grain string
 	zone          *time.Location
+	missing       missing
 }
 
 // Waits reports whether a statement lasts as long as its job. One that does not returns the job's id.
-func Waits(statement *sql.StructureDataset) bool {
-	for _, option := range statement.Options {
+func Waits(options []sql.Option) bool {
+	for _, option := range options {
 		if wait, ok := types.ParseBool(option.Value); ok && option.Name == "wait" {
 			return wait
 		}
@@ -91,6 +92,10 @@ func (o *options) set(option sql.Option) *errs.Error {
 		// Go takes these two for the machine's zone and for UTC.
 		if o.zone, err = time.LoadLocation(option.Value); err != nil || option.Value == "Local" || option.Value == "" {
 			return invalid.WithHint("Give a zone's name, such as 'UTC' or 'Asia/Kolkata'.")
+		}
+	case "missing":
+		if o.missing = missing(value); !slices.Contains([]missing{refuseMissing, dropMissing, keepMissing}, o.missing) {
+			return invalid.WithHint("Give error, drop or keep.")
 		}
 	case "wait":
 		var ok bool

@@ -89,7 +89,7 @@ func (s *Service) fleetOf(executors []cluster.Executor) planner.Fleet {
 
 // localFile returns one of a draft's source files, if they are on this machine's disk.
 func localFile(draft *manifest.Manifest) string {
-	if files := sourceFiles(draft); len(files) > 0 && readsSource(draft) {
+	if files := usersFiles(draft); len(files) > 0 {
 		if _, err := os.Stat(files[0].Path); err == nil {
 			return files[0].Path
 		}

@@ -151,12 +151,7 @@ func sameRecipe(a, b *manifest.Manifest) bool {
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-func sourceFiles(m *manifest.Manifest) (files []manifest.SourceFile) {
-	for _, segment := range m.Segments {
-		files = append(files, segment.Files...)
-	}
-	return files
-}
+func sourceFiles(m *manifest.Manifest) []manifest.SourceFile { return filesIn(m.Segments) }
 
 func (s *Service) checkRoom(ctx context.Context, draft *manifest.Manifest) error {
 	free, err := s.config.Store.FreeBytes(ctx)
@@ -180,15 +175,15 @@ func (s *Service) fleet(ctx context.Context) planner.Fleet {
 
 // blameSource prefers a source that changed under a job to whatever that broke.
 func blameSource(ctx context.Context, draft *manifest.Manifest, err error) error {
-	if !readsSource(draft) {
-		return err
-	}
-	return cmp.Or(source.Check(ctx, sourceFiles(draft)), err)
+	return cmp.Or(source.Check(ctx, usersFiles(draft)), err)
 }
 
-// readsSource reports whether a draft's job reads files of the user's. One that only indexes layouts does not.
-func readsSource(draft *manifest.Manifest) bool {
-	return !draft.Source.Owned() && len(draft.Segments[0].Layouts) == 0
+// usersFiles are those that a draft's job reads, if they are not the dataset's own.
+func usersFiles(draft *manifest.Manifest) []manifest.SourceFile {
+	if draft.Source.Owned() {
+		return nil
+	}
+	return executor.FilesToRead(draft)
 }
 
 func (s *Service) report(j *tracked, caller Caller, p job.Progress) {

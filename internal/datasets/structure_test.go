@@ -103,7 +103,7 @@ func TestAJobThatDoesNotWaitOutlivesItsStatement(t *testing.T) {
 		f.wantError(f.try(text), errs.ObjectInUse, fmt.Sprint("job ", id))
 	}
 	f.run("CREATE DATASET other FROM 'lake'")
-	if datasets.Waits(statement) || f.lastJob().State != datasets.Running || f.trips().Version != 1 {
+	if datasets.Waits(statement.Options) || f.lastJob().State != datasets.Running || f.trips().Version != 1 {
 		t.Errorf("the job is %+v, and the version %d", f.lastJob(), f.trips().Version)
 	}
 

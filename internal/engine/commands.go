@@ -22,6 +22,8 @@ func (x *execution) runCommand(command sql.Command) (pgwire.Result, error) {
 		result.tag, run = "CREATE DATASET", func() error { return x.createDataset(*c) }
 	case *sql.StructureDataset:
 		result.tag, run = "STRUCTURE DATASET", func() error { return x.structureDataset(*c, result) }
+	case *sql.RefreshDataset:
+		result.tag, run = "REFRESH DATASET", func() error { return x.refreshDataset(*c, result) }
 	case *sql.ExplainStructure:
 		return x.explainStructure(*c)
 	case *sql.DropDataset:
@@ -47,7 +49,10 @@ func commandFields(command sql.Command) []pgwire.Field {
 	if _, ok := command.(*sql.ExplainStructure); ok {
 		return textFields(planColumn)
 	}
-	if structure, ok := command.(*sql.StructureDataset); ok && !datasets.Waits(structure) {
+	if structure, ok := command.(*sql.StructureDataset); ok && !datasets.Waits(structure.Options) {
+		return jobFields()
+	}
+	if refresh, ok := command.(*sql.RefreshDataset); ok && !datasets.Waits(refresh.Options) {
 		return jobFields()
 	}
 	return nil
@@ -129,6 +134,19 @@ func (x *execution) structureDataset(c sql.StructureDataset, result *ready) erro
 	}
 	return x.makeDataset(result.tag, c.Name, c.Query, func(caller datasets.Caller) error {
 		id, err := x.engine.datasets.Structure(x.ctx, &c, caller)
+		if result.fields != nil {
+			result.rows = [][]any{{id}}
+		}
+		return err
+	})
+}
+
+func (x *execution) refreshDataset(c sql.RefreshDataset, result *ready) (err error) {
+	if c.Name, err = x.datasetNamed(c.Name); err != nil {
+		return err
+	}
+	return x.makeDataset(result.tag, c.Name, nil, func(caller datasets.Caller) error {
+		id, err := x.engine.datasets.Refresh(x.ctx, &c, caller)
 		if result.fields != nil {
 			result.rows = [][]any{{id}}
 		}

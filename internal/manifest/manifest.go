@@ -139,6 +139,8 @@ type Segment struct {
 	SliceSets []SliceSet `json:"slice_sets,omitempty"`
 	// Indexes has an entry for each of the dataset's.
 	Indexes []BuiltIndex `json:"indexes,omitempty"`
+	// Making is set only in a draft.
+	Making *Making `json:"making,omitempty"`
 }
 
 // SliceSet says how one set of slices splits a node.

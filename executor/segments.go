@@ -1,0 +1,147 @@
+package executor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parallel"
+	"github.com/weftdb/weft/internal/store"
+)
+
+// A job takes its draft's unbuilt segments in hand one after another. Meanwhile the rest of the draft is put aside,
+// so that what the tasks share does not grow with the segments that are left alone.
+
+func lacksLayouts(m *manifest.Manifest, s *manifest.Segment) bool {
+	return m.Structure != nil && len(s.Layouts) == 0
+}
+
+func isUnbuilt(m *manifest.Manifest, s *manifest.Segment) bool {
+	return lacksLayouts(m, s) || len(s.Indexes) < len(m.Indexes)
+}
+
+// FilesToRead lists the files of the source that a draft's job reads.
+func FilesToRead(draft *manifest.Manifest) (files []manifest.SourceFile) {
+	for i := range draft.Segments {
+		if s := &draft.Segments[i]; isUnbuilt(draft, s) && len(s.Layouts) == 0 {
+			files = append(files, freshFiles(s)...)
+		}
+	}
+	return files
+}
+
+func freshFiles(s *manifest.Segment) []manifest.SourceFile {
+	if s.Making == nil {
+		return s.Files
+	}
+	return s.Files[s.Making.FromFiles:]
+}
+
+// takeUpNext starts afresh on a draft's first unbuilt segment, or commits if there is none.
+func (p *plan) takeUpNext(ctx context.Context, s store.Store, whole *manifest.Manifest) (n next, err error) {
+	*p = plan{Draft: whole, Fleet: p.Fleet, Kept: p.Kept, Segment: -1}
+	var waiting int64
+	for i := range whole.Segments {
+		if segment := &whole.Segments[i]; isUnbuilt(whole, segment) && p.Segment < 0 {
+			p.Segment = i
+		} else if isUnbuilt(whole, segment) {
+			waiting += segment.Rows()
+		}
+	}
+	if p.Segment < 0 {
+		return p.toIndexes(), nil
+	}
+	if segment := &whole.Segments[p.Segment]; len(whole.Segments) > 1 || segment.Making != nil {
+		if p.Whole, err = (&plan{Draft: whole}).save(ctx, s); err != nil {
+			return n, err
+		}
+		if p.Draft, err = InHand(ctx, s, whole, p.Segment); err != nil {
+			return n, err
+		}
+		p.Waiting = float64(waiting) / float64(max(1, waiting+segment.Rows()))
+	}
+	switch {
+	case !lacksLayouts(p.Draft, &p.Draft.Segments[0]):
+		return p.toIndexes(), nil
+	case p.Draft.Rows() == 0:
+		return p.toMerge(), nil
+	}
+	return p.toSample(0), nil
+}
+
+// putBack returns the finished segment to the whole draft, and goes on.
+func (p *plan) putBack(ctx context.Context, s store.Store) (next, error) {
+	aside, err := loadPlan(ctx, s, p.Whole)
+	if err != nil {
+		return next{}, err
+	}
+	whole, built := aside.Draft, p.Draft.Segments[0]
+	if !whole.Source.Owned() {
+		built.Files = whole.Segments[p.Segment].Files
+	}
+	whole.Segments[p.Segment], whole.Source.Location = built, p.Draft.Source.Location
+	return p.takeUpNext(ctx, s, whole)
+}
+
+// InHand is a draft with only one of its segments, whose Files are those that are read: the partitions of the segments that it is
+// made from, and then the source's.
+func InHand(ctx context.Context, s store.Store, whole *manifest.Manifest, number int) (*manifest.Manifest, error) {
+	one, segment := *whole, whole.Segments[number]
+	if segment.Making != nil {
+		var partitions []manifest.SourceFile
+		for i := range segment.Making.From {
+			listed, err := listPartitions(ctx, s, whole, &segment.Making.From[i])
+			if err != nil {
+				return nil, err
+			}
+			partitions = append(partitions, listed...)
+		}
+		making := *segment.Making
+		making.FromFiles = len(partitions)
+		segment.Files, segment.Making = append(partitions, freshFiles(&segment)...), &making
+	}
+	if found, wanted := segment.Rows(), whole.Segments[number].Rows(); found != wanted {
+		return nil, errs.New(errs.Internal, "the layouts that are to be merged have %d rows, but their source had %d", found, wanted)
+	}
+	one.Segments = []manifest.Segment{segment}
+	return &one, nil
+}
+
+// mergedFrom returns the segment whose partition is one of the Files in hand, or nil for a file of the source.
+func mergedFrom(inHand *manifest.Segment, file int) *manifest.Segment {
+	if inHand.Making == nil {
+		return nil
+	}
+	for i := range inHand.Making.From {
+		from := &inHand.Making.From[i]
+		if file -= from.Layouts[0].Partitions; file < 0 {
+			return from
+		}
+	}
+	return nil
+}
+
+// verifyMerged keeps damage in a layout from being copied under a good checksum.
+func (a *attempt) verifyMerged(ctx context.Context) error {
+	making := a.Draft.Segments[0].Making
+	if making == nil {
+		return nil
+	}
+	var refs []store.Ref
+	var bytes int64
+	for i := range making.From {
+		partitions, err := partitionsOf(ctx, a.store, &making.From[i])
+		if err != nil {
+			return err
+		}
+		for _, p := range partitions {
+			refs, bytes = append(refs, p.Data), bytes+p.Data.Size
+		}
+	}
+	// One task cannot read more in good time, so the rest is left to the checks of the decoder.
+	for ; bytes > mostVerifiedBytes; refs = slices.Delete(refs, len(refs)-1, len(refs)) {
+		bytes -= refs[len(refs)-1].Size
+	}
+	return parallel.Each(ctx, requestsAtOnce, len(refs), func(ctx context.Context, _, i int) error { return store.Verify(ctx, a.store, refs[i]) })
+}
