@@ -39,7 +39,8 @@ func (a *attempt) merge(ctx context.Context) (_ any, err error) {
 			mergers[i].Add(node.Fields[i])
 		}
 		if p := node.Partition; a.Draft.Source.Owned() {
-			r.Files = append(r.Files, manifest.SourceFile{Path: a.store.Locate(p.Data.Key), Size: p.Data.Size, RowGroups: []int64{p.Rows}})
+			r.Files = append(r.Files, manifest.SourceFile{Path: a.store.Locate(p.Data.Key), Size: p.Data.Size, RowGroups: []int64{p.Rows},
+				Footer: p.Data.Footer, FooterChecksum: p.Data.FooterChecksum})
 		}
 	})
 	if err != nil {

@@ -35,7 +35,7 @@ func listPartitions(ctx context.Context, s store.Store, m *manifest.Manifest, se
 	}
 	err = inOrder(ctx, len(partitions), func(ctx context.Context, number int) (file manifest.SourceFile, err error) {
 		p := partitions[number]
-		file = manifest.SourceFile{Path: s.Locate(p.Data.Key), Size: p.Data.Size, Footer: p.Data.Footer}
+		file = manifest.SourceFile{Path: s.Locate(p.Data.Key), Size: p.Data.Size, Footer: p.Data.Footer, FooterChecksum: p.Data.FooterChecksum}
 		if p.Cells == 1 {
 			file.RowGroups = []int64{p.Rows}
 			return file, nil

@@ -185,7 +185,7 @@ func (in *input) scanAny(ctx context.Context, s *pg.SelectStmt, filter Filter, r
 			c.bytes += b
 		}
 		p.CellsTotal += layout.Cells - in.Manifest.Segments[0].Layouts[0].Cells
-		p.add(c)
+		p.add(c, in.columnsFor(s))
 		in.useScan(in.leaf, p, []string{string(errNotAggregate)})
 		return true, err
 	}

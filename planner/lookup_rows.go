@@ -131,7 +131,7 @@ func (l *lookup) possibleCells(ctx context.Context, usual *Plan) (cellSet, error
 			return nil, err
 		}
 		usual = l.newPlan(r.filter)
-		usual.add(c)
+		usual.add(c, r.columns)
 	}
 	possible := cellSet{}
 	for _, r := range usual.scans {

@@ -130,7 +130,7 @@ func (d *Dataset) planPiece(ctx context.Context, r *request, piece Piece) (*Plan
 			return nil, err
 		}
 		p.CellsTotal = piece.node.cells
-		p.add(c)
+		p.add(c, r.columns)
 	}
 	return p, nil
 }

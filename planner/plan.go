@@ -80,7 +80,7 @@ func (p *Plan) addUnindexed(ctx context.Context, segment *manifest.Segment, r *r
 	c, err := p.d.choose(ctx, segment, r)
 	if err == nil {
 		p.CellsTotal += c.layout.Cells
-		p.add(c)
+		p.add(c, r.columns)
 	}
 	return err
 }
@@ -93,7 +93,7 @@ func (p *Plan) nameLayout(name string) {
 	}
 }
 
-func (p *Plan) add(c *choice) {
+func (p *Plan) add(c *choice, columns []int) {
 	p.nameLayout(c.layout.Name)
 	p.answers, p.BytesRead = append(p.answers, c.answers...), p.BytesRead+c.bytes
 	for _, a := range c.answers {
@@ -112,7 +112,7 @@ func (p *Plan) add(c *choice) {
 			file.Groups = append(file.Groups, n.cell)
 		}
 	}
-	r := scan.Request{Manifest: p.d.Manifest, Stored: true}
+	r := scan.Request{Manifest: p.d.Manifest, Needed: append(append([]int{}, columns...), p.d.ColumnsIn(p.filter.exprs()...)...), Stored: true}
 	for _, partition := range partitions {
 		file := scanned[partition]
 		if slices.Sort(file.Groups); len(file.Groups) == partition.Cells {

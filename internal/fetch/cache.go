@@ -10,9 +10,11 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/metrics"
 )
@@ -40,6 +42,9 @@ type Cache struct {
 	spares       map[Recipe]*Work
 	recentSpares list.List
 	spareBytes   int64
+	// crowdedBytes takes the place of maxBytes until a time, after the disk was found full.
+	crowdedBytes int64
+	crowdedUntil time.Time
 }
 
 // objectID names one state of one file.
@@ -164,11 +169,29 @@ func (c *Cache) Forget(file files.File) {
 	}
 }
 
+func (c *Cache) limit() int64 {
+	if time.Now().Before(c.crowdedUntil) {
+		return c.crowdedBytes
+	}
+	return c.maxBytes
+}
+
+// Shrink answers a full disk: for a while, the cache keeps at most half of what it has. It reports whether it had anything.
+func (c *Cache) Shrink() bool {
+	const crowdedTime = time.Minute
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	held := c.keptBytes + c.spareBytes
+	c.crowdedBytes, c.crowdedUntil = min(c.limit(), held/2), time.Now().Add(crowdedTime)
+	c.makeRoom(0)
+	return c.keptBytes+c.spareBytes < held
+}
+
 // makeRoom evicts until so many more bytes fit, and reports whether they do.
 func (c *Cache) makeRoom(bytes int64) bool {
 	defer func() { metrics.CacheBytes.Set(float64(c.keptBytes + c.workBytes + c.spareBytes)) }()
-	c.dropSpares(c.maxBytes - c.keptBytes - c.workBytes - bytes)
-	for c.keptBytes+c.workBytes+bytes > c.maxBytes {
+	c.dropSpares(c.limit() - c.keptBytes - c.workBytes - bytes)
+	for c.keptBytes+c.workBytes+bytes > c.limit() {
 		if c.recent.Len() == 0 {
 			return false
 		}
@@ -183,13 +206,16 @@ func (c *Cache) land(e *extent, data []byte) {
 	close(e.flight.done)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if data == nil || c.workBytes+e.diskBytes() > c.maxBytes || !c.makeRoom(e.diskBytes()) {
+	if data == nil || c.workBytes+e.diskBytes() > c.limit() || !c.makeRoom(e.diskBytes()) {
 		c.remove(e)
 		return
 	}
 	c.keptBytes += e.diskBytes()
 	c.mu.Unlock()
 	err := c.write(e, data)
+	if errs.Has(err, errs.DiskFull) {
+		c.Shrink()
+	}
 	c.mu.Lock()
 	if e.flight, e.place = nil, c.recent.PushBack(e); err != nil || c.indexOf(e) < 0 {
 		c.remove(e)

@@ -91,7 +91,7 @@ func (e *extent) checksums(first int64, data []byte) (sums []byte) {
 }
 
 func (c *Cache) create(path string) (*os.File, error) {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	const flags = os.O_RDWR | os.O_CREATE | os.O_TRUNC
 	if out, err := os.OpenFile(path, flags, 0o600); !errors.Is(err, fs.ErrNotExist) {
 		return out, err
 	}

@@ -79,6 +79,8 @@ type SourceFile struct {
 	RowGroups []int64 `json:"row_groups"`
 	// Footer is the offset at which a Parquet or Arrow file's footer starts, or 0 if that is not known.
 	Footer int64 `json:"footer,omitempty"`
+	// FooterChecksum is set for a file of a layout, as in its store.Ref. Scans then verify what they read.
+	FooterChecksum uint32 `json:"footer_crc32,omitempty"`
 	// GroupOffsets are where the row groups of an Avro file start. Each is a run of blocks.
 	GroupOffsets []int64 `json:"group_offsets,omitempty"`
 	// BlockBytes is how much to read of an Avro block of unknown size. Most of the file's blocks are no longer.

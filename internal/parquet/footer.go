@@ -62,7 +62,9 @@ type Extent struct {
 	Offset, Length int64
 	// Decoded guesses the memory that its values take.
 	Decoded int64
-	raw     []byte
+	// Checksum is its CRC-32C, if Weft wrote the file.
+	Checksum uint32
+	raw      []byte
 }
 
 // FooterLength reads the length of a footer from the end of a file.
@@ -99,6 +101,7 @@ func ParseFooter(data []byte) (*Footer, error) {
 			return nil, errors.New("its footer has a size or an offset that cannot be")
 		}
 	}
+	f.takeChecksums()
 	return f, nil
 }
 
@@ -180,7 +183,7 @@ func (f *Footer) DataEnd() (end int64) {
 func (f *Footer) Size() int {
 	size := len(f.raw) + 96*len(f.Columns)
 	for _, g := range f.Groups {
-		size += 64 + 48*len(g.Chunks)
+		size += 64 + 56*len(g.Chunks)
 	}
 	return size
 }

@@ -36,6 +36,7 @@ type fileMetadata struct {
 	Schema       []schemaElement `thrift:"2,required"`
 	Rows         int64           `thrift:"3,required"`
 	RowGroups    []rowGroup      `thrift:"4,required"`
+	KeyValues    []keyValue      `thrift:"5,optional"`
 	CreatedBy    string          `thrift:"6,optional"`
 	ColumnOrders []columnOrder   `thrift:"7,optional"`
 }

@@ -12,9 +12,10 @@ import (
 
 // Writer puts row groups into a stored file.
 type Writer struct {
-	out      store.Writer
-	metadata fileMetadata
-	offset   int64
+	out       store.Writer
+	metadata  fileMetadata
+	offset    int64
+	checksums []byte
 }
 
 // NewWriter starts a file. The caller aborts out if it does not reach Commit.
@@ -52,6 +53,7 @@ func (w *Writer) Add(rows int, chunks []Chunk) error {
 			return err
 		}
 		w.offset += chunk.Size()
+		w.checksums = binary.LittleEndian.AppendUint32(w.checksums, store.Checksum(chunk.data))
 		group.Columns = append(group.Columns, columnChunk{Metadata: m})
 		group.Uncompressed += m.Uncompressed
 		group.Compressed += m.Compressed
@@ -66,6 +68,7 @@ func (w *Writer) Commit() (store.Ref, error) {
 	if err := w.start(); err != nil {
 		return store.Ref{}, err
 	}
+	w.metadata.KeyValues = checksumsPair(w.checksums)
 	footer, err := thrift.Marshal(compact, &w.metadata)
 	if err != nil {
 		return store.Ref{}, err

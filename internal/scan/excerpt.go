@@ -72,7 +72,15 @@ func (f *flow) recipeOf(p *piece) fetch.Recipe {
 }
 
 // assemble writes a Parquet file of just a piece's row groups and the wanted columns.
-func (f *flow) assemble(p *piece) (err error) {
+func (f *flow) assemble(p *piece) error {
+	for {
+		if err := f.writeExcerpt(p); !errs.Has(err, errs.DiskFull) || !f.cache.Shrink() {
+			return err
+		}
+	}
+}
+
+func (f *flow) writeExcerpt(p *piece) (err error) {
 	out, err := p.work.Create()
 	if err != nil {
 		return cacheError(f.config.Dir, err)
@@ -95,7 +103,11 @@ func (f *flow) assemble(p *piece) (err error) {
 		}
 	}
 	err = f.eachMember(p, func(ctx context.Context, i int, member *piece) error {
-		return member.from.each(ctx, moved[i].from, func(offset int64, data []byte) error { return write(moved[i].place(offset), data) })
+		err := member.from.each(ctx, moved[i].from, func(offset int64, data []byte) error { return write(moved[i].place(offset), data) })
+		if err != nil {
+			return err
+		}
+		return f.verifyCopied(member, out, moved[i])
 	})
 	if err != nil {
 		return err
@@ -119,6 +131,7 @@ func cacheError(dir string, err error) error {
 
 // findCulprit reads each file of a piece afresh and alone, to name the one that failed.
 func (f *flow) findCulprit(p *piece, failure error) error {
+	spare := p.work.Made
 	for _, member := range p.members() {
 		member.work = p.work
 		if err := f.assemble(member); err != nil {
@@ -132,7 +145,7 @@ func (f *flow) findCulprit(p *piece, failure error) error {
 			return f.blame(member.file, err)
 		}
 	}
-	if p.work.Made {
+	if spare {
 		return errs.New(errs.DataCorrupted, "a file in the cache in %q was damaged", f.config.Dir).WithHint("Run the statement again.")
 	}
 	return f.blame(p.file, failure)

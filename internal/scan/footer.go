@@ -56,8 +56,8 @@ func (f *flow) readFooter(ctx context.Context, from *opened) (*parquet.Footer, i
 	}
 	// This copies the footer, which so keeps no more of the file in memory.
 	tail = slices.Concat(read[0], tail[max(0, int64(len(tail))-length):])
-	if from.footerChecksum != 0 && crc32.ChecksumIEEE(tail) != from.footerChecksum {
-		return nil, 0, f.damaged(from.File, errors.New("its footer fails its checksum"))
+	if from.hasChecksums() && crc32.ChecksumIEEE(tail) != from.FooterChecksum {
+		return nil, 0, f.damaged(from.File, errFooterChecksum)
 	}
 	footer, err := parquet.ParseFooter(tail[:len(tail)-parquet.TrailerBytes])
 	if err != nil {

@@ -29,6 +29,9 @@ func (f *flow) readParquet(p *piece) (err error) {
 		err = f.assemble(p)
 	}
 	if err == nil {
+		err = f.verifyLocal(p)
+	}
+	if err == nil {
 		err = f.takeCore(p.relay)
 	}
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// Request is some rows of a dataset. It names no columns: those that DuckDB asks for are the ones fetched.
+// Request is some rows of a dataset. The columns that DuckDB asks for are the ones fetched.
 type Request struct {
 	// Manifest gives the columns, and the source's format and Hive keys.
 	Manifest *manifest.Manifest
@@ -21,6 +21,8 @@ type Request struct {
 	// Built is the Columns of the segment that stored files belong to.
 	Built []types.Column
 	Files []File
+	// Needed, unless it is nil, has the only columns that will be asked for. It spares verifying the others.
+	Needed []int
 	// Positions, if set, names three more BIGINT columns: the Number of each row's file, its block, and its row in the block.
 	Positions []string
 	// Then is what the caller will read next, with the same columns. It is fetched while this is read.
@@ -37,13 +39,11 @@ type File struct {
 	Picks []format.Pick
 	// Rows guesses how many are wanted. It may be left at 0 if there are Picks or RowGroups.
 	Rows int64
-
-	footerChecksum uint32
 }
 
 // StoredFile is all of a file of the store, which lies at a location.
 func StoredFile(location string, ref store.Ref) File {
-	return File{SourceFile: manifest.SourceFile{Path: location, Size: ref.Size, Footer: ref.Footer}, footerChecksum: ref.FooterChecksum}
+	return File{SourceFile: manifest.SourceFile{Path: location, Size: ref.Size, Footer: ref.Footer, FooterChecksum: ref.FooterChecksum}}
 }
 
 func stateOf(file manifest.SourceFile) files.File {

@@ -38,10 +38,11 @@ type Config struct {
 
 // Scanner is safe for concurrent use.
 type Scanner struct {
-	config  Config
-	cache   *fetch.Cache
-	footers *lru.Loader[footerKey, *parquet.Footer]
-	readers readers
+	config     Config
+	cache      *fetch.Cache
+	footers    *lru.Loader[footerKey, *parquet.Footer]
+	chunkLists *lru.Loader[diskState, *chunkList]
+	readers    readers
 	// cores has an entry for each that decodes.
 	cores chan struct{}
 
@@ -55,6 +56,7 @@ type Scanner struct {
 func New(config Config) *Scanner {
 	config.Threads = max(1, config.Threads)
 	s := &Scanner{config: config, cache: fetch.Open(config.Dir, config.CacheBytes), footers: lru.NewLoader[footerKey, *parquet.Footer](footerCacheBytes)}
+	s.chunkLists = lru.NewLoader[diskState, *chunkList](verifiedCacheBytes)
 	s.cores = make(chan struct{}, max(config.Threads, config.Cores))
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
@@ -77,7 +79,7 @@ func (s *Scanner) Open(ctx context.Context, conn *duck.Conn, r Request) (query s
 		return s.openDrifted(ctx, conn, r)
 	}
 	r.Files = slices.DeleteFunc(slices.Clone(r.Files), File.isEmpty)
-	if r.isPlain() {
+	if r.isPlain() && s.vouchesFor(ctx, &r) {
 		return r.plainSQL(), func() {}
 	}
 	t := newTable(s, r)
