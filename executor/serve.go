@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/weftdb/weft/internal/procpool"
+	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/planner"
 )
 
@@ -30,7 +31,10 @@ func (s Setup) Encode() []byte {
 
 // ServeIfChild turns a process that a server started into an executor, and never returns there.
 // Call it first in main.
-func ServeIfChild() {
+func ServeIfChild() { ServeWrappedIfChild(func(s store.Store) store.Store { return s }) }
+
+// ServeWrappedIfChild is ServeIfChild with something that stands between the executor and its store.
+func ServeWrappedIfChild(wrap func(store.Store) store.Store) {
 	procpool.ServeIfChild(func(encoded []byte) (procpool.Handler, error) {
 		var setup Setup
 		if err := json.Unmarshal(encoded, &setup); err != nil {
@@ -45,6 +49,7 @@ func ServeIfChild() {
 		if err != nil {
 			return nil, err
 		}
+		e.store = wrap(e.store)
 		return e.handle, nil
 	})
 }

@@ -68,6 +68,7 @@ func Serve(ctx context.Context, config engine.Config, on Listening, streams Stre
 		if err != nil {
 			return err
 		}
+		e.ListensAt(listener.Addr().String())
 		logger.Info("listening", "address", listener.Addr().String(), "data", config.Data, "allow", config.Allow)
 		if !address.IP.IsLoopback() && on.Certificate == nil {
 			logger.Warn("queries and results cross the network unencrypted; give --tls-cert and --tls-key")

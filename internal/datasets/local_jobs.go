@@ -26,7 +26,7 @@ func (s *Service) startExecutor() (err error) {
 	}
 	setup := executor.Setup{Store: s.config.Store.Locate(""), TempDir: s.spillDir, Limits: s.limits()}
 	s.pool, err = procpool.Start(procpool.Config{
-		Threads: s.config.Threads, MemoryBytes: s.config.MemoryBytes, Setup: setup.Encode(), Logger: s.config.Logger,
+		Threads: s.config.Threads, MemoryBytes: s.config.MemoryBytes, Setup: setup.Encode(), Lock: s.config.ExecutorLock, Logger: s.config.Logger,
 	})
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"os"
 	"sync"
 	"time"
 
@@ -27,6 +28,8 @@ type Config struct {
 	DB *duck.DB
 	// TempDir gets a folder of the executors' own, which is emptied at the start.
 	TempDir string
+	// ExecutorLock, if set, stays open in a local executor for as long as that lives.
+	ExecutorLock *os.File
 	// CacheDir, if set, is kept out of sources, as TempDir is.
 	CacheDir string
 	// Allow lists where sources may lie, unless AllowAll is set.

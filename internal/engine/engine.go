@@ -7,11 +7,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"runtime"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -52,12 +50,15 @@ type Config struct {
 	// Password is the first user's. It wins over a stored one.
 	Password string
 	Logger   *slog.Logger
+	// WrapStore, if set, stands between the engine and its store.
+	WrapStore func(store.Store) store.Store
 }
 
 // Engine is safe for concurrent use.
 type Engine struct {
 	config    Config
-	lock      *os.File
+	lock      folderLock
+	reserves  reserves
 	db        *duck.DB
 	datasets  *datasets.Service
 	cache     *functions.Cache
@@ -96,9 +97,15 @@ func (e *Engine) open() (err error) {
 	if e.lock, err = lockFolder(e.config.Data); err != nil {
 		return err
 	}
+	e.reserves.place(e.config)
+	// On a full disk, the folders and the database could not be opened without.
+	e.reserves.draw()
 	files, err := store.OpenStaged(context.Background(), e.config.Store, e.spillDir())
 	if err != nil {
 		return err
+	}
+	if e.config.WrapStore != nil {
+		files = e.config.WrapStore(files)
 	}
 	if err := cmp.Or(e.openUsers(), e.raiseFences()); err != nil {
 		return err
@@ -117,6 +124,7 @@ func (e *Engine) open() (err error) {
 		Store: files, DB: e.db, TempDir: e.tempDir(), CacheDir: e.cacheDir(), Allow: c.Allow, AllowAll: c.AllowAll,
 		Threads: c.Threads - c.Threads/4, MemoryBytes: percent(c.MemoryBytes, executorShare), GatherBytes: c.GatherBytes,
 		Logger: c.Logger, OnBusy: e.makeRoom, Cluster: c.Cluster, IdentityFile: filepath.Join(c.Data, "server-id"),
+		ExecutorLock: e.lock.executors,
 	})
 	if err != nil {
 		return err
@@ -124,6 +132,7 @@ func (e *Engine) open() (err error) {
 	if err := e.createSchemas(); err != nil {
 		return err
 	}
+	e.reserves.replenish()
 	e.startPolling()
 	return e.settleDatasets()
 }
@@ -155,28 +164,6 @@ func (c *Config) complete() (err error) {
 
 func (e *Engine) tempDir() string { return filepath.Join(e.config.Data, "tmp") }
 
-// lockFolder takes a lock that the system drops when the process ends, however it ends.
-func lockFolder(dir string) (*os.File, error) {
-	var lock *os.File
-	err := os.MkdirAll(dir, 0o777)
-	if err == nil {
-		lock, err = os.OpenFile(filepath.Join(dir, "lock"), os.O_CREATE|os.O_RDWR, 0o666)
-	}
-	if err != nil {
-		return nil, errs.New(errs.From(err).Code, "cannot use the data folder %q: %w", dir, err).
-			WithHint("Give --data a folder that Weft can write to.")
-	}
-	if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-		return lock, nil
-	}
-	_ = lock.Close()
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return nil, errs.New(errs.ObjectInUse, "the data folder %q is in use by another Weft process", dir).
-			WithHint("If that is a server, connect to it with psql. Otherwise wait for it to end, or choose another --data.")
-	}
-	return nil, errs.New(errs.IOError, "cannot lock the data folder %q: %w", dir, err).WithHint("Keep --data on a local disk.")
-}
-
 // Check fails if the engine cannot run a statement. It leaves the store alone, whose outage no restart would mend.
 func (e *Engine) Check(ctx context.Context) error {
 	conn, err := e.db.Connect()
@@ -189,7 +176,7 @@ func (e *Engine) Check(ctx context.Context) error {
 }
 
 // Close cancels the running jobs and frees the data folder. Sessions must be closed first.
-func (e *Engine) Close() (err error) {
+func (e *Engine) Close() error {
 	e.sharing.stopPolling()
 	if e.datasets != nil {
 		e.datasets.Close()
@@ -200,11 +187,8 @@ func (e *Engine) Close() (err error) {
 	if e.db != nil {
 		e.db.Close()
 	}
-	if e.lock != nil {
-		err = e.lock.Close()
-	}
-	e.datasets, e.db, e.lock = nil, nil, nil
-	return err
+	e.datasets, e.db = nil, nil
+	return e.lock.release()
 }
 
 // datasetsInProgress lists the names that running jobs will commit to.

@@ -77,6 +77,9 @@ func (x *execution) run() (pgwire.Result, error) {
 	if err := x.authorize(); err != nil {
 		return nil, err
 	}
+	if x.statement.freesSpace() {
+		x.engine.reserves.draw()
+	}
 	if x.statement.Command != nil {
 		if _, cancels := x.statement.Command.(*sql.CancelJob); !cancels {
 			x.catchUp()

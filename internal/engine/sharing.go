@@ -37,6 +37,7 @@ func (e *Engine) startPolling() {
 				return
 			case <-time.After(e.config.PollInterval):
 			}
+			e.reserves.replenish()
 			err := e.poll(ctx)
 			if ctx.Err() != nil {
 				return

@@ -72,9 +72,5 @@ func (e *Engine) writeUsers(list *userList) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	folder, err := os.Open(e.config.Data)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return syncFolder(e.config.Data)
 }

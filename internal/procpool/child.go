@@ -1,6 +1,7 @@
 package procpool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -32,16 +33,16 @@ type child struct {
 	stopping sync.Once
 }
 
-func startChild(executable string, threads int) (*child, error) {
+func startChild(executable string, config Config) (*child, error) {
 	c := &child{cmd: exec.Command(executable)}
-	if err := c.start(threads); err != nil {
+	if err := c.start(config); err != nil {
 		c.stop()
 		return nil, fmt.Errorf("%w %s", err, c.stderr.String())
 	}
 	return c, nil
 }
 
-func (c *child) start(threads int) (err error) {
+func (c *child) start(config Config) (err error) {
 	// A private folder keeps other users off the socket, whatever the umask.
 	parent := os.TempDir()
 	if len(parent) > maxSocketParent {
@@ -56,8 +57,8 @@ func (c *child) start(threads int) (err error) {
 	}
 	defer childsEnd.Close()
 	c.lifeline = lifeline
-	c.cmd.ExtraFiles = []*os.File{childsEnd}
-	c.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+c.socketDir, fmt.Sprintf("GOMAXPROCS=%d", threads))
+	c.cmd.ExtraFiles = []*os.File{childsEnd, cmp.Or(config.Lock, childsEnd)}
+	c.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+c.socketDir, fmt.Sprintf("GOMAXPROCS=%d", config.Threads))
 	// In a group of its own, the child does not get the terminal's Ctrl-C.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 

@@ -26,7 +26,9 @@ type Config struct {
 	Threads     int
 	MemoryBytes int64
 	// Setup goes to the function that was given to ServeIfChild, before a child's first task.
-	Setup  []byte
+	Setup []byte
+	// Lock, if set, is a locked file that each child holds open, so the lock lasts until the last of them has ended.
+	Lock   *os.File
 	Logger *slog.Logger
 }
 
@@ -145,7 +147,7 @@ func (p *Pool) liveChild() (*child, error) {
 	}
 	var err error
 	for range 1 + maxRetries {
-		if p.child, err = startChild(p.executable, p.config.Threads); err == nil {
+		if p.child, err = startChild(p.executable, p.config); err == nil {
 			go p.replaceWhenDead(p.child)
 			return p.child, nil
 		}

@@ -27,6 +27,8 @@ const (
 
 	// lifelineFD is the child's end of a pipe that nothing is written to. It ends when the parent does.
 	lifelineFD = 3
+	// lockFD is Config.Lock, or else the lifeline again.
+	lockFD = 4
 )
 
 var handshake = plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "WEFT_LOCAL_EXECUTOR", MagicCookieValue: "tasks"}

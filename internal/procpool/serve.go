@@ -38,6 +38,8 @@ func ServeIfChild(open func(setup []byte) (Handler, error)) {
 	if !isChild() {
 		return
 	}
+	// What the child starts must not keep the lock.
+	syscall.CloseOnExec(lockFD)
 	go exitWithParent()
 	// A file that outgrows its limit must fail the write, not end the process.
 	signal.Ignore(syscall.SIGXFSZ)
