@@ -166,7 +166,7 @@ func (f *flow) blame(file *File, err error) error {
 		f.cache.Forget(stateOf(file.SourceFile))
 	}
 	switch lost := errors.Is(err, fs.ErrNotExist) || errors.Is(err, files.ErrChanged); {
-	case lost && (file.hasChecksums() || f.Manifest.Source.Owned()):
+	case lost && (f.Stored || file.hasChecksums() || f.Manifest.Source.Owned()):
 		return parquet.Damaged(file.Path, errors.New("it is missing, or of another size"))
 	case lost:
 		return source.Explain(file.Path, err)
@@ -182,7 +182,7 @@ func (f *flow) blame(file *File, err error) error {
 }
 
 func (f *flow) damaged(file *File, cause error) error {
-	if file.hasChecksums() {
+	if f.Stored || file.hasChecksums() {
 		return parquet.Damaged(file.Path, cause)
 	}
 	return errs.New(errs.BadFileFormat, "file %q is damaged: %w", file.Path, cause).WithHint("Replace or remove the file.")
