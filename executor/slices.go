@@ -180,7 +180,7 @@ func (w *worker) sliceSize(schema []types.Type, b *rows.Batch) (float64, error) 
 	bytes := 0
 	for field, t := range schema {
 		w.column.Load(rows.Runs{b.All()}, field)
-		encoded := slicing.AppendStats(nil, t, w.grouper.Stats(t, &w.column, w.ids, sizes))
+		encoded := slicing.AppendStats(nil, t, w.grouper.Stats(t, &w.column, rows.ByGroup(w.ids, sizes)))
 		compressed, err := zstd.CompressLevel(nil, encoded, 1)
 		if err != nil {
 			return 0, err

@@ -28,10 +28,7 @@ func (s *Sorter) Sort(keys []uint64, items []int32) {
 		return
 	}
 	// Two passes order the top bits of the keys' range, which leaves few ties to settle.
-	low, high := keys[0], keys[0]
-	for _, key := range keys {
-		low, high = min(low, key), max(high, key)
-	}
+	low, high := Bounds(keys)
 	width := uint(bits.Len64(high - low))
 	digit := min(maxDigitBits, uint(bits.Len(uint(len(keys)))+7)/2, (width+1)/2)
 	shift := width - min(width, 2*digit)
@@ -53,6 +50,17 @@ func (s *Sorter) Sort(keys []uint64, items []int32) {
 		}
 		s.Sort(keys[start:i+1], items[start:i+1])
 	}
+}
+
+// Bounds returns the least and greatest of some keys.
+func Bounds(keys []uint64) (low, high uint64) {
+	// Two chains of comparisons run side by side.
+	low, high = keys[0], keys[0]
+	otherLow, otherHigh := low, high
+	for keys = keys[len(keys)%2:]; len(keys) >= 2; keys = keys[2:] {
+		low, high, otherLow, otherHigh = min(low, keys[0]), max(high, keys[0]), min(otherLow, keys[1]), max(otherHigh, keys[1])
+	}
+	return min(low, otherLow), max(high, otherHigh)
 }
 
 func (s *Sorter) twoPasses(keys []uint64, items []int32, low uint64, shift, digit uint) {

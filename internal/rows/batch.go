@@ -20,15 +20,20 @@ type Batch struct {
 }
 
 // Column is one column of a Batch. Narrow values keep DuckDB's width; the others are in their
-// ordinal form, end to end.
+// ordinal form, end to end, or are codes in a dictionary.
 type Column struct {
 	typ   types.Type
 	width int
 	data  []byte
-	// offsets has an entry for each row and one more, if width is 0.
+	// offsets has an entry for each row and one more, if width is 0 and there is no dictionary.
 	offsets []uint32
 	// nulls has a 1 for each NULL, and is empty if there is none.
 	nulls []byte
+
+	dictionary dictionary
+	// codedBytes adds up the texts that the codes stand for.
+	codedBytes int
+	coder      *coder
 }
 
 // NewBatch returns a batch with no rows.
@@ -50,6 +55,7 @@ func (b *Batch) Reset() {
 	for i := range b.Columns {
 		c := &b.Columns[i]
 		c.data, c.offsets, c.nulls = c.data[:0], c.offsets[:0], c.nulls[:0]
+		c.dictionary, c.codedBytes = dictionary{}, 0
 		if c.width == 0 {
 			c.offsets = append(c.offsets, 0)
 		}
@@ -61,7 +67,7 @@ func (b *Batch) Clone() *Batch {
 	clone := &Batch{Len: b.Len, Columns: slices.Clone(b.Columns)}
 	for i := range clone.Columns {
 		c := &clone.Columns[i]
-		c.data, c.offsets, c.nulls = slices.Clone(c.data), slices.Clone(c.offsets), slices.Clone(c.nulls)
+		c.data, c.offsets, c.nulls, c.coder = slices.Clone(c.data), slices.Clone(c.offsets), slices.Clone(c.nulls), nil
 	}
 	return clone
 }
@@ -77,10 +83,13 @@ func (runs Runs) Copy(schema []types.Type) *Batch {
 			} else if len(to.nulls) > 0 {
 				to.nulls = padded(to.nulls, b.Len+r.Len())
 			}
-			for row := r.Start; to.width == 0 && row < r.End; row++ {
-				to.offsets = append(to.offsets, uint32(len(to.data))+from.offsets[row+1]-from.offsets[r.Start])
+			if to.width > 0 {
+				to.data = append(to.data, from.bytes(r.Start, r.End)...)
 			}
-			to.data = append(to.data, from.bytes(r.Start, r.End)...)
+			for row := r.Start; to.width == 0 && row < r.End; row++ {
+				to.data = append(to.data, from.value(row)...)
+				to.offsets = append(to.offsets, uint32(len(to.data)))
+			}
 		}
 		b.Len += r.Len()
 	}
@@ -107,12 +116,16 @@ type Run struct {
 // Len counts the rows.
 func (r Run) Len() int { return r.End - r.Start }
 
-// Bytes is the memory that the rows take, sorting included.
+// Bytes is the memory that the rows take, sorting included. Coded texts count at their mean length, since they may be spelled out.
 func (r Run) Bytes() int64 {
 	bytes := r.Len() * sortOverhead
 	for i := range r.Batch.Columns {
 		c := &r.Batch.Columns[i]
-		bytes += len(c.bytes(r.Start, r.End))
+		if c.isCoded() {
+			bytes += c.codedBytes * r.Len() / max(1, r.Batch.Len)
+		} else {
+			bytes += len(c.bytes(r.Start, r.End))
+		}
 		if c.width == 0 {
 			bytes += 4 * r.Len()
 		}
@@ -149,7 +162,7 @@ func (rs Runs) RowBytes() []int64 {
 	for _, r := range rs {
 		for i := range r.Batch.Columns {
 			for row := r.Start; row < r.End; row++ {
-				sizes[first+row-r.Start] += int64(len(r.Batch.Columns[i].bytes(row, row+1)))
+				sizes[first+row-r.Start] += int64(len(r.Batch.Columns[i].value(row)))
 			}
 		}
 		first += r.Len()
@@ -157,12 +170,22 @@ func (rs Runs) RowBytes() []int64 {
 	return sizes
 }
 
+// bytes views some rows of a column that is not coded.
 func (c *Column) bytes(start, end int) []byte {
 	if c.width > 0 {
 		return c.data[start*c.width : end*c.width]
 	}
 	return c.data[c.offsets[start]:c.offsets[end]]
 }
+
+func (c *Column) value(row int) []byte {
+	if c.isCoded() {
+		return c.dictionary.entry(int(c.codes()[row]))
+	}
+	return c.bytes(row, row+1)
+}
+
+func asText(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // view reads a slice's memory as another type.
 func view[To, From any](from []From) []To {

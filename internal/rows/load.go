@@ -23,7 +23,7 @@ func (b *Batch) Append(chunk *duck.Chunk) error {
 			c.data, _ = extend(c.data, chunk.Len*c.width)
 		case c.width > 0:
 			c.data = append(c.data, duck.Data[byte](v, chunk.Len*c.width)...)
-		default:
+		case c.typ.IsNested() || duck.Width(&c.typ) > 0 || !c.appendCoded(v, b.Len, chunk.Len):
 			c.appendWide(v, chunk.Len)
 		}
 		if len(c.data) > math.MaxInt32 {

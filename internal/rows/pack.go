@@ -1,12 +1,11 @@
 package rows
 
 import (
-	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"github.com/klauspost/compress/s2"
-	"github.com/zeebo/xxh3"
 
 	"github.com/weftdb/weft/internal/types"
 )
@@ -15,8 +14,8 @@ import (
 // A column is its NULL flags and its values, or a dictionary and their codes in it. The zero value is ready, and reuses its buffers.
 type Packer struct {
 	numbers, codes, distinct []uint64
-	texts, distinctTexts     [][]byte
-	plain, compressed        []byte
+	texts                    Vector
+	compressed               []byte
 	// slots has one more than the code of each value, at its hash.
 	slots [1 << slotBits]uint16
 }
@@ -83,7 +82,7 @@ func (p *Packer) appendNarrow(dst []byte, runs Runs, column int) []byte {
 		dst = appendFlag(dst, scaled)
 	}
 	s := spreadOf(p.numbers)
-	coded := s.width > narrowBits && encode(p, p.numbers, &p.distinct, func(n uint64) uint64 { return n * 0x9e3779b97f4a7c15 }, func(a, b uint64) bool { return a == b })
+	coded := s.width > narrowBits && p.encode()
 	if dst = appendFlag(dst, coded); !coded {
 		return appendNumbers(dst, p.numbers, s)
 	}
@@ -91,49 +90,52 @@ func (p *Packer) appendNarrow(dst []byte, runs Runs, column int) []byte {
 }
 
 func (p *Packer) appendWide(dst []byte, runs Runs, column int) []byte {
-	p.texts, p.distinctTexts = p.texts[:0], p.distinctTexts[:0]
-	for _, r := range runs {
-		c := &r.Batch.Columns[column]
-		for row := r.Start; row < r.End; row++ {
-			p.texts = append(p.texts, c.data[c.offsets[row]:c.offsets[row+1]])
-		}
-	}
-	texts, coded := p.texts, encode(p, p.texts, &p.distinctTexts, xxh3.Hash, bytes.Equal)
+	v := &p.texts
+	v.Load(runs, column)
+	coded := v.dictionary != nil && v.Len > 0 && v.dictionary.len() <= math.MaxUint16
+	var plain []byte
 	if dst = appendFlag(dst, coded); coded {
-		dst, texts = p.appendCodes(dst, len(p.distinctTexts)), p.distinctTexts
+		p.codes = appendWidened(p.codes[:0], v.entries)
+		dst, plain = p.appendCodes(dst, v.dictionary.len()), v.dictionary.data
+		p.numbers = lengths(p.numbers, v.dictionary.offsets)
+	} else {
+		v.spellOut()
+		plain, p.numbers = v.data, lengths(p.numbers, v.offsets)
 	}
-	p.numbers, p.plain = p.numbers[:0], p.plain[:0]
-	for _, text := range texts {
-		p.numbers, p.plain = append(p.numbers, uint64(len(text))), append(p.plain, text...)
-	}
-	// The buffers must not keep the batches alive.
-	clear(p.texts)
-	clear(p.distinctTexts)
-	p.compressed = s2.Encode(p.compressed[:cap(p.compressed)], p.plain)
+	p.compressed = s2.Encode(p.compressed[:cap(p.compressed)], plain)
 	dst = appendNumbers(dst, p.numbers, spreadOf(p.numbers))
 	return append(binary.AppendUvarint(dst, uint64(len(p.compressed))), p.compressed...)
 }
 
-// encode fills in the codes and the distinct values, or gives up if those are too many.
-func encode[T any](p *Packer, values []T, distinct *[]T, hash func(T) uint64, equal func(a, b T) bool) bool {
-	most := min(mostCodes, len(values)/leastRepeats)
+func lengths[O int | uint32](buffer []uint64, offsets []O) []uint64 {
+	buffer = Sized(buffer, len(offsets)-1)
+	for i := range buffer {
+		buffer[i] = uint64(offsets[i+1] - offsets[i])
+	}
+	return buffer
+}
+
+// encode fills in the codes and the distinct values of the numbers, or gives up if those are too many.
+func (p *Packer) encode() bool {
+	const trial = 256
+	most := min(mostCodes, len(p.numbers)/leastRepeats)
 	clear(p.slots[:])
-	p.codes = Sized(p.codes, len(values))
-	for i, value := range values {
-		slot := hash(value) >> (64 - slotBits)
-		for p.slots[slot] != 0 && !equal((*distinct)[p.slots[slot]-1], value) {
+	p.codes = Sized(p.codes, len(p.numbers))
+	for i, n := range p.numbers {
+		slot := n * 0x9e3779b97f4a7c15 >> (64 - slotBits)
+		for p.slots[slot] != 0 && p.distinct[p.slots[slot]-1] != n {
 			slot = (slot + 1) % uint64(len(p.slots))
 		}
 		if p.slots[slot] == 0 {
-			if len(*distinct) == most {
+			if len(p.distinct) == most || len(p.distinct) == trial && i < trial+trial/64 {
 				return false
 			}
-			*distinct = append(*distinct, value)
-			p.slots[slot] = uint16(len(*distinct))
+			p.distinct = append(p.distinct, n)
+			p.slots[slot] = uint16(len(p.distinct))
 		}
 		p.codes[i] = uint64(p.slots[slot] - 1)
 	}
-	return len(values) > 0
+	return len(p.numbers) > 0
 }
 
 func (p *Packer) appendCodes(dst []byte, count int) []byte {
@@ -202,14 +204,10 @@ func (u *unpacker) readTexts(c *Column, coded bool) (err error) {
 	if !coded {
 		return nil
 	}
-	dictionary, starts := c.data, c.offsets
-	c.offsets = make([]uint32, len(u.codes)+1)
-	for row, code := range u.codes {
-		c.offsets[row+1] = c.offsets[row] + uint32(u.numbers[code])
-	}
-	c.data = make([]byte, c.offsets[len(u.codes)])
-	for row, code := range u.codes {
-		copy(c.data[c.offsets[row]:], dictionary[starts[code]:starts[code+1]])
+	c.dictionary = dictionary{origin: new(byte), data: c.data, offsets: c.offsets}
+	c.data, c.offsets = narrow(u.codes, codeWidth), nil
+	for _, code := range u.codes {
+		c.codedBytes += int(u.numbers[code])
 	}
 	return nil
 }

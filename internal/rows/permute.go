@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -26,6 +27,20 @@ func Identity(buffer []int32, n int) []int32 {
 	return buffer
 }
 
+// ByGroup lists the rows of each group, given each row's group and each group's number of rows.
+func ByGroup(groupOf []int32, sizes []int64) [][]int32 {
+	order, groups, next := make([]int32, len(groupOf)), make([][]int32, len(sizes)), make([]int64, len(sizes))
+	var start int64
+	for i, size := range sizes {
+		groups[i], next[i], start = order[start:start+size], start, start+size
+	}
+	for row, group := range groupOf {
+		order[next[group]] = int32(row)
+		next[group]++
+	}
+	return groups
+}
+
 // Sort orders row numbers by their values, stably and with NULLs last, and counts those that are not NULL.
 func (s *Sorter) Sort(order []int32, by *Vector) (present int) {
 	present = len(order)
@@ -42,13 +57,30 @@ func (s *Sorter) Sort(order []int32, by *Vector) (present int) {
 		copy(order[present:], s.order)
 	}
 	s.keys = Sized(s.keys, present)
-	if by.Narrow {
+	switch {
+	case by.Narrow:
 		gather(s.keys, by.Numbers, order[:present])
 		s.radix.Sort(s.keys, order[:present])
-	} else {
+	case by.dictionary != nil && by.dictionary.len() < present/4:
+		ranks := by.dictionary.ranks()
+		for i, row := range order[:present] {
+			s.keys[i] = ranks[by.entries[row]]
+		}
+		s.radix.Sort(s.keys, order[:present])
+	default:
 		s.sortTexts(s.keys, order[:present], by, 0)
 	}
 	return present
+}
+
+// ranks numbers entries, which must all differ, in the order of their texts.
+func (d *dictionary) ranks() []uint64 {
+	order, ranks := Identity(nil, d.len()), make([]uint64, d.len())
+	slices.SortFunc(order, func(a, b int32) int { return bytes.Compare(d.entry(int(a)), d.entry(int(b))) })
+	for rank, entry := range order {
+		ranks[entry] = uint64(rank)
+	}
+	return ranks
 }
 
 // sortTexts orders texts that agree before depth, seven bytes at a time. A key's last byte
@@ -104,6 +136,10 @@ func (s *Sorter) permute(c *Column, start, end int) {
 	if len(c.nulls) > 0 {
 		permuteFixed[byte](s, c.nulls[start:end])
 	}
+	if c.isCoded() {
+		permuteFixed[uint16](s, c.data[start*codeWidth:end*codeWidth])
+		return
+	}
 	switch data := c.bytes(start, end); c.width {
 	case 1:
 		permuteFixed[uint8](s, data)
@@ -136,12 +172,12 @@ func gather[T any](dst, src []T, order []int32) {
 }
 
 // gatherBytes copies values in a new order into buffer's memory, and fills in their offsets.
-func gatherBytes[O int | uint32](buffer []byte, offsets []O, src []byte, srcOffsets []O, order []int32) []byte {
+func gatherBytes[To, From int | uint32, Row int32 | uint16](buffer []byte, offsets []To, src []byte, srcOffsets []From, order []Row) []byte {
 	const short = 16
-	var size O
+	var size To
 	offsets[0] = 0
 	for i, row := range order {
-		size += srcOffsets[row+1] - srcOffsets[row]
+		size += To(srcOffsets[row+1] - srcOffsets[row])
 		offsets[i+1] = size
 	}
 	dst := Sized(buffer, int(size)+short)

@@ -1,8 +1,8 @@
 package rows
 
 import (
+	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -21,6 +21,10 @@ type Tally struct {
 	// Hashes has the XXH3 hash of each text.
 	Hashes []uint64
 
+	// low and high are the bounds of the texts, once bounded is set.
+	low, high ordinal.Value
+	bounded   bool
+
 	sorter radix.Sorter
 	slots  []int32
 	keys   []uint64
@@ -30,16 +34,15 @@ type Tally struct {
 // Count tallies a vector with no NULLs.
 func (t *Tally) Count(v *Vector) {
 	t.Values.Numbers, t.Values.Texts, t.Counts, t.Hashes = t.Values.Numbers[:0], t.Values.Texts[:0], t.Counts[:0], t.Hashes[:0]
-	t.Codes = Sized(t.Codes, v.Len)
+	t.Codes, t.bounded = Sized(t.Codes, v.Len), false
 	switch {
 	case v.Len == 0:
+	case v.dictionary != nil && v.dictionary.len() < 4*v.Len:
+		t.countEntries(v)
 	case !v.Narrow:
 		t.hashTexts(v)
 	default:
-		low, high := v.Numbers[0], v.Numbers[0]
-		for _, n := range v.Numbers {
-			low, high = min(low, n), max(high, n)
-		}
+		low, high := radix.Bounds(v.Numbers)
 		if high-low < uint64(4*v.Len) {
 			t.countDense(v.Numbers, low, int(high-low)+1)
 		} else if !t.hashNumbers(v.Numbers) {
@@ -127,30 +130,75 @@ func (t *Tally) sortNumbers(numbers []uint64) {
 	t.Values.Numbers, t.Counts, t.items = keys[:last+1], counts[:last+1], items
 }
 
+func (t *Tally) countEntries(v *Vector) {
+	slots, codes, counts := t.clearSlots(v.dictionary.len()), t.Codes[:len(v.entries)], t.Counts
+	for row, entry := range v.entries {
+		if slots[entry] == 0 {
+			text := v.Text(row)
+			t.Values.Texts, t.Hashes, counts = append(t.Values.Texts, text), append(t.Hashes, xxh3.HashString(text)), append(counts, 0)
+			slots[entry] = int32(len(counts))
+		}
+		codes[row] = slots[entry] - 1
+		counts[slots[entry]-1]++
+	}
+	t.Counts = counts
+}
+
 func (t *Tally) hashTexts(v *Vector) {
-	slots := t.clearSlots(1 << bits.Len(uint(2*v.Len)))
-	texts, hashes, counts := t.Values.Texts, t.Hashes, t.Counts
-	for row := range t.Codes {
-		text := v.Text(row)
-		hash := xxh3.HashString(text)
+	// With the hashes known beforehand, the loads of the slots overlap.
+	t.keys = Sized(t.keys, v.Len)
+	for row := range t.keys {
+		t.keys[row] = xxh3.Hash(v.Bytes(row))
+	}
+	slots, distinct := t.clearSlots(1<<bits.Len(uint(3*v.Len))), int32(0)
+	firsts, hashes, counts := Sized(t.items, v.Len), Sized(t.Hashes, v.Len), Sized(t.Counts, v.Len)
+	for row, hash := range t.keys {
 		slot := int(hash) & (len(slots) - 1)
-		for slots[slot] != 0 && (hashes[slots[slot]-1] != hash || texts[slots[slot]-1] != text) {
+		for slots[slot] != 0 && (hashes[slots[slot]-1] != hash || v.Text(int(firsts[slots[slot]-1])) != v.Text(row)) {
 			slot = (slot + 1) & (len(slots) - 1)
 		}
 		if slots[slot] == 0 {
-			texts, hashes, counts = append(texts, text), append(hashes, hash), append(counts, 0)
-			slots[slot] = int32(len(texts))
+			firsts[distinct], hashes[distinct], counts[distinct] = int32(row), hash, 0
+			distinct++
+			slots[slot] = distinct
 		}
 		t.Codes[row] = slots[slot] - 1
 		counts[slots[slot]-1]++
 	}
-	t.Values.Texts, t.Hashes, t.Counts = texts, hashes, counts
+	t.Values.Texts, t.Hashes, t.Counts, t.items = Sized(t.Values.Texts, int(distinct)), hashes[:distinct], counts[:distinct], firsts
+	for i, row := range firsts[:distinct] {
+		t.Values.Texts[i] = v.Text(int(row))
+	}
 }
 
 // Bounds returns the least and greatest value of a tally that has some. Texts view the vector.
 func (t *Tally) Bounds() (low, high ordinal.Value) {
-	if texts := t.Values.Texts; len(texts) > 0 {
-		return ordinal.Value{S: slices.Min(texts)}, ordinal.Value{S: slices.Max(texts)}
+	texts := t.Values.Texts
+	if len(texts) == 0 {
+		return t.Values.At(0), t.Values.At(t.Values.Len() - 1)
 	}
-	return t.Values.At(0), t.Values.At(t.Values.Len() - 1)
+	if t.bounded {
+		return t.low, t.high
+	}
+	low.S, high.S = texts[0], texts[0]
+	lowHead, highHead := head(low.S), head(high.S)
+	for _, text := range texts {
+		if h := head(text); h <= lowHead && text < low.S {
+			low.S, lowHead = text, h
+		} else if h >= highHead && text > high.S {
+			high.S, highHead = text, h
+		}
+	}
+	t.low, t.high, t.bounded = low, high, true
+	return low, high
+}
+
+// head is a text's first eight bytes as a number, which spares most comparisons a call.
+func head(text string) uint64 {
+	if len(text) >= 8 {
+		return binary.BigEndian.Uint64([]byte(text[:8]))
+	}
+	var padded [8]byte
+	copy(padded[:], text)
+	return binary.BigEndian.Uint64(padded[:])
 }

@@ -1,7 +1,8 @@
 package rows
 
 import (
-	"unsafe"
+	"bytes"
+	"slices"
 
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/types"
@@ -18,33 +19,44 @@ type Vector struct {
 
 	offsets []int
 	data    []byte
+	// With a dictionary, which is never changed, entries has each row's in the place of offsets and data.
+	dictionary       *dictionary
+	entries, recoded []int32
 }
 
 // Reset empties the vector for values of a type.
 func (v *Vector) Reset(t types.Type) { v.reset(ordinal.Narrow(t)) }
 
 func (v *Vector) reset(narrow bool) {
-	v.Len, v.Narrow = 0, narrow
+	v.Len, v.Narrow, v.dictionary = 0, narrow, nil
 	v.Numbers, v.Nulls, v.data, v.offsets = v.Numbers[:0], v.Nulls[:0], v.data[:0], append(v.offsets[:0], 0)
 }
 
 // Bytes views a value that is not narrow.
-func (v *Vector) Bytes(row int) []byte { return v.data[v.offsets[row]:v.offsets[row+1]] }
-
-// Text is Bytes as a string, which is valid only until the vector changes.
-func (v *Vector) Text(row int) string {
-	b := v.Bytes(row)
-	return unsafe.String(unsafe.SliceData(b), len(b))
+func (v *Vector) Bytes(row int) []byte {
+	if v.dictionary != nil {
+		return v.dictionary.entry(int(v.entries[row]))
+	}
+	return v.data[v.offsets[row]:v.offsets[row+1]]
 }
 
+// Text is Bytes as a string, which is valid only until the vector changes.
+func (v *Vector) Text(row int) string { return asText(v.Bytes(row)) }
+
 // TextBytes is the size of all values that are not narrow.
-func (v *Vector) TextBytes() int { return len(v.data) }
+func (v *Vector) TextBytes() (size int) {
+	for row := 0; v.dictionary != nil && row < v.Len; row++ {
+		size += len(v.Bytes(row))
+	}
+	return size + len(v.data)
+}
 
 // IsNull reports whether a row is NULL.
 func (v *Vector) IsNull(row int) bool { return len(v.Nulls) > 0 && v.Nulls[row] != 0 }
 
 // AppendBytes adds a value that is not narrow, to a vector with no NULLs.
 func (v *Vector) AppendBytes(value []byte) {
+	v.spellOut()
 	v.Len++
 	v.data = append(v.data, value...)
 	v.offsets = append(v.offsets, len(v.data))
@@ -74,38 +86,62 @@ func (v *Vector) List() ordinal.List {
 // Load replaces the contents with one column of some runs, of which there is at least one.
 func (v *Vector) Load(runs Runs, column int) {
 	v.Reset(runs[0].Batch.Columns[column].typ)
-	total, bytes, nullable := runs.Len(), 0, false
-	for _, r := range runs {
-		c := &r.Batch.Columns[column]
-		bytes += len(c.bytes(r.Start, r.End))
-		nullable = nullable || len(c.nulls) > 0
-	}
-	if nullable {
-		v.Nulls = Sized(v.Nulls, total)
-	}
-	if v.Narrow {
-		v.Numbers = Sized(v.Numbers, total)
-	} else {
-		v.data, v.offsets = Sized(v.data, bytes)[:0], Sized(v.offsets, total+1)
-		v.offsets[0] = 0
-	}
-	for _, r := range runs {
-		c, end := &r.Batch.Columns[column], v.Len+r.Len()
-		if len(c.nulls) > 0 {
-			copy(v.Nulls[v.Len:], c.nulls[r.Start:r.End])
-		} else if nullable {
-			clear(v.Nulls[v.Len:end])
+	v.Len = runs.Len()
+	v.loadNulls(runs, column)
+	switch {
+	case v.Narrow:
+		v.Numbers = Sized(v.Numbers, v.Len)
+		rest := v.Numbers
+		for _, r := range runs {
+			c := &r.Batch.Columns[column]
+			toOrdinals(rest[:r.Len()], c.bytes(r.Start, r.End), c.typ.ID, c.width)
+			rest = rest[r.Len():]
 		}
-		if v.Narrow {
-			toOrdinals(v.Numbers[v.Len:end], c.bytes(r.Start, r.End), c.typ.ID, c.width)
+	case slices.ContainsFunc(runs, func(r Run) bool { return !r.Batch.Columns[column].isCoded() }):
+		v.loadTexts(runs, column)
+	default:
+		v.loadCoded(runs, column)
+	}
+}
+
+func (v *Vector) loadNulls(runs Runs, column int) {
+	if !slices.ContainsFunc(runs, func(r Run) bool { return len(r.Batch.Columns[column].nulls) > 0 }) {
+		return
+	}
+	v.Nulls = Sized(v.Nulls, v.Len)[:0]
+	for _, r := range runs {
+		if nulls := r.Batch.Columns[column].nulls; len(nulls) > 0 {
+			v.Nulls = append(v.Nulls, nulls[r.Start:r.End]...)
 		} else {
-			shift, offsets := len(v.data)-int(c.offsets[r.Start]), v.offsets[v.Len+1:end+1]
+			v.Nulls = padded(v.Nulls, len(v.Nulls)+r.Len())
+		}
+	}
+}
+
+func (v *Vector) loadTexts(runs Runs, column int) {
+	size := 0
+	for _, r := range runs {
+		if c := &r.Batch.Columns[column]; !c.isCoded() {
+			size += len(c.bytes(r.Start, r.End))
+		}
+	}
+	v.data, v.offsets = Sized(v.data, size)[:0], Sized(v.offsets, v.Len+1)
+	v.offsets[0] = 0
+	ends := v.offsets[1:]
+	for _, r := range runs {
+		if c := &r.Batch.Columns[column]; c.isCoded() {
+			for i := range r.Len() {
+				v.data = append(v.data, c.value(r.Start+i)...)
+				ends[i] = len(v.data)
+			}
+		} else {
+			shift := len(v.data) - int(c.offsets[r.Start])
 			for i, offset := range c.offsets[r.Start+1 : r.End+1] {
-				offsets[i] = int(offset) + shift
+				ends[i] = int(offset) + shift
 			}
 			v.data = append(v.data, c.bytes(r.Start, r.End)...)
 		}
-		v.Len = end
+		ends = ends[r.Len():]
 	}
 }
 
@@ -144,13 +180,15 @@ func widen[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32](dst []uint6
 	}
 }
 
+var allPresent = bytes.Repeat([]byte{1}, 4096)
+
 // Present keeps the rows that are not NULL, in kept, and marks each row with 1 or 0 in flags.
 // It returns both in the buffers it was given, if they are large enough.
 func (v *Vector) Present(order, kept []int32, flags []byte) ([]int32, []byte) {
 	kept, flags = Sized(kept, len(order)), Sized(flags, len(order))
 	if len(v.Nulls) == 0 {
-		for i := range flags {
-			flags[i] = 1
+		for rest := flags; len(rest) > 0; {
+			rest = rest[copy(rest, allPresent):]
 		}
 		return kept[:copy(kept, order)], flags
 	}
@@ -172,12 +210,18 @@ func (v *Vector) Take(from *Vector, order []int32) {
 		gather(v.Numbers, from.Numbers, order)
 		return
 	}
+	if v.dictionary = from.dictionary; v.dictionary != nil {
+		v.entries = Sized(v.entries, len(order))
+		gather(v.entries, from.entries, order)
+		return
+	}
 	v.offsets = Sized(v.offsets, len(order)+1)
 	v.data = gatherBytes(v.data, v.offsets, from.data, from.offsets, order)
 }
 
 // Packed views the values that are not narrow, end to end, and fills a buffer with their offsets.
 func (v *Vector) Packed(buffer []uint32) (data []byte, offsets []uint32) {
+	v.spellOut()
 	offsets = Sized(buffer, len(v.offsets))
 	for i, offset := range v.offsets {
 		offsets[i] = uint32(offset)

@@ -2,6 +2,7 @@ package slicing
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/summary"
@@ -16,6 +17,7 @@ const rowsPerMerge = 8
 type Pass struct {
 	groupOf Coded
 	sizes   []int64
+	groups  func() [][]int32
 	sets    []*Set
 	// sliceOf gives, for each set, the slice of each group.
 	sliceOf [][]int32
@@ -42,12 +44,14 @@ func (s *Slicer) Plan(passes []*Pass, set *Set, sliceOf Coded) []*Pass {
 		p.sizes, p.sets, p.sliceOf = sizes, append(p.sets, set), append(p.sliceOf, mine)
 		return passes
 	}
-	return append(passes, &Pass{sliceOf, set.Sizes(), []*Set{set}, [][]int32{rows.Identity(nil, len(set.Slices))}})
+	p := &Pass{groupOf: sliceOf, sizes: set.Sizes(), sets: []*Set{set}, sliceOf: [][]int32{rows.Identity(nil, len(set.Slices))}}
+	p.groups = sync.OnceValue(func() [][]int32 { return rows.ByGroup(p.groupOf, p.sizes) })
+	return append(passes, p)
 }
 
 // Fill computes one field's statistics in every set.
 func (p *Pass) Fill(grouper *summary.Grouper, field int, t types.Type, column *rows.Vector) {
-	groups := grouper.Stats(t, column, p.groupOf, p.sizes)
+	groups := grouper.Stats(t, column, p.groups())
 	for i, set := range p.sets {
 		if len(p.sets) == 1 {
 			set.Stats[field] = groups

@@ -2,6 +2,7 @@ package slicing
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/types"
@@ -44,15 +45,19 @@ func (s *Slicer) Units(runs rows.Runs, column int, calendar Calendar, grain Grai
 	codes := s.code(runs, column)
 	var units []Unit
 	values := s.tally.Values.Numbers
-	unitOf, until := make([]int32, len(values)+1), int64(0)
-	for i, value := range values {
-		if i == 0 || i == len(values)-1 || calendar.Seconds(value) >= until {
-			var number int64
-			if number, until = calendar.unit(grain, value); i == 0 || number != units[len(units)-1].Number {
-				units = append(units, Unit{Number: number, Min: value})
-			}
+	unitOf := make([]int32, len(values)+1)
+	for start, end := 0, 0; start < len(values); start = end {
+		number, until := calendar.unit(grain, values[start])
+		if start == 0 || number != units[len(units)-1].Number {
+			units = append(units, Unit{Number: number, Min: values[start]})
 		}
-		units[len(units)-1].Max, unitOf[i] = value, int32(len(units)-1)
+		// The last value may be infinite, which has no second to compare.
+		later := values[start+1 : max(start+1, len(values)-1)]
+		end = start + 1 + sort.Search(len(later), func(i int) bool { return calendar.Seconds(later[i]) >= until })
+		units[len(units)-1].Max = values[end-1]
+		for i := start; i < end; i++ {
+			unitOf[i] = int32(len(units) - 1)
+		}
 	}
 	if unitOf[len(values)] = int32(len(units)); s.present.Len < s.column.Len {
 		units = append(units, Unit{Number: nullUnit})

@@ -19,15 +19,20 @@ type Bloom []byte
 // BloomOf makes the filter of a tally.
 func BloomOf(t types.Type, tally *rows.Tally) Bloom {
 	b := make(Bloom, 8+int(float64(tally.Values.Len())*bloomBitsPerValue/8))
-	hashes(t, &tally.Values, tally.Hashes, func(some []uint64) {
-		for _, hash := range some {
-			for step, probe := bits.RotateLeft64(hash, 32), 0; probe < bloomProbes; hash, probe = hash+step, probe+1 {
-				bit, _ := bits.Mul64(hash, 8*uint64(len(b)))
-				b[bit/8] |= 1 << (bit % 8)
-			}
-		}
-	})
+	hashes(t, &tally.Values, tally.Hashes, b.add)
 	return b
+}
+
+var bitOfByte = [8]byte{1, 2, 4, 8, 16, 32, 64, 128}
+
+func (b Bloom) add(hashes []uint64) {
+	size := 8 * uint64(len(b))
+	for probe := range uint64(bloomProbes) {
+		for _, hash := range hashes {
+			bit, _ := bits.Mul64(hash+probe*bits.RotateLeft64(hash, 32), size)
+			b[bit/8] |= bitOfByte[bit%8]
+		}
+	}
 }
 
 // MayHold is false only if no value with this Hash is in the column.

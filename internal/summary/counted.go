@@ -62,12 +62,12 @@ func (c *Counted) thinned(limit int) (out Counted) {
 	for _, count := range c.Counts {
 		total += count
 	}
-	i, last, passed := 0, -1, c.Counts[0]
-	for step := range int64(limit) {
-		from, to := share(total, step, int64(limit)), share(total, step+1, int64(limit))
-		for passed <= (from+to)/2 {
+	i, last, passed, counts := 0, -1, c.Counts[0], c.Counts
+	for step, to := int64(1), int64(0); step <= int64(limit); step++ {
+		from := to
+		to = share(total, step, int64(limit))
+		for middle := (from + to) / 2; passed <= middle; passed += counts[i] {
 			i++
-			passed += c.Counts[i]
 		}
 		if i == last {
 			out.Counts[len(out.Counts)-1] += to - from

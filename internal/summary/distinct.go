@@ -43,12 +43,13 @@ func hashes(t types.Type, values *ordinal.List, known []uint64, use func([]uint6
 	var buffer [256]uint64
 	for start := 0; start < values.Len(); start += len(buffer) {
 		some := buffer[:min(len(buffer), values.Len()-start)]
-		for i := range some {
-			if plain {
-				some[i] = mix(values.Numbers[start+i])
-			} else {
-				some[i] = Hash(t, values.At(start+i))
+		if plain {
+			for i, n := range values.Numbers[start:][:len(some)] {
+				some[i] = mix(n)
 			}
+		}
+		for i := 0; !plain && i < len(some); i++ {
+			some[i] = Hash(t, values.At(start+i))
 		}
 		use(some)
 	}

@@ -61,9 +61,12 @@ func top(t types.Type, all *Frequencies, limit int) Frequencies {
 	if t.IsFloat() && hasTwins(t, all.Numbers) {
 		all = all.Canonical(t)
 	}
-	// kept is ordered by count, and most values are turned away by one comparison with its end.
-	kept := make([]int, 0, limit+1)
+	// kept is ordered by count, and most values are turned away by one comparison with a bar that its end and the slack set.
+	kept, bar := make([]int, 0, limit+1), int64(-1)
 	for i, count := range all.Counts {
+		if count <= bar {
+			continue
+		}
 		dropped := i
 		if (len(kept) < limit || count > all.Counts[kept[limit-1]]) && (len(all.Texts) == 0 || len(all.Texts[i]) <= longestFrequent) {
 			at, _ := slices.BinarySearchFunc(kept, count, func(k int, count int64) int { return cmp.Or(cmp.Compare(count, all.Counts[k]), -1) })
@@ -73,6 +76,9 @@ func top(t types.Type, all *Frequencies, limit int) Frequencies {
 			dropped, kept = kept[limit], kept[:limit]
 		}
 		out.Slack = max(out.Slack, all.Counts[dropped]+all.Error(dropped))
+		if len(kept) == limit && len(all.Errors) == 0 {
+			bar = min(out.Slack, all.Counts[kept[limit-1]])
+		}
 	}
 	slices.SortFunc(kept, func(a, b int) int { return ordinal.Compare(all.At(a), all.At(b)) })
 	for _, i := range kept {

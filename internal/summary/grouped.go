@@ -10,117 +10,85 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// Grouper computes the statistics of many groups of rows in one pass. It holds a buffer, so each goroutine has its own.
+// Grouper computes the statistics of many groups of rows. It holds buffers, so each goroutine has its own.
 type Grouper struct {
-	totals []total
-}
-
-// total measures from the first value that it sees. That lies within the spread of the values,
-// so the variance loses no more digits than the count has.
-type total struct {
-	count             int64
-	min, max, origin  uint64
-	low, high         uint64
-	distance, squares float64
+	kept  []int32
+	flags []byte
 }
 
 // HasGroupedBounds reports whether Stats gives more than the counts of a type.
 func HasGroupedBounds(t types.Type) bool { return HasRanks(t) || t.ID == types.Boolean }
 
-// Stats returns the statistics of each group, given each row's group and each group's number of rows.
-func (g *Grouper) Stats(t types.Type, v *rows.Vector, groups []int32, sizes []int64) []Stats {
-	stats := make([]Stats, len(sizes))
-	for i, size := range sizes {
-		stats[i].Rows = size
-	}
-	for row, null := range v.Nulls {
-		stats[groups[row]].Nulls += int64(null)
-	}
-	switch {
-	case !HasGroupedBounds(t):
-	case !v.Narrow:
-		groupWide(t, v, groups, stats)
-	default:
-		g.totals = rows.Sized(g.totals, len(sizes))
-		clear(g.totals)
-		if t.IsFloat() {
-			g.addReals(t.ID, v, groups)
-		} else {
-			g.addIntegers(v, groups)
+// Stats returns the statistics of each group of rows.
+func (g *Grouper) Stats(t types.Type, v *rows.Vector, groups [][]int32) []Stats {
+	stats, bounded, isNumber, isFloat := make([]Stats, len(groups)), HasGroupedBounds(t), t.IsNumber(), t.IsFloat()
+	for i, group := range groups {
+		s := &stats[i]
+		if s.Rows = int64(len(group)); len(v.Nulls) > 0 {
+			g.kept, g.flags = v.Present(group, g.kept, g.flags)
+			s.Nulls, group = int64(len(group)-len(g.kept)), g.kept
 		}
-		for i := range stats {
-			g.totals[i].finish(t, &stats[i])
+		switch {
+		case !bounded || len(group) == 0:
+		case !v.Narrow:
+			s.measureWide(t, v, group)
+		case isFloat:
+			s.measureReals(t.ID, v.Numbers, group)
+		case isNumber:
+			s.measureIntegers(t, v.Numbers, group)
+		default:
+			low, high := uint64(math.MaxUint64), uint64(0)
+			for _, row := range group {
+				low, high = min(low, v.Numbers[row]), max(high, v.Numbers[row])
+			}
+			s.Min.N, s.Max.N = low, high
 		}
 	}
 	return stats
 }
 
-func (g *Grouper) addIntegers(v *rows.Vector, groups []int32) {
-	totals, nulls := g.totals, v.Nulls
-	for row, n := range v.Numbers[:len(groups)] {
-		if row < len(nulls) && nulls[row] != 0 {
-			continue
-		}
-		a := &totals[groups[row]]
-		if a.count == 0 {
-			a.min, a.origin = n, n
-		}
-		var carry uint64
-		a.low, carry = bits.Add64(a.low, n, 0)
-		d := float64(int64(n - a.origin))
-		a.count, a.min, a.max, a.high = a.count+1, min(a.min, n), max(a.max, n), a.high+carry
-		a.distance, a.squares = a.distance+d, a.squares+d*d
+// measureIntegers measures from the first value. That lies within the spread of the values, so the variance loses no more
+// digits than the count has.
+func (s *Stats) measureIntegers(t types.Type, numbers []uint64, group []int32) {
+	origin, count := numbers[group[0]], int64(len(group))
+	least, most := origin, origin
+	var low, high, carry uint64
+	var distance, squares float64
+	for _, row := range group {
+		n := numbers[row]
+		low, carry = bits.Add64(low, n, 0)
+		high, _ = bits.Add64(high, 0, carry)
+		d := float64(int64(n - origin))
+		least, most, distance, squares = min(least, n), max(most, n), distance+d, squares+d*d
 	}
-	// A distance of 2^63 or more has wrapped round, so those groups are measured again.
-	wide := false
-	for i := range totals {
-		if a := &totals[i]; a.max-a.min > math.MaxInt64 {
-			a.distance, a.squares, wide = 0, 0, true
-		}
-	}
-	for row := 0; wide && row < len(groups); row++ {
-		if a, n := &totals[groups[row]], v.Numbers[row]; a.max-a.min > math.MaxInt64 && !v.IsNull(row) {
-			d := float64(n) - float64(a.origin)
-			a.distance, a.squares = a.distance+d, a.squares+d*d
+	// A distance of 2^63 or more has wrapped round.
+	if most-least > math.MaxInt64 {
+		distance, squares = 0, 0
+		for _, row := range group {
+			d := float64(numbers[row]) - float64(origin)
+			distance, squares = distance+d, squares+d*d
 		}
 	}
-}
-
-// addReals keeps the origin's bits in origin and the sum's in low.
-func (g *Grouper) addReals(id types.ID, v *rows.Vector, groups []int32) {
-	totals, nulls := g.totals, v.Nulls
-	for row, n := range v.Numbers[:len(groups)] {
-		if row < len(nulls) && nulls[row] != 0 {
-			continue
-		}
-		a, x := &totals[groups[row]], ordinal.Real(id, n)
-		if a.count == 0 {
-			a.min, a.origin = n, math.Float64bits(x)
-		}
-		d := x - math.Float64frombits(a.origin)
-		a.count, a.min, a.max, a.low = a.count+1, min(a.min, n), max(a.max, n), math.Float64bits(math.Float64frombits(a.low)+x)
-		a.distance, a.squares = a.distance+d, a.squares+d*d
-	}
-}
-
-func (a *total) finish(t types.Type, s *Stats) {
-	if a.count == 0 {
-		return
-	}
-	s.Min.N, s.Max.N = a.min, a.max
-	if !t.IsNumber() {
-		return
-	}
-	mean := a.distance / float64(a.count)
-	s.Sum, s.Squares = Sum{a.low, a.high}, max(0, a.squares-a.distance*mean)
-	if t.IsFloat() {
-		s.Excess = math.Float64frombits(a.origin) - ordinal.Real(t.ID, a.min) + mean
-		return
-	}
+	s.Min.N, s.Max.N, s.Sum, s.Squares = least, most, Sum{low, high}, max(0, squares-distance*(distance/float64(count)))
 	if t.ID != types.UBigInt {
-		s.Sum.addInteger(Sum{uint64(a.count) << 63, uint64(-a.count >> 1), uint64(-a.count >> 63)})
+		s.Sum.addInteger(Sum{uint64(count) << 63, uint64(-count >> 1), uint64(-count >> 63)})
 	}
 	s.DeriveExcess(t)
+}
+
+// measureReals is measureIntegers for floats.
+func (s *Stats) measureReals(id types.ID, numbers []uint64, group []int32) {
+	least, most, origin := numbers[group[0]], numbers[group[0]], ordinal.Real(id, numbers[group[0]])
+	var sum, distance, squares float64
+	for _, row := range group {
+		n := numbers[row]
+		x := ordinal.Real(id, n)
+		d := x - origin
+		least, most, sum, distance, squares = min(least, n), max(most, n), sum+x, distance+d, squares+d*d
+	}
+	mean := distance / float64(len(group))
+	s.Min.N, s.Max.N, s.Sum = least, most, Sum{math.Float64bits(sum)}
+	s.Excess, s.Squares = origin-ordinal.Real(id, least)+mean, max(0, squares-distance*mean)
 }
 
 // DeriveExcess sets Excess from the sum of a narrow, exact number, so that it need not be stored.
@@ -130,26 +98,19 @@ func (s *Stats) DeriveExcess(t types.Type) {
 	s.Excess = (float64(s.Sum[1]-least[1]-borrow)*0x1p64 + float64(low)) / float64(s.Count())
 }
 
-func groupWide(t types.Type, v *rows.Vector, groups []int32, stats []Stats) {
-	eachValue := func(use func(s *Stats, text string)) {
-		for row, group := range groups {
-			if !v.IsNull(row) {
-				use(&stats[group], v.Text(row))
-			}
-		}
-	}
-	eachValue(func(s *Stats, text string) {
-		if s.Min.S == "" || text < s.Min.S {
-			s.Min.S = strings.Clone(text)
-		}
-		if text > s.Max.S {
-			s.Max.S = strings.Clone(text)
-		}
+func (s *Stats) measureWide(t types.Type, v *rows.Vector, group []int32) {
+	least, most := v.Text(int(group[0])), v.Text(int(group[0]))
+	for _, row := range group {
+		text := v.Text(int(row))
+		least, most = min(least, text), max(most, text)
 		s.Sum.addWide(t, text, 1)
-	})
-	eachValue(func(s *Stats, text string) { s.Excess += wideDistance(s.Min.S, text) / float64(s.Count()) })
-	eachValue(func(s *Stats, text string) {
-		d := wideDistance(s.Min.S, text) - s.Excess
+	}
+	s.Min.S, s.Max.S = strings.Clone(least), strings.Clone(most)
+	for _, row := range group {
+		s.Excess += wideDistance(least, v.Text(int(row))) / float64(len(group))
+	}
+	for _, row := range group {
+		d := wideDistance(least, v.Text(int(row))) - s.Excess
 		s.Squares += d * d
-	})
+	}
 }

@@ -54,9 +54,11 @@ func bucket(t types.Type, all *Counted, limit int) (h Histogram) {
 			reach *= 4
 		}
 		end := from + reach/4 + sort.Search(min(reach, to-from)-reach/4, func(i int) bool { return beyond(reach/4 + i) })
-		for ; from < end; from++ {
-			h.Counts[number-h.First] += all.Counts[from]
+		var rows int64
+		for _, count := range all.Counts[from:end] {
+			rows += count
 		}
+		h.Counts[number-h.First], from = h.Counts[number-h.First]+rows, end
 	}
 	return h
 }

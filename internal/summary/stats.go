@@ -41,29 +41,33 @@ func distance(t types.Type, low, high ordinal.Value) float64 {
 // measure finds the sum and, in two passes, the spread of ascending values.
 func (s *Stats) measure(t types.Type, all *Counted) {
 	counts := all.Counts
+	// The totals are in variables of their own, so that they stay in registers.
+	var excess, squares float64
 	switch {
 	case t.IsFloat():
-		low := ordinal.Real(t.ID, s.Min.N)
+		var sum, lost float64
+		low, counts := ordinal.Real(t.ID, s.Min.N), counts[:len(all.Numbers)]
 		for i, n := range all.Numbers {
 			x, count := ordinal.Real(t.ID, n), float64(counts[i])
-			s.Sum.addReal(x * count)
-			s.Excess += (x - low) * count
+			sum, lost = twoSum(sum, lost, x*count)
+			excess += (x - low) * count
 		}
-		s.Excess /= float64(s.Count())
+		excess /= float64(s.Count())
 		for i, n := range all.Numbers {
-			d := ordinal.Real(t.ID, n) - low - s.Excess
-			s.Squares += d * d * float64(counts[i])
+			d := ordinal.Real(t.ID, n) - low - excess
+			squares += d * d * float64(counts[i])
 		}
+		s.Sum, s.Excess, s.Squares = Sum{math.Float64bits(sum), math.Float64bits(lost)}, excess, squares
 	case ordinal.Narrow(t):
+		low, counts := s.Min.N, counts[:len(all.Numbers)]
 		s.Sum = sumOrdinals(t, all.Numbers, counts)
+		s.DeriveExcess(t)
+		excess = s.Excess
 		for i, n := range all.Numbers {
-			s.Excess += float64(n-s.Min.N) * float64(counts[i])
+			d := float64(n-low) - excess
+			squares += d * d * float64(counts[i])
 		}
-		s.Excess /= float64(s.Count())
-		for i, n := range all.Numbers {
-			d := float64(n-s.Min.N) - s.Excess
-			s.Squares += d * d * float64(counts[i])
-		}
+		s.Squares = squares
 	default:
 		distances := make([]float64, len(counts))
 		for i, text := range all.Texts {

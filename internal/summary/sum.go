@@ -29,26 +29,28 @@ func (s *Sum) addInteger(other Sum) {
 	s[2] += other[2] + carry
 }
 
-// addReal is Knuth's two-sum.
 func (s *Sum) addReal(x float64) {
-	before := math.Float64frombits(s[0])
+	total, lost := twoSum(math.Float64frombits(s[0]), math.Float64frombits(s[1]), x)
+	s[0], s[1] = math.Float64bits(total), math.Float64bits(lost)
+}
+
+// twoSum is Knuth's: it adds x to a total, and what rounding takes from that to lost.
+func twoSum(before, lost, x float64) (_, _ float64) {
 	total := before + x
 	taken := total - before
-	lost := (before - (total - taken)) + (x - taken)
-	s[0], s[1] = math.Float64bits(total), math.Float64bits(math.Float64frombits(s[1])+lost)
+	return total, lost + ((before - (total - taken)) + (x - taken))
 }
 
 // sumOrdinals adds up narrow integers, whose ordinals are 2^63 too large if they are signed.
 func sumOrdinals(t types.Type, ordinals []uint64, counts []int64) (s Sum) {
-	var rows uint64
-	for i, n := range ordinals {
-		high, low := bits.Mul64(n, uint64(counts[i]))
-		var carry uint64
-		s[0], carry = bits.Add64(s[0], low, 0)
-		s[1] += high + carry
-		rows += uint64(counts[i])
+	var rows, lows, highs, carry uint64
+	for i, count := range counts[:len(ordinals)] {
+		high, low := bits.Mul64(ordinals[i], uint64(count))
+		lows, carry = bits.Add64(lows, low, 0)
+		highs, _ = bits.Add64(highs, high, carry)
+		rows += uint64(count)
 	}
-	if t.ID != types.UBigInt {
+	if s[0], s[1] = lows, highs; t.ID != types.UBigInt {
 		s.addInteger(Sum{rows << 63, uint64(-int64(rows) >> 1), uint64(-int64(rows) >> 63)})
 	}
 	return s
