@@ -40,7 +40,8 @@ func ServeWrappedIfChild(wrap func(store.Store) store.Store) {
 		if err := json.Unmarshal(encoded, &setup); err != nil {
 			return nil, err
 		}
-		runtime.GOMAXPROCS(setup.Limits.Threads)
+		// Tasks keep to their threads. With one to spare, the runtime does not wake up to take it from each call into C.
+		runtime.GOMAXPROCS(setup.Limits.Threads + 1)
 		// The rest is for DuckDB, whose memory Go does not see.
 		debug.SetMemoryLimit(max(setup.Limits.MemoryBytes*85/100, 64<<20))
 		// The heap is a few large arrays with no pointers, so collecting is cheap and fresh pages are not.

@@ -7,23 +7,16 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/DataDog/zstd"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/squeeze"
 )
 
-const (
-	// The thorough level finds the short repeats in decimal doubles, at nearly twice the cost.
-	uncompressed, quickLevel, thoroughLevel = 0, 1, 3
-	worthThorough                           = 0.15
-	// An encoding, and compression, must save these shares to be worth their slower reading.
-	worthwhile, worthCompressing = 0.05, 0.12
-	// A choice is measured again after this many chunks.
-	chunksPerTrial = 48
-)
+// The pages of a chunk. Only the dictionary's encoding has the first.
+const dictionaryPage, dataPage = 0, 1
 
 // Chunk is one leaf of one row group, ready to be written.
 type Chunk struct {
@@ -48,27 +41,19 @@ func (c Chunk) FooterSize() int64 {
 
 // Encoder turns values into chunks. It holds buffers, so each goroutine has its own.
 type Encoder struct {
-	zstd    zstd.Ctx
-	choices map[*node]*choice
-	shreds  shreds
-	tally   rows.Tally
+	compressor *squeeze.Compressor
+	choices    map[*node]*choice
+	shreds     shreds
+	tally      rows.Tally
 
-	levels, page, plain, packed, compressed, chunk []byte
-	offsets                                        []uint32
-}
-
-// choice is the encoding and level of zstd that came out smallest when a leaf was last measured.
-type choice struct {
-	encoding int32
-	level    int
-	// variety is the share of values that were distinct then.
-	variety float64
-	uses    int
+	pages                                    [2][]byte
+	levels, plain, packed, compressed, chunk []byte
+	offsets                                  []uint32
 }
 
 // NewEncoder returns an encoder for any schema.
 func NewEncoder() *Encoder {
-	return &Encoder{zstd: zstd.NewCtx(), choices: map[*node]*choice{}}
+	return &Encoder{compressor: squeeze.New(), choices: map[*node]*choice{}}
 }
 
 // Encode makes a row group's chunks for one column, given its values that are not NULL, their
@@ -87,13 +72,16 @@ func (e *Encoder) Encode(s *Schema, column int, values *rows.Vector, tally *rows
 func (e *Encoder) EncodeBlobs(s *Schema, column int, values *rows.Vector) (Chunk, error) {
 	const tooShortToCompress = 128
 	e.levels = e.levels[:0]
-	level := quickLevel
+	// Their reader checks the page's CRC, so a short one needs no frame.
 	if values.TextBytes() < tooShortToCompress {
-		level = uncompressed
+		return e.encodeAs(s.columns[column], &choice{encoding: encodingPlain}, codecNone, values, nil, values.Len)
 	}
-	return e.encodeAs(s.columns[column], encodingPlain, level, values, nil, values.Len)
+	return e.encodeAs(s.columns[column], plainly, codecZstd, values, nil, values.Len)
 }
 
+var plainly = &choice{encoding: encodingPlain, methods: [2]squeeze.Method{dataPage: squeeze.Quick}}
+
+// encodeLeaf makes every page a zstd frame, even one that does not compress: DuckDB ignores a page's CRC, but zstd checks its own.
 func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally, definitions, repetitions []byte) (Chunk, error) {
 	if err := checkIntervals(leaf, values); err != nil {
 		return Chunk{}, err
@@ -106,59 +94,20 @@ func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally,
 		return Chunk{}, err
 	}
 	if values.Len == 0 {
-		return e.encodeAs(leaf, encodingPlain, quickLevel, values, tally, len(definitions))
+		return e.encodeAs(leaf, plainly, codecZstd, values, tally, len(definitions))
 	}
 	variety := float64(tally.Values.Len()) / float64(values.Len)
-	if c := e.choices[leaf]; c != nil && c.uses < chunksPerTrial && math.Abs(variety-c.variety) < 0.2 {
-		c.uses++
-		return e.encodeAs(leaf, c.encoding, c.level, values, tally, len(definitions))
-	}
-
-	var best Chunk
-	chosen := &choice{variety: variety, level: quickLevel}
-	for _, encoding := range candidates(leaf, variety) {
-		chunk, err := e.encodeAs(leaf, encoding, quickLevel, values, tally, len(definitions))
-		if err != nil {
+	c := e.choices[leaf]
+	if !c.suits(variety) {
+		var err error
+		if c, err = e.choose(leaf, variety, values, tally); err != nil {
 			return Chunk{}, err
 		}
-		if best.data == nil || float64(chunk.Size()) < (1-worthwhile)*float64(best.Size()) {
-			best, chosen.encoding = chunk, encoding
-		}
+		e.choices[leaf] = c
 	}
-	if float64(best.Size()) > (1-worthCompressing)*float64(best.metadata.Uncompressed) {
-		chosen.level = uncompressed
-	} else if chosen.encoding != encodingDictionary {
-		chunk, err := e.encodeAs(leaf, chosen.encoding, thoroughLevel, values, tally, len(definitions))
-		if err != nil {
-			return Chunk{}, err
-		}
-		if float64(chunk.Size()) < (1-worthThorough)*float64(best.Size()) {
-			best, chosen.level = chunk, thoroughLevel
-		}
-	}
-	e.choices[leaf] = chosen
-	return best, nil
-}
-
-// candidates lists a leaf's encodings, from the quickest to read.
-func candidates(leaf *node, variety float64) []int32 {
-	all := []int32{encodingDictionary, encodingPlain}
-	switch leaf.physical {
-	case physicalBoolean:
-		return all[1:]
-	case physicalInt32, physicalInt64:
-		all = append(all, encodingDelta)
-	case physicalBytes:
-		all = append(all, encodingDeltaLength, encodingDeltaPrefix)
-	}
-	switch {
-	case variety > 0.8:
-		return all[1:]
-	case variety < 0.02:
-		// Engines filter and group a small dictionary far faster than anything else.
-		return all[:1]
-	}
-	return all
+	chunk, err := e.encodeAs(leaf, c, codecZstd, values, tally, len(definitions))
+	c.used(float64(chunk.Size()) / float64(values.Len))
+	return chunk, err
 }
 
 func (e *Encoder) appendLevels(levels []byte, highest byte) (err error) {
@@ -170,54 +119,57 @@ func (e *Encoder) appendLevels(levels []byte, highest byte) (err error) {
 	return err
 }
 
-// encodeAs writes one data page, after the levels that are in e.levels.
-func (e *Encoder) encodeAs(leaf *node, encoding int32, level int, values *rows.Vector, tally *rows.Tally, entries int) (Chunk, error) {
-	m := columnMetadata{Physical: leaf.physical, Encodings: []int32{encodingRLE, encoding}, Path: leaf.path, Codec: codecZstd, Values: int64(entries)}
-	if level == uncompressed {
-		m.Codec = codecNone
-	}
-	e.chunk = e.chunk[:0]
-	var err error
+// fillPages encodes the values, after the levels that are in e.levels.
+func (e *Encoder) fillPages(leaf *node, encoding int32, values *rows.Vector, tally *rows.Tally) (err error) {
+	dictionary, data := e.pages[dictionaryPage][:0], append(e.pages[dataPage][:0], e.levels...)
 	if encoding == encodingDictionary {
-		e.page = e.page[:0]
 		if values.Narrow {
-			e.page = appendNumbers(e.page, leaf, tally.Values.Numbers)
+			dictionary = appendNumbers(dictionary, leaf, tally.Values.Numbers)
 		}
 		for _, text := range tally.Values.Texts {
-			e.page = appendText(e.page, leaf, text)
+			dictionary = appendText(dictionary, leaf, text)
 		}
-		if err := e.appendPage(&m, level, pageHeader{Type: pageDictionary, Dictionary: &dictionaryHeader{int32(tally.Values.Len()), encodingPlain}}); err != nil {
-			return Chunk{}, err
-		}
-		m.Encodings, m.DictionaryOffset, m.DataOffset = append(m.Encodings, encodingPlain), new(int64), int64(len(e.chunk))
 		width := max(1, bits.Len(uint(tally.Values.Len()-1)))
 		e.packed, err = (&rle.Encoding{BitWidth: width}).EncodeInt32(e.packed, tally.Codes)
-		e.page = append(append(append(e.page[:0], e.levels...), byte(width)), e.packed...)
+		data = append(append(data, byte(width)), e.packed...)
 	} else {
-		e.page, err = e.appendValues(append(e.page[:0], e.levels...), leaf, encoding, values)
+		data, err = e.appendValues(data, leaf, encoding, values)
+	}
+	if e.pages = [2][]byte{dictionary, data}; squeeze.Bound(max(len(dictionary), len(data))) > math.MaxInt32 {
+		return errs.New(errs.LimitExceeded, "column %q holds over 2 GB in one cell", leaf.path[0])
+	}
+	return err
+}
+
+// encodeAs writes a chunk with one data page.
+func (e *Encoder) encodeAs(leaf *node, c *choice, codec int32, values *rows.Vector, tally *rows.Tally, entries int) (Chunk, error) {
+	m := columnMetadata{Physical: leaf.physical, Encodings: []int32{encodingRLE, c.encoding}, Path: leaf.path, Codec: codec, Values: int64(entries)}
+	e.chunk = e.chunk[:0]
+	err := e.fillPages(leaf, c.encoding, values, tally)
+	if err == nil && c.encoding == encodingDictionary {
+		err = e.appendPage(&m, dictionaryPage, c, pageHeader{Type: pageDictionary, Dictionary: &dictionaryHeader{int32(tally.Values.Len()), encodingPlain}})
+		m.Encodings, m.DictionaryOffset, m.DataOffset = append(m.Encodings, encodingPlain), new(int64), int64(len(e.chunk))
 	}
 	if err == nil {
-		err = e.appendPage(&m, level, pageHeader{Type: pageData, Data: &dataHeader{int32(entries), encoding, encodingRLE, encodingRLE}})
+		err = e.appendPage(&m, dataPage, c, pageHeader{Type: pageData, Data: &dataHeader{int32(entries), c.encoding, encodingRLE, encodingRLE}})
 	}
 	m.Compressed = int64(len(e.chunk))
 	return Chunk{data: slices.Clone(e.chunk), metadata: m}, err
 }
 
-// appendPage adds e.page to e.chunk.
-func (e *Encoder) appendPage(m *columnMetadata, level int, header pageHeader) (err error) {
-	body := e.page
-	if zstd.CompressBound(len(body)) > math.MaxInt32 {
-		return errs.New(errs.LimitExceeded, "column %q holds over 2 GB in one cell", m.Path[0])
-	}
+// appendPage adds one of e.pages to e.chunk.
+func (e *Encoder) appendPage(m *columnMetadata, page int, c *choice, header pageHeader) (err error) {
+	body := e.pages[page]
+	header.Uncompressed = int32(len(body))
 	if m.Codec == codecZstd {
-		e.compressed = rows.Sized(e.compressed, zstd.CompressBound(len(body)))
-		if body, err = e.zstd.CompressLevel(e.compressed, body, level); err != nil {
+		if e.compressed, err = e.compressor.Append(e.compressed[:0], body, c.methods[page]); err != nil {
 			return err
 		}
+		body = e.compressed
 	}
-	header.Uncompressed, header.Compressed, header.CRC = int32(len(e.page)), int32(len(body)), int32(crc32.ChecksumIEEE(body))
+	header.Compressed, header.CRC = int32(len(body)), int32(crc32.ChecksumIEEE(body))
 	encoded, err := thrift.Marshal(compact, &header)
 	e.chunk = append(append(e.chunk, encoded...), body...)
-	m.Uncompressed += int64(len(encoded) + len(e.page))
+	m.Uncompressed += int64(len(encoded)) + int64(header.Uncompressed)
 	return err
 }
