@@ -18,7 +18,7 @@ import (
 const (
 	sampling   = "sample"
 	scattering = "scatter"
-	gathering  = "gather"
+	gathering  = job.Gathering
 	merging    = "merge"
 	committing = "commit"
 )

@@ -78,7 +78,7 @@ func (m *member) perform(ctx context.Context, a assignment) (answer, error) {
 	next, err := m.attempt(ctx, a.Task, func(now float64) { fraction.Store(math.Float64bits(now)) })
 	if count(err); err == nil {
 		logger.Info("task done", "took", time.Since(started).Round(time.Millisecond))
-		return answer{Stage: next}, nil
+		return answer{Stage: next, Reserved: m.reservations(ctx, next)}, nil
 	}
 	// An attempt that has outlived its task fails for want of its files, which is no news.
 	beat()

@@ -64,8 +64,12 @@ func open(t *testing.T, config Config) *fixture {
 
 // addExecutor returns the function that makes it leave.
 func (f *fixture) addExecutor(run func(context.Context, job.Task) (job.Stage, error)) (leave func()) {
+	return f.addExecutorWith(0, run)
+}
+
+func (f *fixture) addExecutorWith(gpus int, run func(context.Context, job.Task) (job.Stage, error)) (leave func()) {
 	f.executors++
-	self := Executor{Name: fmt.Sprint("e", f.executors), Threads: 1}
+	self := Executor{Name: fmt.Sprint("e", f.executors), Threads: 1, GPUs: gpus}
 	ctx, cancel := context.WithCancel(context.Background())
 	var working sync.WaitGroup
 	working.Go(func() {

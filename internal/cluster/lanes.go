@@ -32,6 +32,8 @@ type lane struct {
 	First  int       `json:"first"`
 	Stride int       `json:"stride"`
 	Tasks  int       `json:"tasks"`
+	// Reserved is the order's.
+	Reserved int `json:"reserved,omitempty"`
 	// Shape has the lane's share of the window.
 	Shape shape `json:"shape"`
 }
@@ -67,16 +69,19 @@ func (l lane) deal(ctx workflow.Context, p *pending) {
 
 // feed names each activity by its place in the lane, from which an onlooker can tell how many are left.
 func (l lane) feed(ctx workflow.Context, p *pending) {
-	var queue func(place int)
-	queue = func(place int) {
-		task := job.Task{Stage: l.Stage, Step: job.Run, Number: l.First + place*l.Stride}
-		p.add(ctx, l.queue(ctx, task, strconv.Itoa(place)), func() { queue(place) })
+	var queue func(place int, again bool)
+	queue = func(place int, again bool) {
+		task, offer := job.Task{Stage: l.Stage, Step: job.Run, Number: l.First + place*l.Stride}, l.queue
+		if task.Number < l.Reserved && !again {
+			offer = l.reserve
+		}
+		p.add(ctx, offer(ctx, task, strconv.Itoa(place)), func() { queue(place, true) })
 	}
 	for place := range l.Tasks {
 		if p.waitUntilBelow(ctx, l.Shape.Window); ctx.Err() != nil {
 			return
 		}
-		queue(place)
+		queue(place, false)
 	}
 	if workflow.GetInfo(ctx).WorkflowType.Name == laneWorkflow {
 		p.fail(workflow.UpsertMemo(ctx, board{}.memo()))

@@ -29,6 +29,8 @@ type member struct {
 	running atomic.Int32
 	// streak counts the attempts that have failed since one went well.
 	streak atomic.Int32
+	// turn is for stepInTurn.
+	turn chan struct{}
 }
 
 // Work takes tasks, one at a time, until ctx ends. It then hands back the one that it has.
@@ -41,12 +43,15 @@ func (c *Cluster) Work(ctx context.Context, self Executor, run Runner) error {
 	}
 	// The SDK would otherwise read and hash the whole program.
 	worker.SetBinaryChecksum(fmt.Sprint("weft-v", job.Protocol))
-	m := &member{Cluster: c, self: self, run: run}
+	m := &member{Cluster: c, self: self, run: run, turn: make(chan struct{}, 1)}
 	ctx, leave := context.WithCancel(ctx)
 	var duties sync.WaitGroup
 	defer duties.Wait()
 	defer leave()
 	queues := []string{c.queue(), c.queue() + abandonSuffix}
+	if self.GPUs > 0 {
+		queues = append(queues, c.queue()+gpuSuffix)
+	}
 	fatal := make(chan error, len(queues))
 	for _, queue := range queues {
 		w := m.newWorker(queue, func(err error) { fatal <- err; leave() })
@@ -94,7 +99,11 @@ func (m *member) newWorker(queue string, onFatal func(error)) worker.Worker {
 	if queue == m.queue() {
 		registerWorkflows(w)
 	}
-	w.RegisterActivityWithOptions(m.step, activity.RegisterOptions{Name: stepActivity})
+	step := m.step
+	if m.self.GPUs > 0 && queue != m.queue()+abandonSuffix {
+		step = m.stepInTurn
+	}
+	w.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: stepActivity})
 	return w
 }
 

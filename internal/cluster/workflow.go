@@ -49,6 +49,8 @@ type order struct {
 	terms
 	Shape shape     `json:"shape"`
 	Stage job.Stage `json:"stage"`
+	// Reserved is how many of the stage's tasks, from the first, go to executors with GPUs.
+	Reserved int `json:"reserved,omitempty"`
 	// Notices are those of the earlier stages.
 	Notices []string `json:"notices,omitempty"`
 }
@@ -62,7 +64,9 @@ type assignment struct {
 // answer is the result of an activity.
 type answer struct {
 	Stage job.Stage `json:"stage,omitzero"`
-	// HandedBack means that the executor is leaving. It is no failure, so it uses up no attempt.
+	// Reserved becomes that of the order.
+	Reserved int `json:"reserved,omitempty"`
+	// HandedBack means that the executor is leaving or busy. It is no failure, so it uses up no attempt.
 	HandedBack bool `json:"handed_back,omitempty"`
 }
 
@@ -88,41 +92,52 @@ func runJob(ctx workflow.Context, o order) error {
 		next, err := o.runStage(ctx)
 		if err != nil {
 			settled, _ := workflow.NewDisconnectedContext(ctx)
-			if next, _ = o.runStep(settled, job.Abandon); !next.Done {
+			if next, _ = o.runStep(settled, job.Abandon); !next.Stage.Done {
 				// A step that is cancelled ends with an error of its own.
 				return cmp.Or(ctx.Err(), err)
 			}
 		}
-		o.Stage = next
+		o.Stage, o.Reserved = next.Stage, next.Reserved
 		// A request to cancel would not carry over to the fresh history.
-		if info := workflow.GetInfo(ctx); !next.Done && ctx.Err() == nil && (info.GetCurrentHistoryLength() > o.Shape.RenewAfter || info.GetContinueAsNewSuggested()) {
+		if info := workflow.GetInfo(ctx); !o.Stage.Done && ctx.Err() == nil && (info.GetCurrentHistoryLength() > o.Shape.RenewAfter || info.GetContinueAsNewSuggested()) {
 			return workflow.NewContinueAsNewError(ctx, jobWorkflow, o)
 		}
 	}
 }
 
-func (o order) runStage(ctx workflow.Context) (job.Stage, error) {
-	all := lane{terms: o.terms, Stage: o.Stage, Stride: 1, Tasks: o.Stage.Tasks, Shape: o.Shape}
+func (o order) runStage(ctx workflow.Context) (answer, error) {
+	all := lane{terms: o.terms, Stage: o.Stage, Stride: 1, Tasks: o.Stage.Tasks, Reserved: o.Reserved, Shape: o.Shape}
 	if err := runLane(ctx, all); err != nil {
-		return job.Stage{}, err
+		return answer{}, err
 	}
 	return o.runStep(ctx, job.Close)
 }
 
-func (o order) runStep(ctx workflow.Context, step job.Step) (job.Stage, error) {
+func (o order) runStep(ctx workflow.Context, step job.Step) (answer, error) {
 	for ctx.Err() == nil {
 		var a answer
 		err := o.queue(ctx, job.Task{Stage: o.Stage, Step: step}, string(step)).Get(ctx, &a)
 		if err != nil || !a.HandedBack {
-			return a.Stage, verdict(err, o.Stage)
+			return a, verdict(err, o.Stage)
 		}
 	}
-	return job.Stage{}, ctx.Err()
+	return answer{}, ctx.Err()
 }
 
-// queue offers a step to the executors. It is the one place that chooses a step's task queue.
+// queue offers a step to all executors.
 func (t terms) queue(ctx workflow.Context, task job.Task, id string) workflow.Future {
-	options := workflow.ActivityOptions{
+	options := t.options(id)
+	switch task.Step {
+	case job.Close:
+		options.Priority.PriorityKey = urgent
+	case job.Abandon:
+		options.TaskQueue, options.RetryPolicy.MaximumAttempts = workflow.GetInfo(ctx).TaskQueueName+abandonSuffix, abandonAttempts
+	}
+	return t.execute(ctx, options, task)
+}
+
+func (t terms) options(id string) workflow.ActivityOptions {
+	return workflow.ActivityOptions{
 		ActivityID:          id,
 		StartToCloseTimeout: longestStep,
 		HeartbeatTimeout:    t.HeartbeatTimeout,
@@ -133,12 +148,9 @@ func (t terms) queue(ctx workflow.Context, task job.Task, id string) workflow.Fu
 		},
 		Priority: temporal.Priority{FairnessKey: strconv.FormatInt(t.Job, 10)},
 	}
-	switch task.Step {
-	case job.Close:
-		options.Priority.PriorityKey = urgent
-	case job.Abandon:
-		options.TaskQueue, options.RetryPolicy.MaximumAttempts = workflow.GetInfo(ctx).TaskQueueName+abandonSuffix, abandonAttempts
-	}
+}
+
+func (t terms) execute(ctx workflow.Context, options workflow.ActivityOptions, task job.Task) workflow.Future {
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), stepActivity, assignment{t, task})
 }
 

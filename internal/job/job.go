@@ -13,6 +13,9 @@ import (
 // Protocol changes when a task, or a file that tasks share, does. Servers and executors must agree on it.
 const Protocol = 1
 
+// Gathering is the phase whose tasks can use a GPU.
+const Gathering = "gather"
+
 // Target is the version that a job makes.
 type Target struct {
 	Name    manifest.Name `json:"name"`
