@@ -3,7 +3,9 @@ package datasets
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -26,8 +28,14 @@ func Definition(m *manifest.Manifest) string {
 		subject = fmt.Sprintf("DATASET %s AS (%s)", name, m.Source.Query)
 	}
 	var options []string
-	if m.Source.Format != source.Parquet {
+	if cmp.Or(m.Source.Format, source.Parquet) != source.Parquet {
 		options = append(options, "format = "+types.QuoteText(m.Source.Format))
+	}
+	if len(m.Source.Types) > 0 {
+		options = append(options, "types = "+types.QuoteText(spellTypes(m.Source.Types)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Source.Options)) {
+		options = append(options, quoteName(name)+" = "+types.QuoteText(m.Source.Options[name]))
 	}
 	if m.Structure == nil {
 		return "CREATE " + subject + withClause(options)

@@ -153,7 +153,7 @@ func (s *Service) replaceIndexed(ctx context.Context, statement *sql.CreateDatas
 		if statement.Query != nil {
 			draft, err = s.draftOwned(ctx, conn, statement, caller.Export)
 		} else {
-			draft, err = s.draft(ctx, conn, statement.Name, statement.Location, options.format)
+			draft, err = s.draft(ctx, conn, statement.Name, statement.Location, options, manifest.Source{}, caller)
 		}
 		if err == nil {
 			s.keepIndexes(draft, caller)

@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,8 +23,8 @@ const (
 )
 
 var (
-	createOptions    = []string{"format"}
-	structureOptions = []string{"format", "partition_size", "row_group_size", "time_grain", "time_zone", "wait"}
+	createOptions    = []string{"format", "types"}
+	structureOptions = []string{"format", "types", "partition_size", "row_group_size", "time_grain", "time_zone", "wait"}
 
 	sizeSyntax = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?)?(?:b|bytes?)?$`)
 	// sizeUnits go up by 1024, as PostgreSQL's do.
@@ -37,7 +38,11 @@ type options struct {
 	// format and grain are empty, and zone nil, if not given.
 	format, grain string
 	zone          *time.Location
-	missing       missing
+	// types is nil if not given.
+	types []types.Column
+	// reader has a text format's options.
+	reader  map[string]string
+	missing missing
 }
 
 // Waits reports whether a statement lasts as long as its job. One that does not returns the job's id.
@@ -71,6 +76,10 @@ func (o *options) set(option sql.Option) *errs.Error {
 	case "format":
 		o.format = value
 		return source.CheckFormat(value)
+	case "types":
+		var err *errs.Error
+		o.types, err = parseTypes(option.Value)
+		return err
 	case "partition_size":
 		bytes := parseSize(value)
 		if bytes < minPartitionBytes || bytes > maxPartitionBytes {
@@ -106,8 +115,24 @@ func (o *options) set(option sql.Option) *errs.Error {
 	return nil
 }
 
-// checkFormat refuses a format other than the draft's, which can only be for rows from a query.
+// forSource says how to read a source. What the statement leaves out stays as it is in kept.
+func (o *options) forSource(kept manifest.Source) *source.Options {
+	merged := &source.Options{Format: cmp.Or(o.format, kept.Format), Types: o.types, Reader: o.reader}
+	if o.types == nil {
+		merged.Types = kept.Types
+	}
+	if len(kept.Options) > 0 && merged.Format == kept.Format {
+		merged.Reader = maps.Clone(kept.Options)
+		maps.Copy(merged.Reader, o.reader)
+	}
+	return merged
+}
+
+// checkFormat refuses the options of a source's files for rows from a query.
 func (o *options) checkFormat(draft *manifest.Manifest) error {
+	if (draft.Source.Owned() || draft.Source.Location == "") && len(o.types) > 0 {
+		return errs.New(errs.InvalidParameter, "the option types is for files, not for the rows of a query").WithHint("Cast the columns in the query.")
+	}
 	if o.format != "" && o.format != cmp.Or(draft.Source.Format, source.Parquet) {
 		return errs.New(errs.InvalidParameter, "the rows of a query are kept as Parquet, not as %s", o.format).WithHint("Leave out the option format.")
 	}

@@ -88,6 +88,6 @@ func (s *Service) refresh(ctx context.Context, conn *duck.Conn, draft *manifest.
 // relist lists a version's source again, opening only the files that are new to it, and gives it the columns that they need.
 func (s *Service) relist(ctx context.Context, conn *duck.Conn, m *manifest.Manifest, caller Caller) (listed []manifest.SourceFile, err error) {
 	previous := *m
-	m.Source, m.Columns, listed, err = source.Discover(ctx, conn, previous.Source.Location, &source.Options{Allowed: s.allowed, Format: previous.Source.Format})
+	m.Source, m.Columns, listed, err = source.Discover(ctx, conn, previous.Source.Location, &source.Options{Allowed: s.allowed, Previous: &previous, Notice: caller.notify})
 	return listed, err
 }

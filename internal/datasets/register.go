@@ -16,6 +16,9 @@ import (
 // Create registers a source as a dataset with no layouts.
 func (s *Service) Create(ctx context.Context, statement *sql.CreateDataset, caller Caller) error {
 	options, err := parseOptions(statement.Options, createOptions)
+	if err == nil && statement.Query != nil {
+		err = options.checkFormat(&manifest.Manifest{})
+	}
 	if err != nil {
 		return err
 	}
@@ -41,7 +44,7 @@ func (s *Service) Create(ctx context.Context, statement *sql.CreateDataset, call
 		if statement.Query != nil {
 			return s.createOwned(ctx, conn, statement, caller.Export)
 		}
-		draft, err := s.draft(ctx, conn, statement.Name, statement.Location, options.format)
+		draft, err := s.draft(ctx, conn, statement.Name, statement.Location, options, manifest.Source{}, caller)
 		if err != nil {
 			return err
 		}
@@ -105,14 +108,20 @@ func (s *Service) change(ctx context.Context, name manifest.Name, apply func(con
 	return c.explain(err)
 }
 
-// draft lists a source as the dataset's next version. An empty format is told from the files.
-func (s *Service) draft(ctx context.Context, conn *duck.Conn, name manifest.Name, location, format string) (*manifest.Manifest, error) {
+// draft lists a source as the dataset's next version. It is read as kept was, but for what the options say.
+func (s *Service) draft(ctx context.Context, conn *duck.Conn, name manifest.Name, location string, options options, kept manifest.Source, caller Caller,
+) (*manifest.Manifest, error) {
 	draft, err := s.catalog.Draft(name)
 	if err != nil {
 		return nil, err
 	}
 	draft.Segments = make([]manifest.Segment, 1)
-	draft.Source, draft.Columns, draft.Segments[0].Files, err = source.Discover(ctx, conn, location, &source.Options{Format: format, Allowed: s.allowed})
+	reading := options.forSource(kept)
+	reading.Allowed, reading.Notice = s.allowed, caller.notify
+	draft.Source, draft.Columns, draft.Segments[0].Files, err = source.Discover(ctx, conn, location, reading)
+	if err == nil {
+		err = source.CheckTypes(draft.Source, draft.Segments[0].Files, options.types)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -109,14 +109,14 @@ func (s *Service) draftToStructure(ctx context.Context, conn *duck.Conn, stateme
 	latest, err = s.catalog.Get(statement.Name)
 	switch {
 	case statement.Location != "":
-		draft, err = s.draft(ctx, conn, statement.Name, statement.Location, options.format)
+		draft, err = s.draft(ctx, conn, statement.Name, statement.Location, options, manifest.Source{}, caller)
 	case err != nil:
 	case latest == nil:
 		err = noSuchDataset(statement.Name).WithHint("Add FROM 'location' to create it.")
 	case latest.Source.Owned():
 		draft, err = s.draftAgain(ctx, conn, latest)
 	default:
-		draft, err = s.draft(ctx, conn, statement.Name, latest.Source.Location, cmp.Or(options.format, latest.Source.Format))
+		draft, err = s.draft(ctx, conn, statement.Name, latest.Source.Location, options, latest.Source, caller)
 	}
 	if err == nil {
 		err = define(ctx, conn, draft, statement, options, caller)

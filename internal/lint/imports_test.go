@@ -36,7 +36,7 @@ var mayImport = map[string][]string{
 	"functions/plugin": {},
 
 	"internal/lower":    {"sql"},
-	"internal/datasets": {"executor", "planner", "catalog", "sql"},
+	"internal/datasets": {"internal/lower", "executor", "planner", "catalog", "sql"},
 	"internal/engine":   {"internal/datasets", "internal/lower", "executor", "functions", "planner", "catalog", "sql", "pgwire"},
 	"internal/cli":      {"internal/engine", "internal/datasets", "executor", "sql", "pgwire"},
 	"internal/bench":    {"catalog"},

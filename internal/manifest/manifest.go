@@ -61,6 +61,8 @@ type Source struct {
 	Types []types.Column `json:"types,omitempty"`
 	// Options are a text format's reader options, as they were given.
 	Options map[string]string `json:"options,omitempty"`
+	// Shapes has the columns that the files hold, under the names that they give as their Shape.
+	Shapes map[string][]types.Column `json:"shapes,omitempty"`
 	// Query is what the rows came from, if not from files of the user's. The source is then in the store:
 	// the query's result as it was written, or once the dataset is structured, its first layout.
 	Query string `json:"query,omitempty"`
@@ -85,6 +87,8 @@ type SourceFile struct {
 	GroupOffsets []int64 `json:"group_offsets,omitempty"`
 	// BlockBytes is how much to read of an Avro block of unknown size. Most of the file's blocks are no longer.
 	BlockBytes int64 `json:"block_bytes,omitempty"`
+	// Shape names the file's own columns in Source.Shapes. If it is not there, they are the dataset's.
+	Shape string `json:"shape,omitempty"`
 	// Kept marks a file that has gone, and whose rows are now only in the layouts.
 	Kept bool `json:"kept,omitempty"`
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/types"
 )
 
 const (
@@ -127,7 +128,9 @@ func (f *flow) confirm(p *piece) error {
 func (f *flow) readKeys(path string) (keys *duck.Block, err error) {
 	values := make([]string, len(f.keys))
 	for i, key := range f.keys {
-		values[i] = source.HiveSQL(path, key)
+		if values[i] = types.QuoteText(path); key.Name != f.pathColumn {
+			values[i] = source.HiveSQL(path, key)
+		}
 	}
 	return keys, f.readers.read(f.ctx, reading{query: "SELECT " + strings.Join(values, ", "), columns: f.keys, small: true}, func(b *duck.Block) error {
 		keys = b

@@ -27,6 +27,9 @@ type Request struct {
 	Positions []string
 	// Then is what the caller will read next, with the same columns. It is fetched while this is read.
 	Then []File
+
+	// pathColumn, if set, names one more column, which has the path of each row's file.
+	pathColumn string
 }
 
 // File is some rows of one file.
@@ -99,7 +102,8 @@ func IsPlain(m *manifest.Manifest, file manifest.SourceFile) bool {
 }
 
 func (r *Request) isPlain() bool {
-	return r.Positions == nil && r.decoder() == nil && !slices.ContainsFunc(r.Files, func(f File) bool {
-		return f.isRemote() || len(f.Picks) > 0 || f.Groups != nil && !source.Splittable(r.Manifest.Columns)
+	return r.Positions == nil && r.pathColumn == "" && r.decoder() == nil && !slices.ContainsFunc(r.Files, func(f File) bool {
+		return f.isRemote() || len(f.Picks) > 0 || f.Groups != nil && !source.Splittable(r.Manifest.Columns) ||
+			!r.Stored && !source.DuckDBReadsKeys(r.Manifest, f.Path)
 	})
 }

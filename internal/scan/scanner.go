@@ -72,13 +72,21 @@ func (s *Scanner) Close() {
 // Input reads bytes of a source's file through the cache.
 func (s *Scanner) Input(file manifest.SourceFile) format.Input { return s.cache.Input(stateOf(file)) }
 
-// Open returns a SELECT of all the dataset's columns, and then of any positions, in the order of the files. It works
+// Open returns a SELECT of all the dataset's columns, and then of any positions, in the order of the files if they are alike. It works
 // on conn until release is called. Nothing is read until it runs, and what it then asks of S3 counts on ctx's meters.
 func (s *Scanner) Open(ctx context.Context, conn *duck.Conn, r Request) (query string, release func()) {
 	if r.Built != nil {
 		return s.openDrifted(ctx, conn, r)
 	}
 	r.Files = slices.DeleteFunc(slices.Clone(r.Files), File.isEmpty)
+	if shapes := r.shapes(); shapes != nil {
+		return s.openShapes(ctx, conn, r, shapes)
+	}
+	return s.openAlike(ctx, conn, r)
+}
+
+// openAlike is for files that hold the request's columns as they are.
+func (s *Scanner) openAlike(ctx context.Context, conn *duck.Conn, r Request) (query string, release func()) {
 	if r.isPlain() && s.vouchesFor(ctx, &r) {
 		return r.plainSQL(), func() {}
 	}
@@ -90,6 +98,9 @@ func (s *Scanner) Open(ctx context.Context, conn *duck.Conn, r Request) (query s
 	}
 	for _, name := range r.Positions {
 		selected = append(selected, types.QuoteName(name))
+	}
+	if r.pathColumn != "" {
+		selected = append(selected, r.pathColumn)
 	}
 	return "SELECT " + strings.Join(selected, ", ") + " FROM " + from, release
 }
@@ -144,6 +155,9 @@ func newTable(s *Scanner, r Request) *table {
 		} else {
 			t.columns = append(t.columns, c)
 		}
+	}
+	if r.pathColumn != "" {
+		keys = append(keys, types.Column{Name: r.pathColumn, Type: types.Of(types.Varchar)})
 	}
 	t.inFiles, t.inPath, t.columns = len(t.columns), len(keys), append(t.columns, keys...)
 	for _, name := range r.Positions {

@@ -54,7 +54,7 @@ func startInBucket(ctx context.Context, location string, allowed func(string) er
 	case errors.Is(statErr, fs.ErrPermission) && len(pattern) == 0:
 		return nil, nil, statErr
 	}
-	return nil, nil, errs.New(errs.UndefinedFile, "location %q does not exist", location).
+	return nil, nil, errs.New(errs.UndefinedFile, "location %q %w", location, errNoLocation).
 		WithHint("Name a whole key or folder, not the start of one, or end the name with a star. Keys are not escaped.")
 }
 

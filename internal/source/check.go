@@ -42,12 +42,13 @@ func Check(ctx context.Context, listed []manifest.SourceFile) error {
 
 // Explain gives the next step for a source file that has changed or gone. Any other error stays as it is.
 func Explain(path string, err error) error {
-	const hint = "Run STRUCTURE DATASET or CREATE OR REPLACE DATASET to take in the source as it is now."
 	switch {
 	case isAbsent(err):
-		return errs.New(errs.UndefinedFile, "source file %q has gone since it was listed", path).WithHint(hint)
+		return errs.New(errs.UndefinedFile, "source file %q has gone since it was listed", path).
+			WithHint("Put it back, or run REFRESH DATASET with the option missing = 'drop' or 'keep'.")
 	case errors.Is(err, files.ErrChanged):
-		return errs.New(errs.WrongState, "source file %q %w since it was listed", path, files.ErrChanged).WithHint(hint)
+		return errs.New(errs.WrongState, "source file %q %w since it was listed", path, files.ErrChanged).
+			WithHint("Run REFRESH DATASET to take in the source as it is now.")
 	}
 	return err
 }

@@ -2,100 +2,139 @@ package source
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/types"
 )
 
-const differHint = "All files need the columns of the first, in types that its types can hold. Rewrite them, or pick some with a glob."
+// sighting is a type of a column, and the first file to have it. The type that a dataset has so far has no file.
+type sighting struct {
+	types.Type
+	path string
+}
 
-// commonColumns returns the first file's columns and the Hive keys. It fails if fitting another file to them would lose anything.
-func commonColumns(ctx context.Context, conn *duck.Conn, found []inspected, keys []string) ([]types.Column, error) {
-	first := found[0]
-	seen := map[*schema]bool{first.schema: true}
-	for _, file := range found {
-		if seen[file.schema] {
+// tally gathers the columns of files by name, in the order and the spelling in which they first appear.
+type tally struct {
+	columns []types.Column
+	seen    [][]sighting
+	byName  map[string]int
+}
+
+func (t *tally) place(name string) int {
+	i, found := t.byName[types.FoldName(name)]
+	if !found {
+		i, t.byName[types.FoldName(name)] = len(t.columns), len(t.columns)
+		t.columns, t.seen = append(t.columns, types.Column{Name: name}), append(t.seen, nil)
+	}
+	return i
+}
+
+func (t *tally) add(path string, columns []types.Column) {
+	for _, c := range columns {
+		if i := t.place(c.Name); !slices.ContainsFunc(t.seen[i], func(s sighting) bool { return s.Equal(c.Type) }) {
+			t.seen[i] = append(t.seen[i], sighting{c.Type, path})
+		}
+	}
+}
+
+// commonColumns returns columns that hold what the opened files and any previous version do, and sets the source's Hive keys.
+func (l *lister) commonColumns(ctx context.Context, conn *duck.Conn, src *manifest.Source, opened []inspected) ([]types.Column, error) {
+	t := &tally{byName: map[string]int{}}
+	// A file with no rows has nothing to lose, so it has a say only when nothing else has.
+	voters := withRows(filesOf(opened))
+	if l.Previous != nil {
+		t.add("", l.Previous.Columns)
+		if src.HiveKeys = l.Previous.Source.HiveKeys; len(voters) == 0 {
+			return l.Previous.Columns, nil
+		}
+	} else if len(voters) == 0 && len(opened) > 0 {
+		voters = filesOf(opened[:1])
+	}
+	counted := map[string]bool{}
+	for _, file := range voters {
+		if !counted[file.Shape] {
+			counted[file.Shape] = true
+			t.add(file.Path, src.Shapes[file.Shape])
+		}
+	}
+	keys, err := l.hiveColumns(ctx, conn, voters)
+	if err != nil {
+		return nil, err
+	}
+	// These take no type from the files. A key's values come from the path, whatever a file holds under its name.
+	src.HiveKeys = nil
+	for _, key := range keys {
+		src.HiveKeys = append(src.HiveKeys, key.Name)
+	}
+	for _, c := range slices.Concat(keys, l.Types) {
+		i := t.place(c.Name)
+		t.columns[i].Type, t.seen[i] = c.Type, nil
+	}
+	for i, seen := range t.seen {
+		if seen == nil {
 			continue
 		}
-		seen[file.schema] = true
-		if err := compare(first.Path, withoutKeys(first.schema.columns, keys), file.Path, withoutKeys(file.schema.columns, keys)); err != nil {
-			return nil, err
+		var found bool
+		if t.columns[i].Type, found = widest(typesOf(seen)); !found {
+			return nil, l.conflict(t.columns[i].Name, seen)
 		}
 	}
-	keyColumns, err := hiveColumns(ctx, conn, filesOf(found), keys)
-	columns := slices.Clone(first.schema.columns)
-	for _, key := range keyColumns {
-		if i := types.Find(columns, key.Name); i >= 0 {
-			columns[i].Type = key.Type
-		} else {
-			columns = append(columns, key)
-		}
-	}
-	return columns, err
+	return t.columns, nil
 }
 
-// withoutKeys leaves out the columns whose values come from the path, whatever the file holds.
-func withoutKeys(columns []types.Column, keys []string) []types.Column {
-	return slices.DeleteFunc(slices.Clone(columns), func(c types.Column) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return types.FoldName(key) == types.FoldName(c.Name) })
-	})
+func typesOf(seen []sighting) []types.Type {
+	all := make([]types.Type, len(seen))
+	for i, s := range seen {
+		all[i] = s.Type
+	}
+	return all
 }
 
-func compare(first string, columns []types.Column, other string, others []types.Column) error {
-	lacking := func(name, has, lacks string) error {
-		return errs.New(errs.DatatypeMismatch, "column %q is in %q but not in %q", name, has, lacks).WithHint(differHint)
-	}
-	for _, c := range others {
-		if types.Find(columns, c.Name) < 0 {
-			return lacking(c.Name, other, first)
+// conflict names two files whose types of a column no one type holds.
+func (l *lister) conflict(name string, seen []sighting) error {
+	if seen[0].path == "" {
+		var earlier []sighting
+		for _, file := range l.earlier {
+			if shape := l.Previous.Source.Shapes[file.Shape]; types.Find(shape, name) >= 0 {
+				stored := shape[types.Find(shape, name)].Type
+				if !slices.ContainsFunc(earlier, func(s sighting) bool { return s.Equal(stored) }) {
+					earlier = append(earlier, sighting{stored, file.Path})
+				}
+			}
 		}
+		seen = slices.Concat(earlier, seen[1:], seen[:1])
 	}
-	for _, c := range columns {
-		i := types.Find(others, c.Name)
-		if i < 0 {
-			return lacking(c.Name, first, other)
-		}
-		if !holds(c.Type, others[i].Type) {
-			return errs.New(errs.DatatypeMismatch, "column %q is %s in %q but %s in %q", c.Name, c.Type, first, others[i].Type, other).
-				WithHint(differHint)
-		}
-	}
-	return nil
+	first, second := clashing(seen)
+	return errs.New(errs.DatatypeMismatch, "column %q is %s but %s", name, first, second).
+		WithDetail("No type holds every value of both.").WithHint("%s", l.typesHint(name))
 }
 
-// widenings lists the other types whose every value a type holds exactly.
-var widenings = map[types.ID][]types.ID{
-	types.SmallInt:      {types.TinyInt, types.UTinyInt},
-	types.Integer:       {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt},
-	types.BigInt:        {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt, types.Integer, types.UInteger},
-	types.USmallInt:     {types.UTinyInt},
-	types.UInteger:      {types.UTinyInt, types.USmallInt},
-	types.UBigInt:       {types.UTinyInt, types.USmallInt, types.UInteger},
-	types.Float:         {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt},
-	types.Double:        {types.TinyInt, types.UTinyInt, types.SmallInt, types.USmallInt, types.Integer, types.UInteger, types.Float},
-	types.Timestamp:     {types.Date, types.TimestampS, types.TimestampMS},
-	types.TimestampNS:   {types.TimestampS, types.TimestampMS, types.Timestamp},
-	types.TimestampTZNS: {types.TimestampTZ},
-	types.TimeNS:        {types.Time},
-	types.Varchar:       {types.JSON},
+func clashing(seen []sighting) (first, second sighting) {
+	for i, second := range seen {
+		for _, first := range seen[:i] {
+			if _, found := widest([]types.Type{first.Type, second.Type}); !found {
+				return first, second
+			}
+		}
+	}
+	return seen[0], seen[len(seen)-1]
 }
 
-// holds reports whether a cast to wide keeps a value of narrow as it is. Only a timestamp too far
-// off for nanoseconds can fail such a cast, and it does so loudly.
-func holds(wide, narrow types.Type) bool {
-	switch {
-	case narrow.ID == types.Null || wide.Equal(narrow):
-		return true
-	case wide.ID != narrow.ID:
-		return slices.Contains(widenings[wide.ID], narrow.ID)
-	case wide.ID == types.Decimal:
-		return wide.Scale >= narrow.Scale && wide.Precision-wide.Scale >= narrow.Precision-narrow.Scale
-	case wide.ID == types.Struct:
-		return compare("", wide.Fields, "", narrow.Fields) == nil
-	case wide.ID == types.List || wide.ID == types.Map:
-		return slices.EqualFunc(wide.Fields, narrow.Fields, func(w, n types.Column) bool { return holds(w.Type, n.Type) })
+func (s sighting) String() string {
+	if s.path == "" {
+		return fmt.Sprintf("%s in the dataset", s.Type)
 	}
-	return false
+	return fmt.Sprintf("%s in %q", s.Type, s.path)
+}
+
+func (l *lister) typesHint(name string) string {
+	option := fmt.Sprintf("WITH (types = %s)", types.QuoteText(types.QuoteName(name)+" text"))
+	if l.Previous != nil {
+		return "Run STRUCTURE DATASET or CREATE OR REPLACE DATASET with the type to read it as, such as " + option + "."
+	}
+	return "Give the type to read it as, such as " + option + "."
 }

@@ -31,7 +31,7 @@ func startOnDisk(location string, allowed func(string) error) (node, []string, e
 		base = next
 	}
 	if _, err := os.Stat(base); isAbsent(err) {
-		return nil, nil, errs.New(errs.UndefinedFile, "location %q does not exist", location).
+		return nil, nil, errs.New(errs.UndefinedFile, "location %q %w", location, errNoLocation).
 			WithHint("A relative path starts at the folder that Weft was started in.")
 	}
 	// Like a link, it must be looked at to tell what it is.

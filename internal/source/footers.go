@@ -44,7 +44,8 @@ func (in *inspector) inspectParquet(ctx context.Context, ends *ends, file *inspe
 	case bytes.HasSuffix(ends.tail, []byte(encryptedMagic)):
 		return errs.New(errs.FeatureNotSupported, "file %q is encrypted Parquet, which is not supported", file.Path)
 	case err != nil:
-		return errs.New(errs.BadFileFormat, "Parquet file %q is cut short: it has no footer", file.Path).WithHint(damagedHint)
+		return errs.New(errs.BadFileFormat, "Parquet file %q is cut short: it has no footer", file.Path).
+			WithHint("If it is still being written, try again when that is done. %s", damagedHint)
 	case file.Footer < int64(len(parquetMagic)):
 		return badFooter(ctx, file.Path, errors.New("its footer is longer than the file"))
 	case length > mostFooterBytes:

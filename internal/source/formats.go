@@ -124,24 +124,3 @@ func (l *lister) nothingAt(location string) error {
 	}
 	return err
 }
-
-// refuseTableFormats stops at a folder whose files are not all part of the table.
-func refuseTableFormats(folder string, entries []node) error {
-	for _, entry := range entries {
-		var format string
-		switch name := nameOf(entry.path()); {
-		case name == "_delta_log":
-			format = "Delta Lake"
-		case name == ".hoodie":
-			format = "Hudi"
-		case strings.HasSuffix(name, ".metadata.json") && nameOf(folder) == "metadata":
-			format = "Iceberg"
-		default:
-			continue
-		}
-		return errs.New(errs.FeatureNotSupported, "%q belongs to a table in the %s format, which is not supported", folder, format).
-			WithDetail("Read as plain Parquet, its files would give deleted and outdated rows.").
-			WithHint("Export the table to plain Parquet.")
-	}
-	return nil
-}

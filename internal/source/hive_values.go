@@ -13,25 +13,47 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
+const hiveNull = "__HIVE_DEFAULT_PARTITION__"
+
 // IsHiveKey reports whether a column's values come from the files' paths.
 func IsHiveKey(m *manifest.Manifest, column types.Column) bool {
-	return slices.ContainsFunc(m.Source.HiveKeys, func(key string) bool { return types.FoldName(key) == types.FoldName(column.Name) })
+	return hasName(m.Source.HiveKeys, column.Name)
 }
 
 // HiveSQL is a constant expression of the value that a path gives a Hive key.
 func HiveSQL(path string, column types.Column) string {
-	spelling, null := hiveValue(path, column)
+	text, null := hiveValue(path, column)
 	if null {
 		return fmt.Sprintf("CAST(NULL AS %s)", column.Type)
 	}
-	return fmt.Sprintf("CAST(url_decode(%s) AS %s)", types.QuoteText(spelling), column.Type)
+	return conversion(types.QuoteText(text), types.Of(types.Varchar), column.Type)
 }
 
 // hiveValue follows DuckDB, for which text can be empty or the word NULL.
-func hiveValue(path string, column types.Column) (spelling string, null bool) {
-	spelling = hiveSpelling(path, column.Name)
+func hiveValue(path string, column types.Column) (text string, null bool) {
+	spelling := hiveSpelling(path, column.Name)
 	blank := spelling == "" || strings.EqualFold(spelling, "null")
-	return spelling, spelling == "__HIVE_DEFAULT_PARTITION__" || blank && column.Type.ID != types.Varchar
+	return unescape(spelling), spelling == hiveNull || blank && column.Type.ID != types.Varchar
+}
+
+// DuckDBReadsKeys reports whether DuckDB's own reading of a file's path gives the values that HiveSQL does.
+func DuckDBReadsKeys(m *manifest.Manifest, path string) bool {
+	if len(m.Source.HiveKeys) == 0 {
+		return true
+	}
+	keys := 0
+	for key, spelling := range hiveFolders(path) {
+		if keys++; !slices.Contains(m.Source.HiveKeys, key) || strings.ContainsAny(key, "%?\n") || strings.ContainsAny(spelling, "?\n") ||
+			len(unescape(spelling)) != len(spelling)-2*strings.Count(spelling, "%") {
+			return false
+		}
+		if i := types.Find(m.Source.Types, key); i >= 0 {
+			if t := m.Source.Types[i].Type; t.ID != types.Varchar && t.ID != types.Date && !t.IsNumber() {
+				return false
+			}
+		}
+	}
+	return keys == len(m.Source.HiveKeys) && !strings.Contains(path, `\`)
 }
 
 // HiveStats gives each file's statistics of a Hive key, or nil where they are not known. The files must have rows.
@@ -40,43 +62,54 @@ func HiveStats(ctx context.Context, conn *duck.Conn, files []manifest.SourceFile
 	if !ordinal.Ordered(column.Type) {
 		return stats, nil
 	}
-	bySpelling := map[string][]int{}
 	for i, file := range files {
-		if spelling, null := hiveValue(file.Path, column); null {
+		if _, null := hiveValue(file.Path, column); null {
 			stats[i] = &summary.Stats{Rows: file.Rows(), Nulls: file.Rows()}
-		} else {
-			bySpelling[spelling] = append(bySpelling[spelling], i)
 		}
 	}
-	for spelling, value := range castHiveValues(ctx, conn, bySpelling, column.Type) {
-		for _, i := range bySpelling[spelling] {
-			stats[i] = &summary.Stats{Rows: files[i].Rows(), Min: value, Max: value}
+	byText := groupByValue(files, column)
+	values, err := castHiveValues(ctx, conn, byText, column.Type)
+	for text, value := range values {
+		bound := ordinal.Encode(column.Type, value)
+		for _, i := range byText[text] {
+			stats[i] = &summary.Stats{Rows: files[i].Rows(), Min: bound, Max: bound}
 		}
 	}
-	return stats, context.Cause(ctx)
+	return stats, err
 }
 
-// castHiveValues leaves out what cannot be cast, for the scan to report.
-func castHiveValues(ctx context.Context, conn *duck.Conn, spellings map[string][]int, to types.Type) map[string]ordinal.Value {
-	values := make(map[string]ordinal.Value, len(spellings))
+// groupByValue lists the files that have each value of a key but NULL.
+func groupByValue(files []manifest.SourceFile, key types.Column) map[string][]int {
+	byText := map[string][]int{}
+	for i, file := range files {
+		if text, null := hiveValue(file.Path, key); !null {
+			byText[text] = append(byText[text], i)
+		}
+	}
+	return byText
+}
+
+// castHiveValues leaves out what cannot be cast.
+func castHiveValues(ctx context.Context, conn *duck.Conn, texts map[string][]int, to types.Type) (map[string]any, error) {
+	values := make(map[string]any, len(texts))
 	var unread [][]any
-	for spelling := range spellings {
-		if to.ID == types.Varchar && !strings.Contains(spelling, "%") {
-			values[spelling] = ordinal.Encode(to, spelling)
+	for text := range texts {
+		if to.ID == types.Varchar {
+			values[text] = text
 		} else {
-			unread = append(unread, []any{spelling})
+			unread = append(unread, []any{text})
 		}
 	}
 	if len(unread) == 0 {
-		return values
+		return values, nil
 	}
 	from, release := conn.Lend([]types.Column{{Name: "spelling", Type: types.Of(types.Varchar)}}, unread)
 	defer release()
-	pairs, _ := conn.All(ctx, fmt.Sprintf("SELECT spelling, TRY(CAST(url_decode(spelling) AS %s)) FROM %s", to, from))
+	pairs, err := conn.All(ctx, fmt.Sprintf("SELECT spelling, TRY(%s) FROM %s", conversion("spelling", types.Of(types.Varchar), to), from))
 	for _, pair := range pairs {
 		if pair[1] != nil {
-			values[pair[0].(string)] = ordinal.Encode(to, pair[1])
+			values[pair[0].(string)] = pair[1]
 		}
 	}
-	return values
+	return values, err
 }

@@ -31,11 +31,9 @@ const avroBytes = 64 << 20
 type inspected struct {
 	manifest.SourceFile
 	format string
+	// schema is nil for a file that was not opened, since the previous version has it.
 	schema *schema
 }
-
-// schema is shared by the files that have it.
-type schema struct{ columns []types.Column }
 
 // inspector looks into the candidates of one location.
 type inspector struct {
@@ -50,24 +48,35 @@ type inspector struct {
 	schemas map[[sha256.Size]byte]*schema
 }
 
-// inspectAll returns the files of the source, of which there is at least one, in the order of their paths.
+// inspectAll returns the files of the source in the order of their paths.
 func inspectAll(ctx context.Context, conn *duck.Conn, location string, l *lister) ([]inspected, error) {
 	candidates := slices.SortedFunc(maps.Values(l.found), func(a, b candidate) int { return strings.Compare(a.Path, b.Path) })
 	found := make([]inspected, len(candidates))
+	var unread []candidate
+	var places []int
 	for i, c := range candidates {
+		if file, unchanged := l.unchanged(c); unchanged {
+			found[i] = inspected{SourceFile: file, format: l.Format}
+			continue
+		}
 		found[i] = inspected{SourceFile: manifest.SourceFile{Path: c.Path, Size: c.Size, ETag: c.ETag}, format: l.claimed(c)}
+		unread, places = append(unread, c), append(places, i)
 	}
 	// Names that disagree need not wait for any file to be read.
 	if err := checkOneFormat(location, found); err != nil {
 		return nil, err
 	}
 	in := &inspector{lister: l, conn: conn, schemas: map[[sha256.Size]byte]*schema{}, memory: semaphore.NewWeighted(mostFooterBytes)}
-	lanes := runtime.GOMAXPROCS(0)
-	if files.IsRemote(location) {
-		lanes = RemoteLanes
+	if err := outwaitTick(ctx, unread); err != nil {
+		return nil, err
 	}
-	err := parallel.Each(ctx, lanes, len(found), func(ctx context.Context, _, i int) error {
-		return Explain(candidates[i].Path, in.inspect(ctx, candidates[i], &found[i]))
+	err := parallel.Each(ctx, lanesFor(location), len(unread), func(ctx context.Context, _, i int) error {
+		file := &found[places[i]]
+		err := in.inspect(ctx, unread[i], file)
+		if file.schema != nil {
+			file.Shape = file.schema.name
+		}
+		return Explain(file.Path, err)
 	})
 	if err != nil {
 		return nil, err
@@ -79,6 +88,9 @@ func inspectAll(ctx context.Context, conn *duck.Conn, location string, l *lister
 	}
 	found = slices.DeleteFunc(found, func(f inspected) bool { return f.format == "" })
 	if len(found) == 0 {
+		if l.Previous != nil || len(l.Types) > 0 && formatOfName(l.passedOver).name == "" {
+			return nil, nil
+		}
 		return nil, l.nothingAt(location)
 	}
 	if err := checkOneFormat(location, found); err != nil {
@@ -88,6 +100,13 @@ func inspectAll(ctx context.Context, conn *duck.Conn, location string, l *lister
 		return nil, unsupportedFormat(found[0].Path, f)
 	}
 	return found, nil
+}
+
+func lanesFor(location string) int {
+	if files.IsRemote(location) {
+		return RemoteLanes
+	}
+	return runtime.GOMAXPROCS(0)
 }
 
 // claimed is the format that a file must have, or empty if its bytes are to tell.
@@ -197,7 +216,7 @@ func (in *inspector) schemaOf(spelling []byte, describe func() ([]types.Column, 
 		if err != nil {
 			return nil, err
 		}
-		in.schemas[digest] = &schema{columns}
+		in.schemas[digest] = newSchema(columns)
 	}
 	return in.schemas[digest], nil
 }

@@ -5,13 +5,21 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/manifest"
 )
 
 const globCharacters = "*?["
+
+var (
+	errNoLocation = errors.New("does not exist")
+	// unmarked matches the extensions that say nothing of a format, as in Hive's 000000_0, 000000_0.gz and part-00000.c000.
+	unmarked = regexp.MustCompile(`(?i)^(|\.[a-z]?\d[\w-]*|\.(snappy|gz|gzip|zst|zstd|lz4|br|deflate|bz2|dat|data))$`)
+)
 
 // node is a file or a folder, on a disk or in a bucket.
 type node interface {
@@ -39,12 +47,22 @@ type lister struct {
 	found map[string]candidate
 	// passedOver is a file that was left out for its format.
 	passedOver string
+	// base is the location up to its first wildcard, and single says that this is a file.
+	base   string
+	single bool
+
+	// earlier are the files of Previous, which known indexes.
+	earlier []manifest.SourceFile
+	known   map[files.File]int
 }
 
 func newLister(options *Options) *lister {
 	l := &lister{found: map[string]candidate{}}
 	if options != nil {
 		l.Options = *options
+	}
+	if l.Previous != nil {
+		l.resume(l.Previous)
 	}
 	if l.Allowed == nil {
 		l.Allowed = func(string) error { return nil }
@@ -72,9 +90,14 @@ func (l *lister) list(ctx context.Context, location string) (string, error) {
 	} else {
 		base, pattern, err = startOnDisk(location, l.Allowed)
 	}
+	// A bucket has no empty folders.
+	if errors.Is(err, errNoLocation) && (l.Previous != nil || len(l.Types) > 0 && files.IsRemote(location)) {
+		return location, nil
+	}
 	if err != nil {
 		return "", err
 	}
+	l.base, l.single = base.path(), l.Allowed(base.path()) == nil && !base.mayBeFolder()
 	return location, l.visit(ctx, base, pattern, true)
 }
 
@@ -99,7 +122,7 @@ func (l *lister) visit(ctx context.Context, n node, pattern []string, named bool
 	if err != nil {
 		return err
 	}
-	if err := refuseTableFormats(n.path(), entries); err != nil {
+	if err := l.refuseTable(ctx, n.path(), entries); err != nil {
 		return err
 	}
 	for _, entry := range entries {
@@ -116,8 +139,7 @@ func (l *lister) visitEntry(ctx context.Context, entry node, pattern []string) e
 		if isHidden(name) {
 			return nil
 		}
-		// Hive writes files with no extension.
-		if entry.mayBeFolder() || filepath.Ext(name) == "" || l.takes(formatOfName(name)) {
+		if f := formatOfName(name); entry.mayBeFolder() || l.takes(f) || f.name == "" && unmarked.MatchString(filepath.Ext(name)) {
 			return l.visit(ctx, entry, nil, false)
 		}
 		l.passOver(entry.path())
@@ -156,7 +178,8 @@ func (l *lister) take(n node, named bool) error {
 	if errs.Has(err, errs.WrongObjectType) && !named && filepath.Ext(n.path()) == "" {
 		return nil
 	}
-	if err == nil {
+	// A file with no bytes is a marker, or is yet to be written.
+	if err == nil && (file.Size > 0 || l.single && l.Previous == nil) {
 		l.found[file.Path] = candidate{file, named || l.found[file.Path].named}
 	}
 	return err
@@ -196,5 +219,5 @@ func matches(pattern, name string) (bool, error) {
 
 // isHidden follows Spark: _SUCCESS and _temporary are hidden, but _key=1 is a partition.
 func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".crc") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
 }
