@@ -68,7 +68,7 @@ func (p *plan) leaveRoomForIndexes(n next) next {
 func (a *attempt) closeIndexSample(ctx context.Context) (n next, err error) {
 	a.settleFleet()
 	if segment := &a.Draft.Segments[0]; len(segment.Layouts) > 0 && a.Indexing.Partitions == nil {
-		if a.Indexing.Partitions, err = listPartitions(ctx, a.store, a.Draft, segment); err != nil {
+		if a.Indexing.Partitions, err = listPartitions(ctx, a.store, segment.Layouts[manifest.IndexedLayout], false); err != nil {
 			return n, err
 		}
 	}

@@ -48,9 +48,6 @@ func (a *attempt) closeSample(ctx context.Context) (n next, err error) {
 }
 
 func (a *attempt) chooseSizes(ctx context.Context, fields []int) error {
-	if err := a.verifyMerged(ctx); err != nil {
-		return err
-	}
 	row, err := a.measureRows(ctx, fields)
 	if err == nil {
 		a.Sizes, err = planner.ChooseSizes(a.Draft, row, a.Fleet.Limits)

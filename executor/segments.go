@@ -6,7 +6,6 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
-	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/store"
 )
 
@@ -90,14 +89,15 @@ func InHand(ctx context.Context, s store.Store, whole *manifest.Manifest, number
 	one, segment := *whole, whole.Segments[number]
 	if segment.Making != nil {
 		var partitions []manifest.SourceFile
-		for i := range segment.Making.From {
-			listed, err := listPartitions(ctx, s, whole, &segment.Making.From[i])
+		making := *segment.Making
+		making.From = slices.Clone(making.From)
+		for i, from := range making.From {
+			layout, listed, err := soundLayout(ctx, s, whole, from.Layouts)
 			if err != nil {
 				return nil, err
 			}
-			partitions = append(partitions, listed...)
+			making.From[i].Layouts, partitions = []manifest.Layout{layout}, append(partitions, listed...)
 		}
-		making := *segment.Making
 		making.FromFiles = len(partitions)
 		segment.Files, segment.Making = append(partitions, freshFiles(&segment)...), &making
 	}
@@ -120,28 +120,4 @@ func mergedFrom(inHand *manifest.Segment, file int) *manifest.Segment {
 		}
 	}
 	return nil
-}
-
-// verifyMerged keeps damage in a layout from being copied under a good checksum.
-func (a *attempt) verifyMerged(ctx context.Context) error {
-	making := a.Draft.Segments[0].Making
-	if making == nil {
-		return nil
-	}
-	var refs []store.Ref
-	var bytes int64
-	for i := range making.From {
-		partitions, err := partitionsOf(ctx, a.store, &making.From[i])
-		if err != nil {
-			return err
-		}
-		for _, p := range partitions {
-			refs, bytes = append(refs, p.Data), bytes+p.Data.Size
-		}
-	}
-	// One task cannot read more in good time, so the rest is left to the checks of the decoder.
-	for ; bytes > mostVerifiedBytes; refs = slices.Delete(refs, len(refs)-1, len(refs)) {
-		bytes -= refs[len(refs)-1].Size
-	}
-	return parallel.Each(ctx, requestsAtOnce, len(refs), func(ctx context.Context, _, i int) error { return store.Verify(ctx, a.store, refs[i]) })
 }

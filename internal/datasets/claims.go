@@ -3,6 +3,7 @@ package datasets
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
@@ -81,6 +82,22 @@ func (cs *claims) try(ctx context.Context, name manifest.Name) (mine, other *cla
 	c.detach = context.AfterFunc(ctx, func() { c.cancel(context.Cause(ctx)) })
 	cs.held[name] = c
 	return c, nil, nil
+}
+
+// awaitRelease waits until the statement that has a dataset now is done with it, or for a pause if none on this server has it.
+func (cs *claims) awaitRelease(ctx context.Context, name manifest.Name, pause time.Duration) error {
+	cs.mu.Lock()
+	holder := cs.held[name]
+	cs.mu.Unlock()
+	if holder != nil {
+		return await(ctx, holder.released)
+	}
+	select {
+	case <-time.After(pause):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 func (cs *claims) release(c *claim) {

@@ -89,12 +89,12 @@ func mergeOf(draft *manifest.Manifest, from []manifest.Segment, files []manifest
 	return merged
 }
 
-// readingLayouts has a job take the rows of some segments from their first layouts.
+// readingLayouts has a job take the rows of some segments from their layouts.
 func readingLayouts(from []manifest.Segment) *manifest.Making {
 	making := new(manifest.Making)
 	for _, s := range from {
 		if making.FromFiles += len(s.Files); s.Rows() > 0 {
-			making.From = append(making.From, manifest.Segment{Columns: s.Columns, Layouts: s.Layouts[:1]})
+			making.From = append(making.From, manifest.Segment{Columns: s.Columns, Layouts: s.Layouts})
 		}
 	}
 	return making

@@ -3,8 +3,6 @@ package datasets
 import (
 	"context"
 	"errors"
-	"path"
-	"slices"
 
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/duck"
@@ -84,49 +82,37 @@ func (s *Service) prepareOwned(ctx context.Context, conn *duck.Conn, statement *
 
 // export writes a query's result below a folder of the store, and makes it the draft's source.
 func (s *Service) export(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest, folder, query string, export Export) error {
-	key := folder + "/source/rows.parquet"
-	if err := s.config.Store.CreateWith(ctx, key, func(path string) error { return export.Write(ctx, path) }); err != nil {
-		return err
-	}
-	draft.Source = manifest.Source{Location: s.config.Store.Locate(key), Format: source.Parquet, Query: query}
-	draft.Columns = export.Columns()
-	return listOwned(ctx, conn, draft)
-}
-
-func listOwned(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest) error {
-	_, _, listed, err := source.Discover(ctx, conn, draft.Source.Location, nil)
-	for i := range listed {
-		listed[i].ETag = ""
-	}
-	draft.Segments = []manifest.Segment{{Files: listed}}
+	file, err := s.writeOwned(ctx, conn, folder, func(path string) error { return export.Write(ctx, path) })
+	draft.Source = manifest.Source{Location: file.Path, Format: source.Parquet, Query: query}
+	draft.Columns, draft.Segments = export.Columns(), []manifest.Segment{{Files: []manifest.SourceFile{file}}}
 	return err
 }
 
+// writeOwned stores a Parquet file of rows below a folder.
+func (s *Service) writeOwned(ctx context.Context, conn *duck.Conn, folder string, write func(path string) error) (file manifest.SourceFile, err error) {
+	key := folder + "/source/rows.parquet"
+	if err := s.config.Store.CreateWith(ctx, key, write); err != nil {
+		return file, err
+	}
+	_, _, listed, err := source.Discover(ctx, conn, s.config.Store.Locate(key), nil)
+	if err != nil {
+		return file, err
+	}
+	listed[0].ETag = ""
+	return listed[0], nil
+}
+
 // draftAgain starts a version with the rows of the latest one, whose source is owned.
-func (s *Service) draftAgain(ctx context.Context, conn *duck.Conn, latest *manifest.Manifest) (*manifest.Manifest, error) {
+func (s *Service) draftAgain(latest *manifest.Manifest) (*manifest.Manifest, error) {
 	draft, err := s.catalog.Draft(latest.Name)
 	if err != nil {
 		return nil, err
 	}
-	draft.Source, draft.Columns, draft.Segments = latest.Source, latest.Columns, make([]manifest.Segment, 1)
-	if latest.Rows() > 0 {
-		err = listOwned(ctx, conn, draft)
+	draft.Source, draft.Columns, draft.Segments = latest.Source, latest.Columns, []manifest.Segment{{Files: sourceFiles(latest)}}
+	if latest.Structure != nil {
+		draft.Segments[0].Making = readingLayouts(latest.Segments)
 	}
-	// An attempt that outlived its job may have left a partition in the folder.
-	own := map[string]bool{}
-	for _, file := range sourceFiles(latest) {
-		own[path.Base(file.Path)] = true
-	}
-	draft.Segments[0].Files = slices.DeleteFunc(draft.Segments[0].Files, func(f manifest.SourceFile) bool { return !own[path.Base(f.Path)] })
-	if err == nil && draft.Rows() != latest.Rows() {
-		err = damagedOwned(latest)
-	}
-	return draft, err
-}
-
-func damagedOwned(m *manifest.Manifest) error {
-	return errs.New(errs.DataCorrupted, "the stored files of dataset %q are damaged, and it has no other source", m.Name.Name).
-		WithHint("Run its query again: weft_datasets has the statement.")
+	return draft, nil
 }
 
 // discard removes the files of a draft that failed.

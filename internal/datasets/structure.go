@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/weftdb/weft/executor"
@@ -87,17 +88,12 @@ func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, 
 	return draft, s.checkRoom(ctx, draft)
 }
 
-// isBuilt reports whether the latest version is just what a draft would make. An owned source is checked in any case.
+// isBuilt reports whether the latest version is just what a draft would make.
 func (s *Service) isBuilt(ctx context.Context, latest, draft *manifest.Manifest) (bool, error) {
-	same := latest != nil && sameRecipe(latest, draft)
-	if !same && !draft.Source.Owned() {
+	if latest == nil || !sameRecipe(latest, draft) {
 		return false, nil
 	}
-	intact, err := executor.Intact(ctx, s.config.Store, latest)
-	if err == nil && !intact && draft.Source.Owned() {
-		err = damagedOwned(latest)
-	}
-	if err != nil || !intact || !same {
+	if intact, err := executor.Intact(ctx, s.config.Store, latest); err != nil || !intact {
 		return false, err
 	}
 	return executor.IndexesIntact(ctx, s.config.Store, latest)
@@ -114,7 +110,7 @@ func (s *Service) draftToStructure(ctx context.Context, conn *duck.Conn, stateme
 	case latest == nil:
 		err = noSuchDataset(statement.Name).WithHint("Add FROM 'location' to create it.")
 	case latest.Source.Owned():
-		draft, err = s.draftAgain(ctx, conn, latest)
+		draft, err = s.draftAgain(latest)
 	default:
 		draft, err = s.draft(ctx, conn, statement.Name, latest.Source.Location, options, latest.Source, caller)
 	}
@@ -140,11 +136,9 @@ func define(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest, stat
 // sameRecipe compares all that a version's contents depend on, in the form that it is stored in.
 func sameRecipe(a, b *manifest.Manifest) bool {
 	recipe := func(m *manifest.Manifest) ([]byte, error) {
-		if m.Source.Owned() {
-			// The files in a folder of the store never change.
-			return json.Marshal([]any{m.Source, m.Columns, m.Structure})
-		}
-		return json.Marshal([]any{m.Source, m.Columns, m.Structure, sourceFiles(m)})
+		files := sourceFiles(m)
+		slices.SortFunc(files, func(a, b manifest.SourceFile) int { return cmp.Compare(a.Path, b.Path) })
+		return json.Marshal([]any{m.Source, m.Columns, m.Structure, files})
 	}
 	first, firstErr := recipe(a)
 	second, secondErr := recipe(b)
@@ -197,7 +191,7 @@ func (s *Service) report(j *tracked, caller Caller, p job.Progress) {
 func recovering(step func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = errs.New(errs.Internal, "STRUCTURE failed unexpectedly: %v", cause).
+			err = errs.New(errs.Internal, "the job failed unexpectedly: %v", cause).
 				WithDetail("%s", debug.Stack()).WithHint("This is a bug in Weft. Please report it.")
 		}
 	}()

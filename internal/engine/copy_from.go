@@ -84,6 +84,7 @@ func (l *load) findColumns() error {
 	if err != nil {
 		return err
 	}
+	table = l.standIn(table)
 	if err := checkIsTable(table); err != nil {
 		return err
 	}

@@ -63,6 +63,9 @@ func (c datasetChange) String() string {
 	if kind, name := c.subject(); kind == kindIndex || strings.HasSuffix(c.verb, " DATASET") {
 		return c.verb + " " + spellRelation(name)
 	}
+	if c.verb == "INSERT" || c.verb == "COPY" {
+		return c.verb + " into dataset " + spellRelation(c.name)
+	}
 	return c.verb + " of dataset " + spellRelation(cmp.Or(c.former, c.name))
 }
 

@@ -19,6 +19,19 @@ import (
 func (s *Session) describe(ctx context.Context, st *statement, paramOIDs []uint32) ([]pgwire.Field, error) {
 	x := s.newExecution(ctx, st)
 	defer x.close()
+	dataset := x.datasetAddedTo()
+	if dataset == nil || st.Tree.GetCopyStmt() != nil {
+		return x.fields(paramOIDs)
+	}
+	return nil, x.whileStaging(dataset, func(*staging) error {
+		_, err := x.fields(paramOIDs)
+		st.paramOIDs = x.statement.paramOIDs
+		return err
+	})
+}
+
+func (x *execution) fields(paramOIDs []uint32) ([]pgwire.Field, error) {
+	st := x.statement
 	if st.Tree == nil && st.Command == nil {
 		return x.describeAsWritten(paramOIDs)
 	}

@@ -80,6 +80,13 @@ func (x *execution) run() (pgwire.Result, error) {
 	if x.statement.freesSpace() {
 		x.engine.reserves.draw()
 	}
+	if dataset := x.datasetAddedTo(); dataset != nil {
+		return x.insertInto(dataset)
+	}
+	return x.dispatch()
+}
+
+func (x *execution) dispatch() (pgwire.Result, error) {
 	if x.statement.Command != nil {
 		if _, cancels := x.statement.Command.(*sql.CancelJob); !cancels {
 			x.catchUp()

@@ -158,8 +158,11 @@ func checkIsTable(r *relation) error {
 	case kindSystem:
 		return errs.New(errs.InsufficientPrivilege, "permission denied: %q is part of the system catalog", r.name.Name)
 	case kindDataset:
-		return errs.New(errs.WrongObjectType, "cannot change dataset %q", r.name.Name).
-			WithHint("A dataset is read-only. Change its source files and run CREATE OR REPLACE DATASET, or copy it with CREATE TABLE ... AS.")
+		hint := "Change its source files and run REFRESH DATASET, or copy it with CREATE TABLE ... AS."
+		if r.dataset != nil && r.dataset.Source.Owned() {
+			hint = "A plain INSERT adds rows to it. For any other change, replace it with a query of itself by CREATE OR REPLACE DATASET or STRUCTURE DATASET ... AS."
+		}
+		return errs.New(errs.WrongObjectType, "cannot change dataset %q", r.name.Name).WithHint("%s", hint)
 	}
 	return wrongKind(r, kindTable)
 }

@@ -89,7 +89,8 @@ func (r *resolver) write(target *pg.RangeVar) error {
 	if err != nil {
 		return err
 	}
-	if target.Alias == nil {
+	found = r.standIn(found)
+	if target.Relname = found.name.Name; target.Alias == nil {
 		r.unaliased = append(r.unaliased, found.name)
 	}
 	r.writes, r.writesStored = true, r.writesStored || found.name.Schema != tempSchema

@@ -36,6 +36,8 @@ type Session struct {
 	// hasTemporaryRoutines means that it has made a temporary macro or type.
 	hasTemporaryRoutines bool
 	lastReads            []loggedRead
+	// staging is set while a statement adds rows to a dataset.
+	staging *staging
 }
 
 // statement is what the server holds between Parse or Prepare and Execute. It is never changed.

@@ -145,6 +145,10 @@ func (x *execution) announceWrite() error {
 }
 
 func (x *execution) beginWrite() error {
+	if x.staging != nil {
+		// A dataset has no part in the transaction.
+		return nil
+	}
 	if err := x.begin(); err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (x *execution) findWritten(parts []string) (*relation, error) {
 // writtenTarget finds the table that a statement changes, if the user may change it.
 func (x *execution) writtenTarget(parts []string, verb string) (*relation, error) {
 	r, err := x.findWritten(parts)
-	switch {
+	switch r = x.standIn(r); {
 	case err != nil:
 		return nil, err
 	case r == nil:

@@ -2,7 +2,7 @@ package manifest
 
 // Making says how a job is to write the layouts of a draft's segment, where that is not simply from its files.
 type Making struct {
-	// From are segments of the latest version whose rows are read from their first layouts. They stand for so many of the first Files.
+	// From are segments of the latest version whose rows are read from their layouts. They stand for so many of the first Files.
 	From      []Segment `json:"from,omitempty"`
 	FromFiles int       `json:"from_files,omitempty"`
 	// Added marks a segment of REFRESH or INSERT, whose size the user did not choose.
