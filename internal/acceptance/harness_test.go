@@ -29,6 +29,9 @@ type lab struct {
 	judge   *duck.Conn
 	// bucket is nil unless the store is on S3.
 	bucket *testenv.Bucket
+	// restart opens the engine again, and connect gives a lab with another session. They are not for a subtest.
+	restart func()
+	connect func() *lab
 }
 
 // inMemory is the gatherBytes that forces no scatter.
@@ -47,12 +50,26 @@ func openLab(t *testing.T, bucket *testenv.Bucket, config engine.Config, notify 
 	if config.Data, config.AllowAll, config.Threads, config.MemoryBytes = l.path("data"), true, 2, 2e9; bucket != nil {
 		config.Store = bucket.URL + "/store"
 	}
-	e, err := engine.Open(config)
-	l.check(err)
-	t.Cleanup(func() { l.check(e.Close()) })
-	l.session, err = e.Connect(t.Context(), pgwire.Client{Parameters: map[string]string{"timezone": "UTC"}, Notify: notify})
-	l.check(err)
-	t.Cleanup(func() { l.check(l.session.Close()) })
+	var e *engine.Engine
+	start := func() {
+		var err error
+		e, err = engine.Open(config)
+		l.check(err)
+		l.session, err = e.Connect(t.Context(), pgwire.Client{Parameters: map[string]string{"timezone": "UTC"}, Notify: notify})
+		l.check(err)
+	}
+	stop := func() { l.check(errors.Join(l.session.Close(), e.Close())) }
+	start()
+	t.Cleanup(stop)
+	l.restart = func() { stop(); start() }
+	l.connect = func() *lab {
+		other := *l
+		var err error
+		other.session, err = e.Connect(t.Context(), pgwire.Client{})
+		l.check(err)
+		t.Cleanup(func() { l.check(other.session.Close()) })
+		return &other
+	}
 
 	db, err := duck.Open("", map[string]string{"threads": "1"})
 	l.check(err)
@@ -66,7 +83,7 @@ func openLab(t *testing.T, bucket *testenv.Bucket, config engine.Config, notify 
 
 // run is a subtest in the same lab.
 func (l *lab) run(name string, test func(*lab)) {
-	l.Run(name, func(t *testing.T) { test(&lab{t, l.dir, l.session, l.judge, l.bucket}) })
+	l.Run(name, func(t *testing.T) { test(&lab{T: t, dir: l.dir, session: l.session, judge: l.judge, bucket: l.bucket}) })
 }
 
 func (l *lab) check(err error) {

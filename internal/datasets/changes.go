@@ -17,6 +17,8 @@ const (
 	refuseMissing missing = "error"
 	dropMissing   missing = "drop"
 	keepMissing   missing = "keep"
+	// dropUnkept is what STRUCTURE does: it takes the source as it is, but for the rows that are kept already.
+	dropUnkept missing = "drop unkept"
 )
 
 // changes is how a source differs from a version of its dataset.
@@ -64,7 +66,7 @@ func (c *changes) compareSegment(m *manifest.Manifest, segment manifest.Segment,
 			continue
 		case found:
 			c.unread, c.replaced = append(c.unread, now), c.replaced+1
-		case gone == dropMissing || file.Rows() == 0:
+		case gone == dropMissing || gone == dropUnkept && !file.Kept || file.Rows() == 0:
 			c.dropped++
 		case file.Kept:
 			staying = append(staying, file)

@@ -98,7 +98,7 @@ func (s *Service) writeOwned(ctx context.Context, conn *duck.Conn, folder string
 	if err != nil {
 		return file, err
 	}
-	listed[0].ETag = ""
+	listed[0].ETag, listed[0].Shape = "", ""
 	return listed[0], nil
 }
 

@@ -72,10 +72,7 @@ func (s *Service) refresh(ctx context.Context, conn *duck.Conn, draft *manifest.
 		case stays && (len(segment.Layouts) == 0 || sameKeys(&latest, draft)):
 			draft.Segments = append(draft.Segments, carried)
 		case hasKept(segment.Files):
-			if segment.Columns == nil {
-				segment.Columns = latest.Columns
-			}
-			stale = append(stale, segment)
+			stale = append(stale, pinColumns(segment, &latest))
 		default:
 			files = append(files, segment.Files...)
 		}

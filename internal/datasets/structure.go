@@ -105,14 +105,14 @@ func (s *Service) draftToStructure(ctx context.Context, conn *duck.Conn, stateme
 	latest, err = s.catalog.Get(statement.Name)
 	switch {
 	case statement.Location != "":
-		draft, err = s.draft(ctx, conn, statement.Name, statement.Location, options, manifest.Source{}, caller)
+		draft, err = s.draftOfFiles(ctx, conn, statement.Name, latest, statement.Location, options, caller)
 	case err != nil:
 	case latest == nil:
 		err = noSuchDataset(statement.Name).WithHint("Add FROM 'location' to create it.")
 	case latest.Source.Owned():
 		draft, err = s.draftAgain(latest)
 	default:
-		draft, err = s.draft(ctx, conn, statement.Name, latest.Source.Location, options, latest.Source, caller)
+		draft, err = s.draftOfFiles(ctx, conn, statement.Name, latest, "", options, caller)
 	}
 	if err == nil {
 		err = define(ctx, conn, draft, statement, options, caller)

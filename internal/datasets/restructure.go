@@ -1,0 +1,86 @@
+package datasets
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/manifest"
+)
+
+// draftOfFiles lists the source for a STRUCTURE, which has no FROM if the location is empty. It goes on from the latest version, if
+// there is one, where listing afresh would take away something that REFRESH has made: kept rows, or the order and types of the columns.
+func (s *Service) draftOfFiles(ctx context.Context, conn *duck.Conn, name manifest.Name, latest *manifest.Manifest, location string, options options, caller Caller,
+) (*manifest.Manifest, error) {
+	var kept manifest.Source
+	afresh := func() (*manifest.Manifest, error) {
+		return s.draft(ctx, conn, name, latest.Source.Location, options, kept, caller)
+	}
+	if location == "" {
+		kept = latest.Source
+	} else {
+		fresh, err := s.draft(ctx, conn, name, location, options, kept, caller)
+		if err != nil || latest == nil || latest.Source.Owned() || fresh.Source.Location != latest.Source.Location {
+			return fresh, err
+		}
+		afresh = func() (*manifest.Manifest, error) { return fresh, nil }
+	}
+	keeps, reading := hasKept(sourceFiles(latest)), options.forSource(kept)
+	if reading.Format != "" && reading.Format != latest.Source.Format || !maps.Equal(reading.Reader, latest.Source.Options) ||
+		len(reading.Types)+len(latest.Source.Types) > 0 && !reflect.DeepEqual(reading.Types, latest.Source.Types) {
+		if keeps {
+			return nil, losesKept(sourceFiles(latest), "these options read the source in another way")
+		}
+		return afresh()
+	}
+	draft, changed, err := s.goOn(ctx, conn, latest)
+	if !keeps && (changed || err != nil) {
+		return afresh()
+	}
+	return draft, err
+}
+
+// goOn starts a version with one unbuilt segment, of the latest one's kept rows and of its source as that is now.
+func (s *Service) goOn(ctx context.Context, conn *duck.Conn, latest *manifest.Manifest) (_ *manifest.Manifest, changed bool, err error) {
+	draft, err := s.catalog.Draft(latest.Name)
+	if err != nil {
+		return nil, false, err
+	}
+	now := *latest
+	listed, err := s.relist(ctx, conn, &now, Caller{})
+	if err != nil {
+		return nil, false, err
+	}
+	found, err := compareFiles(latest, listed, dropUnkept)
+	if err != nil {
+		return nil, false, err
+	}
+	if found.isEmpty() {
+		now, found.intact = *latest, latest.Segments
+	}
+	var from []manifest.Segment
+	var files []manifest.SourceFile
+	for _, segment := range found.intact {
+		if hasKept(segment.Files) {
+			from = append(from, pinColumns(segment, latest))
+		} else {
+			files = append(files, segment.Files...)
+		}
+	}
+	segment := manifest.Segment{Files: slices.Concat(filesIn(from), files, found.unread)}
+	if from != nil {
+		segment.Making = readingLayouts(from)
+	}
+	draft.Source, draft.Columns, draft.Segments = now.Source, now.Columns, []manifest.Segment{segment}
+	return draft, !found.isEmpty(), nil
+}
+
+// pinColumns has a segment of a version name its columns, so that it can be read when the dataset has others.
+func pinColumns(segment manifest.Segment, of *manifest.Manifest) manifest.Segment {
+	if segment.Columns == nil {
+		segment.Columns = of.Columns
+	}
+	return segment
+}
