@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/builtin"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
@@ -68,7 +70,11 @@ func (a *attempt) readLanes(rowBytes float64) int {
 
 // openReader reads some fields, which take about rowBytes, into batches of a schema.
 func (a *attempt) openReader(ctx context.Context, fields []int, schema []types.Type, rowBytes float64) (*reader, error) {
-	db, err := duck.Open("", map[string]string{
+	addons, err := a.addonsFor(fields)
+	if err != nil {
+		return nil, err
+	}
+	db, err := addons.OpenDuck(map[string]string{
 		"threads": "1", "async_threads": "0", "enable_external_file_cache": "false", "temp_directory": "",
 		"memory_limit": fmt.Sprintf("%dB", max(a.Limits.MemoryBytes, 512<<20)),
 	})
@@ -99,6 +105,16 @@ func (a *attempt) openReader(ctx context.Context, fields []int, schema []types.T
 		}
 	}
 	return r, nil
+}
+
+// addonsFor gives none unless a field is a derived key, so that an index can be built without them.
+func (a *attempt) addonsFor(fields []int) (addons addon.Set, err error) {
+	if slices.ContainsFunc(fields, func(field int) bool { return field >= len(a.Draft.Columns) }) {
+		if addons, err = a.Addons.ForKeys(a.Draft); err != nil {
+			err = fmt.Errorf("an executor cannot run the job: %w", err)
+		}
+	}
+	return addons, err
 }
 
 // addPositions selects each row's file, block and row as three more columns.
@@ -208,7 +224,7 @@ func (r *reader) readRequest(ctx context.Context, lane int, request scan.Request
 
 // blame names the file that a request failed in. Of several, that is the first that fails when it is read alone.
 func (r *reader) blame(ctx context.Context, lane int, request scan.Request, err error) error {
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || errs.Has(err, errs.ExternalInvocation) {
 		return err
 	}
 	if all := request.Files; len(all) > 1 {

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/procpool"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/planner"
@@ -21,6 +22,7 @@ type Setup struct {
 	Store   string
 	TempDir string
 	Limits  Limits
+	Addons  addon.Set
 }
 
 // Encode makes the bytes that start an executor.

@@ -10,6 +10,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
@@ -84,7 +85,7 @@ func (e *Env) evaluate(ctx context.Context, query string) (columns []types.Colum
 	}
 	result, err := conn.QueryWhole(ctx, query)
 	if err != nil {
-		return nil, nil, context.Cause(ctx)
+		return nil, nil, unlessOfValues(ctx, err)
 	}
 	defer result.Close()
 	if slices.ContainsFunc(result.Columns(), duck.Opaque) {
@@ -93,13 +94,21 @@ func (e *Env) evaluate(ctx context.Context, query string) (columns []types.Colum
 	for {
 		chunk, err := result.Next(ctx)
 		if err != nil {
-			return nil, nil, context.Cause(ctx)
+			return nil, nil, unlessOfValues(ctx, err)
 		}
 		if chunk == nil {
 			return result.Columns(), rows, nil
 		}
 		rows = append(rows, chunk.Rows()...)
 	}
+}
+
+// unlessOfValues drops an error that the values may have caused. A plugin that is lost would fail the scan too.
+func unlessOfValues(ctx context.Context, err error) error {
+	if errs.Has(err, errs.ExternalInvocation) {
+		return err
+	}
+	return context.Cause(ctx)
 }
 
 // Dataset plans reads of one version of a dataset.

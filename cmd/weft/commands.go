@@ -4,10 +4,13 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/cli"
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/plughost"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -46,10 +49,18 @@ so that queries read little of it or none. Start with "weft demo".`,
 	withVariable(flags, choiceValue{streams.LogFormat, cli.LogFormats}, "log-format", "`FORMAT` of the log: text or json")
 	withVariable(flags, sizeValue{&config.GatherBytes, 1}, "gather-bytes", "`SIZE` above which a dataset is scattered first").Hidden = true
 
+	addAddonFlags(flags, &config.Addons)
 	addTemporalFlags(flags, &config.Cluster)
 
 	root.AddCommand(newDemoCommand(config, streams), newServeCommand(config, streams), newSQLCommand(config, streams), newExecutorCommand(config, streams))
 	return root
+}
+
+func addAddonFlags(flags *pflag.FlagSet, config *addon.Config) {
+	config.Timeout = plughost.DefaultTimeout
+	withVariable(flags, appendingTo(&config.Plugins), "plugin", "`PATH` of a program that adds functions or kernels; repeatable")
+	withVariable(flags, durationValue{&config.Timeout}, "plugin-timeout", "`TIME` that a plugin has for one batch of rows")
+	withVariable(flags, appendingTo(&config.Extensions), "extension", "`PATH` of a DuckDB extension to load; repeatable")
 }
 
 func newDemoCommand(config *engine.Config, streams cli.Streams) *cobra.Command {
@@ -90,8 +101,7 @@ WEFT_PASSWORD sets that user's password; with none, the server listens on loopba
 	withVariable(flags, durationValue{&on.Drain}, "drain-timeout", "`TIME` that running statements get to end when the server stops")
 	config.PollInterval = engine.DefaultPollInterval
 	withVariable(flags, durationValue{&config.PollInterval}, "poll-interval", "`TIME` between looks for other servers' commits in the store")
-	allow := eachValue(func(path string) { config.Allow = append(config.Allow, path) })
-	withVariable(flags, allow, "allow", "`PATH` or s3:// URL under which SQL may use files; repeatable; by default the working directory")
+	withVariable(flags, appendingTo(&config.Allow), "allow", "`PATH` or s3:// URL under which SQL may use files; repeatable; by default the working directory")
 	return cmd
 }
 

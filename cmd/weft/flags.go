@@ -67,6 +67,10 @@ func (v textValue) Set(text string) error {
 // eachValue is called for every use of a repeatable flag, in the order of the command line.
 type eachValue func(string)
 
+func appendingTo(list *[]string) eachValue {
+	return func(text string) { *list = append(*list, text) }
+}
+
 func (eachValue) Type() string   { return "string" }
 func (eachValue) String() string { return "" }
 

@@ -35,6 +35,9 @@ var (
 	writtenExtensions = map[types.ID]string{types.UUID: UUIDExtension, types.JSON: JSONExtension, types.Numeric: NumericExtension}
 )
 
+// Written is the Arrow type that a Builder gives a type that takes no arguments.
+func Written(id types.ID) arrow.DataType { return writtenTypes[id] }
+
 // Schema describes the batches that a Builder makes of some columns.
 func Schema(columns []types.Column) (*arrow.Schema, error) {
 	fields := make([]arrow.Field, len(columns))

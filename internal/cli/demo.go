@@ -129,6 +129,12 @@ func serveCommand(config engine.Config, sample string) string {
 	if config.Store != "" {
 		command += " --store " + quoteForShell(config.Store)
 	}
+	for _, path := range config.Addons.Plugins {
+		command += " --plugin " + quoteForShell(path)
+	}
+	for _, path := range config.Addons.Extensions {
+		command += " --extension " + quoteForShell(path)
+	}
 	return command
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/executor"
+	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/cluster"
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
@@ -30,6 +31,11 @@ func Executor(ctx context.Context, config engine.Config, httpAddress string, str
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	w := &worker{logger: streams.startLog(slog.LevelInfo)}
+	addons, err := addon.Open(config.Addons, nil, w.logger)
+	if err != nil {
+		return err
+	}
+	defer addons.Close()
 	if w.store, err = store.Open(ctx, config.Store); err != nil {
 		return err
 	}
@@ -48,7 +54,7 @@ func Executor(ctx context.Context, config engine.Config, httpAddress string, str
 	defer closeInto(w.scratch, &err)
 
 	limits := executor.Limits{Threads: self.Threads, MemoryBytes: self.MemoryBytes, GatherBytes: config.GatherBytes}
-	setup := executor.Setup{Store: w.store.Locate(""), TempDir: w.scratch.Name(), Limits: limits}
+	setup := executor.Setup{Store: w.store.Locate(""), TempDir: w.scratch.Name(), Limits: limits, Addons: addons}
 	w.pool, err = procpool.Start(procpool.Config{Threads: self.Threads, MemoryBytes: self.MemoryBytes, Setup: setup.Encode(), Logger: w.logger})
 	if err != nil {
 		return err

@@ -93,6 +93,6 @@ func defineAgain(ctx context.Context, conn *duck.Conn, old *manifest.Structure, 
 	if err != nil {
 		return nil, err
 	}
-	s.PartitionBytes, s.CellRows = old.PartitionBytes, old.CellRows
+	s.PartitionBytes, s.CellRows, s.Plugins = old.PartitionBytes, old.CellRows, old.Plugins
 	return s, planner.DefineSlices(ctx, conn, caller.Lower, columns, s, statement.SummarizeBy, old.TimeGrain, zone, calendarZone)
 }

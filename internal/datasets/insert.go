@@ -39,6 +39,9 @@ func (s *Service) Insert(ctx context.Context, name manifest.Name, rows Rows, cal
 
 func (s *Service) prepareInsert(ctx context.Context, name manifest.Name, rows Rows) (*manifest.Manifest, error) {
 	draft, err := s.revision(name)
+	if err == nil {
+		err = s.config.Addons.Require(draft)
+	}
 	if err != nil {
 		return nil, err
 	}

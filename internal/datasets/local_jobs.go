@@ -24,7 +24,7 @@ func (s *Service) startExecutor() (err error) {
 	if err := cmp.Or(os.RemoveAll(s.spillDir), os.MkdirAll(s.spillDir, 0o777)); err != nil {
 		return err
 	}
-	setup := executor.Setup{Store: s.config.Store.Locate(""), TempDir: s.spillDir, Limits: s.limits()}
+	setup := executor.Setup{Store: s.config.Store.Locate(""), TempDir: s.spillDir, Limits: s.limits(), Addons: s.config.Addons}
 	s.pool, err = procpool.Start(procpool.Config{
 		Threads: s.config.Threads, MemoryBytes: s.config.MemoryBytes, Setup: setup.Encode(), Lock: s.config.ExecutorLock, Logger: s.config.Logger,
 	})

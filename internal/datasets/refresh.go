@@ -23,6 +23,9 @@ func (s *Service) Refresh(ctx context.Context, statement *sql.RefreshDataset, ca
 	}
 	return s.startJob(ctx, statement.Name, caller, options.wait, func(ctx context.Context) (*manifest.Manifest, error) {
 		draft, err := s.revision(statement.Name)
+		if err == nil {
+			err = s.config.Addons.Require(draft)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/cluster"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
@@ -39,6 +40,8 @@ type Config struct {
 	Threads                  int
 	MemoryBytes, GatherBytes int64
 	Logger                   *slog.Logger
+	// Addons compute keys.
+	Addons addon.Set
 	// OnBusy, if set, is told when the first job starts and when the last one ends.
 	OnBusy func(busy bool)
 	// Cluster, if it has an address, runs the jobs in the place of a local executor. IdentityFile is then where the server keeps its id.

@@ -75,7 +75,7 @@ func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, 
 	}
 	defer conn.Close()
 	if statement.Query != nil {
-		defineFor := func(draft *manifest.Manifest) error { return define(ctx, conn, draft, statement, options, caller) }
+		defineFor := func(draft *manifest.Manifest) error { return s.define(ctx, conn, draft, statement, options, caller) }
 		return s.prepareOwned(ctx, conn, statement, caller.Export, defineFor)
 	}
 	latest, draft, err := s.draftToStructure(ctx, conn, statement, options, caller)
@@ -115,13 +115,13 @@ func (s *Service) draftToStructure(ctx context.Context, conn *duck.Conn, stateme
 		draft, err = s.draftOfFiles(ctx, conn, statement.Name, latest, "", options, caller)
 	}
 	if err == nil {
-		err = define(ctx, conn, draft, statement, options, caller)
+		err = s.define(ctx, conn, draft, statement, options, caller)
 	}
 	return latest, draft, err
 }
 
 // define gives a draft the structure that a statement asks for.
-func define(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest, statement *sql.StructureDataset, options options, caller Caller) (err error) {
+func (s *Service) define(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest, statement *sql.StructureDataset, options options, caller Caller) (err error) {
 	if err := options.checkFormat(draft); err != nil {
 		return err
 	}
@@ -130,7 +130,10 @@ func define(ctx context.Context, conn *duck.Conn, draft *manifest.Manifest, stat
 		return err
 	}
 	draft.Structure.PartitionBytes, draft.Structure.CellRows = options.partitionBytes, options.cellRows
-	return planner.DefineSlices(ctx, conn, caller.Lower, draft.Columns, draft.Structure, statement.SummarizeBy, options.grain, zone, options.zone)
+	if err := planner.DefineSlices(ctx, conn, caller.Lower, draft.Columns, draft.Structure, statement.SummarizeBy, options.grain, zone, options.zone); err != nil {
+		return err
+	}
+	return s.config.Addons.Record(draft.Structure)
 }
 
 // sameRecipe compares all that a version's contents depend on, in the form that it is stored in.

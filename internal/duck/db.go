@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
@@ -64,6 +65,7 @@ func (db *DB) Close() {
 // Conn is a connection. One goroutine uses it at a time, and a new statement ends any open Result.
 type Conn struct {
 	handle   capi.Connection
+	id       capi.IdxT
 	db       *DB
 	instance *instance
 
@@ -71,8 +73,9 @@ type Conn struct {
 	asideZone string
 
 	// latest is the result of the latest statement, to which the flows belong.
-	latest *Result
-	flows  flows
+	latest   *Result
+	flows    flows
+	underway atomic.Pointer[underway]
 }
 
 // Connect opens a connection.
@@ -90,6 +93,10 @@ func (db *DB) connect() (*Conn, error) {
 	if capi.Connect(db.instance.handle, &c.handle) == capi.StateError {
 		return nil, errs.New(errs.SystemError, "cannot connect to DuckDB")
 	}
+	var client capi.ClientContext
+	capi.ConnectionGetClientContext(c.handle, &client)
+	c.id = connectionID(client)
+	c.beginStatement()
 	db.instance.add(c)
 	return c, nil
 }
@@ -99,6 +106,7 @@ func (c *Conn) Close() {
 	if c.aside != nil {
 		c.aside.Close()
 	}
+	c.stopWaiting()
 	c.instance.disconnect(c)
 }
 
@@ -127,7 +135,7 @@ func (c *Conn) Aside(ctx context.Context, zone string) (aside *Conn, err error) 
 
 func (c *Conn) interrupt() {
 	capi.Interrupt(c.handle)
-	c.flows.cancel()
+	c.stopWaiting()
 }
 
 // interruptible runs a DuckDB call, and interrupts it if ctx ends first. It runs nothing on a

@@ -85,7 +85,7 @@ func (o *Output) SetBytes(row int, data []byte) {
 
 // RegisterKernel adds a function for all of the instance's connections.
 func (c *Conn) RegisterKernel(k Kernel) error {
-	return c.register(k.Name, k.Params, k.Result, false, &k, C.weftKernelRun)
+	return c.register(k.Name, k.Params, k.Result, &k, C.weftKernelRun, func(capi.ScalarFunction) {})
 }
 
 // RegisterCast has CAST use a kernel of one parameter. If cost is not negative, DuckDB also casts

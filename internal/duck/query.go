@@ -48,12 +48,13 @@ func (c *Conn) prepare(ctx context.Context, sql string) (prepared capi.PreparedS
 	if err := checkRunnable(ctx, sql); err != nil {
 		return prepared, err
 	}
+	c.beginStatement()
 	var state capi.State
 	if err := c.interruptible(ctx, func() { state = capi.Prepare(c.handle, sql, &prepared) }); err != nil {
 		return prepared, err
 	}
-	if state == capi.StateError {
-		err = failure(ctx, capi.PrepareError(prepared))
+	if state == capi.StateError || c.hidFailure() {
+		err = c.failure(ctx, capi.PrepareError(prepared))
 		capi.DestroyPrepare(&prepared)
 	}
 	return prepared, err
@@ -97,6 +98,7 @@ func (c *Conn) QueryWhole(ctx context.Context, sql string) (*Result, error) {
 	if err := checkRunnable(ctx, sql); err != nil {
 		return nil, err
 	}
+	c.beginStatement()
 	return c.run(ctx, capi.PreparedStatement{}, func(handle *capi.Result) capi.State { return capi.Query(c.handle, sql, handle) })
 }
 
@@ -117,9 +119,9 @@ func (c *Conn) run(ctx context.Context, prepared capi.PreparedStatement, execute
 		return nil, err
 	}
 	r := &Result{conn: c, prepared: prepared, handle: *handle}
-	if c.latest = r; state == capi.StateError {
+	if c.latest = r; state == capi.StateError || c.hidFailure() {
 		defer r.Close()
-		return nil, failure(ctx, capi.ResultError(handle))
+		return nil, c.failure(ctx, capi.ResultError(handle))
 	}
 	r.columns = make([]types.Column, capi.ColumnCount(handle))
 	for i := range r.columns {
@@ -206,7 +208,7 @@ func (r *Result) fetch(ctx context.Context) (int, error) {
 	if err := r.conn.interruptible(ctx, func() { r.chunk = capi.FetchChunk(r.handle) }); err != nil {
 		return 0, err
 	}
-	if r.chunk.Ptr != nil {
+	if r.chunk.Ptr != nil && !r.conn.hidFailure() {
 		if rows := int(capi.DataChunkGetSize(r.chunk)); rows > 0 {
 			return rows, nil
 		}
@@ -214,8 +216,8 @@ func (r *Result) fetch(ctx context.Context) (int, error) {
 	r.done = true
 	// A late error looks like the end.
 	handle := r.handle
-	if message := capi.ResultError(&handle); message != "" {
-		return 0, failure(ctx, message)
+	if message := capi.ResultError(&handle); message != "" || r.conn.hidFailure() {
+		return 0, r.conn.failure(ctx, message)
 	}
 	return 0, context.Cause(ctx)
 }
@@ -227,7 +229,7 @@ func (r *Result) Close() {
 	}
 	r.done, r.closed, r.first = true, true, nil
 	if r.conn.latest == r {
-		r.conn.flows.cancel()
+		r.conn.stopWaiting()
 	}
 	capi.DestroyDataChunk(&r.chunk)
 	handle := r.handle

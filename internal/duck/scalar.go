@@ -29,11 +29,15 @@ type Scalar struct {
 
 // RegisterScalar adds a function for all of the instance's connections.
 func (c *Conn) RegisterScalar(s Scalar) error {
-	return c.register(s.Name, s.Params, s.Result, s.Volatile, &s, C.weftScalarRun)
+	return c.register(s.Name, s.Params, s.Result, &s, C.weftScalarRun, func(function capi.ScalarFunction) {
+		if s.Volatile {
+			capi.ScalarFunctionSetVolatile(function)
+		}
+	})
 }
 
 // register adds a scalar function. DuckDB calls run, which finds the definition in its extra info.
-func (c *Conn) register(name string, params []types.Type, gives types.Type, volatile bool, definition any, run unsafe.Pointer) error {
+func (c *Conn) register(name string, params []types.Type, gives types.Type, definition any, run unsafe.Pointer, adjust func(capi.ScalarFunction)) error {
 	function := capi.CreateScalarFunction()
 	defer capi.DestroyScalarFunction(&function)
 	capi.ScalarFunctionSetName(function, name)
@@ -47,9 +51,7 @@ func (c *Conn) register(name string, params []types.Type, gives types.Type, vola
 	capi.ScalarFunctionSetReturnType(function, result)
 	// Without this, DuckDB assumes that only a NULL argument gives NULL, and a constant one changes the result's type.
 	capi.ScalarFunctionSetSpecialHandling(function)
-	if volatile {
-		capi.ScalarFunctionSetVolatile(function)
-	}
+	adjust(function)
 	capi.ScalarFunctionSetExtraInfo(function, pin(definition), C.weftLentFree)
 	capi.ScalarFunctionSetFunction(function, run)
 	if capi.RegisterScalarFunction(c.handle, function) == capi.StateError {

@@ -142,7 +142,7 @@ func (x *execution) catalogSnapshot() (*pgcatalog.Snapshot, error) {
 	if x.hasTemporaries {
 		schemas = append(schemas, &pgcatalog.Schema{Name: pgcatalog.TempSchema})
 	}
-	snapshot := pgcatalog.NewSnapshot(schemas, listed, functionIndex().routines())
+	snapshot := pgcatalog.NewSnapshot(schemas, listed, x.engine.addons.routines())
 	known.snapshot.Store(&catalogSnapshot{snapshot, generation})
 	return snapshot, nil
 }

@@ -15,6 +15,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/weftdb/weft/functions"
+	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/cluster"
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/duck"
@@ -47,6 +48,8 @@ type Config struct {
 	GatherBytes int64
 	// Cluster, if it has an address, runs the jobs.
 	Cluster cluster.Config
+	// Addons are the plugins and extensions, which the executors get too.
+	Addons addon.Config
 	// Password is the first user's. It wins over a stored one.
 	Password string
 	Logger   *slog.Logger
@@ -60,6 +63,7 @@ type Engine struct {
 	lock      folderLock
 	reserves  reserves
 	db        *duck.DB
+	addons    addons
 	datasets  *datasets.Service
 	cache     *functions.Cache
 	scanner   *scan.Scanner
@@ -110,6 +114,9 @@ func (e *Engine) open() (err error) {
 	if err := cmp.Or(e.openUsers(), e.raiseFences()); err != nil {
 		return err
 	}
+	if err := e.openAddons(); err != nil {
+		return err
+	}
 	if err := e.startDuck(); err != nil {
 		return err
 	}
@@ -124,7 +131,7 @@ func (e *Engine) open() (err error) {
 		Store: files, DB: e.db, TempDir: e.tempDir(), CacheDir: e.cacheDir(), Allow: c.Allow, AllowAll: c.AllowAll,
 		Threads: c.Threads - c.Threads/4, MemoryBytes: percent(c.MemoryBytes, executorShare), GatherBytes: c.GatherBytes,
 		Logger: c.Logger, OnBusy: e.makeRoom, Cluster: c.Cluster, IdentityFile: filepath.Join(c.Data, "server-id"),
-		ExecutorLock: e.lock.executors,
+		ExecutorLock: e.lock.executors, Addons: e.addons.Set,
 	})
 	if err != nil {
 		return err
@@ -187,6 +194,7 @@ func (e *Engine) Close() error {
 	if e.db != nil {
 		e.db.Close()
 	}
+	e.addons.Close()
 	e.datasets, e.db = nil, nil
 	return e.lock.release()
 }

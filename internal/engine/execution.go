@@ -45,6 +45,7 @@ type execution struct {
 	inferred []lower.Param
 	// functionParams are the types of the parameters that Weft's table functions are given, by number.
 	functionParams map[int]types.Type
+	keyUse         keyUse
 	cleanups       []func()
 }
 

@@ -50,13 +50,14 @@ func (x *execution) snapshot() (bool, error) {
 // datasetMark is the persistence of a RangeVar that names a dataset. Unlike the node's address, it outlasts copying.
 const datasetMark = "dataset"
 
-func (x *execution) markDataset(table *pg.RangeVar, found *relation) {
+func (x *execution) markDataset(table *pg.RangeVar, found *relation) error {
 	x.startExpander()
 	if x.pinned == nil {
 		x.pinned = map[manifest.Name]*relation{}
 	}
 	x.pinned[found.name] = found
 	table.Catalogname, table.Schemaname, table.Relname, table.Relpersistence = "", found.name.Schema, found.name.Name, datasetMark
+	return x.noteRead(found.dataset)
 }
 
 func (x *execution) datasetOf(table *pg.RangeVar) *manifest.Manifest {
@@ -107,6 +108,9 @@ func (x *execution) datasetInString(text string) (*manifest.Manifest, error) {
 
 // resolveInString takes an expression from a table function's string through the steps before expansion.
 func (x *execution) resolveInString(expr *pg.Node, of *manifest.Manifest) (err error) {
+	if err := x.noteRead(of); err != nil {
+		return err
+	}
 	forgetLocations(expr)
 	if err := (&resolver{execution: x, inString: true}).resolve(expr); err != nil {
 		return err

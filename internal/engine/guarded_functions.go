@@ -47,7 +47,7 @@ func (x *execution) checkFunction(name string, arguments int) error {
 		return errs.New(errs.InsufficientPrivilege, "permission denied for function %s", name).
 			WithHint("It reaches past Weft into DuckDB.")
 	}
-	return nil
+	return x.noteCall(name)
 }
 
 // checkCall sees every call that a client has written, and may guard its arguments.

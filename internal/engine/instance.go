@@ -57,7 +57,7 @@ func (e *Engine) spillDir() string { return filepath.Join(e.tempDir(), "spill") 
 func (e *Engine) openDuck() (*duck.DB, error) {
 	// An instance clears its folder when its last result is closed, which may be after the next has opened.
 	e.openings++
-	db, err := duck.Open("", map[string]string{"temp_directory": filepath.Join(e.spillDir(), strconv.Itoa(e.openings))})
+	db, err := e.addons.OpenDuck(map[string]string{"temp_directory": filepath.Join(e.spillDir(), strconv.Itoa(e.openings))})
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +99,12 @@ func (e *Engine) configure(db *duck.DB) error {
 		}
 		statements = append(statements, confinement...)
 	}
-	return execAll(conn, append(statements,
+	err = execAll(conn, append(statements,
 		"SET allowed_configs = ['TimeZone', 'search_path', 'threads', 'memory_limit', 'enable_optimizer']", "SET lock_configuration = true")...)
+	if err != nil {
+		return err
+	}
+	return e.addons.checkMacros(conn)
 }
 
 // halfOfMemory works back from DuckDB's default of 80%, which heeds a container's limit too.

@@ -176,6 +176,9 @@ func (x *execution) lowerScalar(expr *pg.Node, columns []types.Column, storedAs 
 }
 
 func (x *execution) lowerKey(expr *pg.Node, columns []types.Column) error {
+	// A key is computed anew, so it may have another version of a plugin than the datasets that are read.
+	defer func(use keyUse) { x.keyUse = use }(x.keyUse)
+	x.keyUse = keyUse{}
 	if x.speaksDuckDB() {
 		return (&resolver{execution: x, inString: true}).resolve(expr)
 	}

@@ -73,7 +73,7 @@ func (r *resolver) read(n *pg.Node) error {
 		return r.readCatalog(n, found, alias)
 	case found.dataset != nil:
 		table.Alias = alias
-		r.markDataset(table, found)
+		return r.markDataset(table, found)
 	default:
 		point(table, found)
 		return r.declareTable(table, found)

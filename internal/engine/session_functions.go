@@ -32,9 +32,10 @@ type sessionFunction struct {
 
 // sessionIndex is filled on first use, since the functions that it lists refer to it.
 type sessionIndex struct {
-	fill     sync.Once
-	byName   map[string][]sessionFunction
-	routines func() *pgcatalog.Routines
+	fill   sync.Once
+	byName map[string][]sessionFunction
+	// listed has the functions of pg_proc that are Weft's own.
+	listed []def.Function
 }
 
 var theSessionIndex sessionIndex
@@ -50,7 +51,7 @@ func functionIndex() *sessionIndex {
 		for _, signature := range functions.Signatures() {
 			listed = append(listed, def.Built(signature, nil))
 		}
-		index.routines = sync.OnceValue(func() *pgcatalog.Routines { return pgcatalog.NewRoutines(slices.Concat(builtin.All(), listed)) })
+		index.listed = slices.Concat(builtin.All(), listed)
 	})
 	return index
 }
@@ -90,7 +91,7 @@ func listSessionFunctions() []sessionFunction {
 	}
 }
 
-// sessionFunctions returns the overloads of a function, or of "cast", that depend on the session or the catalog.
+// sessionFunctions returns the overloads of a function, or of "cast", that depend on the session or the catalog, or come from a plugin.
 func (x *execution) sessionFunctions(name string) []*def.Function {
 	// A table may keep a constant regclass, and a call of nextval.
 	checkKept := func() error {
@@ -109,7 +110,7 @@ func (x *execution) sessionFunctions(name string) []*def.Function {
 		})
 		overloads = append(overloads, &overload)
 	}
-	return overloads
+	return append(overloads, x.engine.addons.overloads[name]...)
 }
 
 // endpoint gives NULLs for a session with no server.

@@ -91,6 +91,9 @@ func (x *execution) createWrittenTable(tokens ducksql.Tokens, h head) (tag strin
 	}
 	body := tokens[h.end:]
 	as := body.Find(0, "as")
+	if err := x.checkStorable(body[:as]); err != nil {
+		return tag, err
+	}
 	text, err := x.spell(body, span{min(as+1, len(body)), len(body)})
 	if err != nil {
 		return tag, err
@@ -120,6 +123,9 @@ func (x *execution) alterWrittenTable(tokens ducksql.Tokens, h head) error {
 	// That would change a name behind the back of the views that use it.
 	if tokens.Skip(h.end, "set", "schema") > h.end {
 		return x.unsupported()
+	}
+	if err := x.checkStorable(tokens[h.end:]); err != nil {
+		return err
 	}
 	text, err := x.spell(tokens[h.end:], span{})
 	if err == nil {
@@ -189,6 +195,9 @@ func (x *execution) checkMacro(body ducksql.Tokens, temporary bool) error {
 		if name := types.FoldName(t.Text); !temporary && movesSequence(name) && body.At(i+1).Is("(") {
 			return errs.New(errs.FeatureNotSupported, "a stored macro cannot call %s", name).WithHint("Use a temporary macro.").At(t.Position)
 		}
+	}
+	if err := x.checkStorable(body); err != nil && !temporary {
+		return err
 	}
 	references := body.References()
 	if slices.ContainsFunc(references, func(r ducksql.Reference) bool { return r.Use == ducksql.Write || x.isKeptByWeft(r) }) {

@@ -53,6 +53,7 @@ const (
 	DependentObjectsExist   = "2BP01"
 	UndefinedCursor         = "34000"
 	ExternalRoutine         = "38000"
+	ExternalInvocation      = "39000"
 	InvalidSavepoint        = "3B001"
 	UndefinedDatabase       = "3D000"
 	UndefinedSchema         = "3F000"

@@ -105,6 +105,8 @@ type Structure struct {
 	CalendarZone string `json:"calendar_zone,omitempty"`
 	// Derived are the keys that are not plain columns. They are summarized after the columns, but not stored.
 	Derived []Derived `json:"derived,omitempty"`
+	// Plugins are those whose functions the derived keys call.
+	Plugins []Plugin `json:"plugins,omitempty"`
 	// PartitionBytes and CellRows are 0 where Weft chooses.
 	PartitionBytes int64 `json:"partition_bytes,omitempty"`
 	CellRows       int64 `json:"cell_rows,omitempty"`

@@ -41,7 +41,7 @@ func (p *Plugin) Call(ctx context.Context, method string, batches []arrow.Record
 		return errs.New(errs.ExternalRoutine, "plugin %q failed in %s: %w", p.Name, method, &MethodError{reply.Error})
 	}
 	if batches, err = lane.Get(reply); err != nil {
-		return errs.New(errs.ExternalRoutine, "plugin %q gave a reply to %s that cannot be read: %v", p.Name, method, err)
+		return errs.New(errs.ExternalInvocation, "plugin %q gave a reply to %s that cannot be read: %v", p.Name, method, err)
 	}
 	return use(batches)
 }
@@ -118,10 +118,10 @@ func (p *Plugin) explain(run *process, err error) error {
 		return err
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		p.killHung(run)
-		return errs.New(errs.ExternalRoutine, "plugin %q did not answer within %s", p.Name, p.timeout).
+		return errs.New(errs.ExternalInvocation, "plugin %q did not answer within %s", p.Name, p.timeout).
 			WithHint("%s If it needs longer, raise --plugin-timeout.", again)
 	case isLost(err):
-		return errs.New(errs.ExternalRoutine, "plugin %q crashed (%v)", p.Name, run.fate()).WithHint("%s The log has what it printed.", again)
+		return errs.New(errs.ExternalInvocation, "plugin %q crashed (%v)", p.Name, run.fate()).WithHint("%s The log has what it printed.", again)
 	}
-	return errs.New(errs.SystemError, "cannot call plugin %q: %v", p.Name, err)
+	return errs.New(errs.ExternalInvocation, "cannot call plugin %q: %v", p.Name, err)
 }

@@ -33,7 +33,7 @@ func (l *lines) Write(data []byte) (int, error) {
 		}
 		if line := strings.ToValidUTF8(strings.TrimSpace(string(l.pending)), "?"); line != "" {
 			l.first.CompareAndSwap(nil, &line)
-			l.logger.Info("a plugin printed", "text", line)
+			l.logger.Warn("a plugin printed", "text", line)
 		}
 		l.pending = l.pending[:0]
 	}

@@ -4,6 +4,7 @@ package plughost
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -95,7 +96,7 @@ func (p *Plugin) running(ctx context.Context) (*process, error) {
 		p.mu.Unlock()
 		return nil, errs.New(errs.AdminShutdown, "the server is shutting down")
 	}
-	if p.process.stopped.Load() {
+	if p.process == nil || p.process.stopped.Load() {
 		p.process = newProcess(p.path, p.logger)
 		go p.restart(p.process)
 	}
@@ -112,10 +113,10 @@ func (p *Plugin) running(ctx context.Context) (*process, error) {
 func (p *Plugin) restart(run *process) {
 	defer close(run.ready)
 	if err := p.launch(run); err != nil {
-		run.failure = errs.New(errs.ExternalRoutine, "plugin %q cannot be started again: %v", p.Name, err).WithHint("Put its program back.")
+		run.failure = errs.New(errs.ExternalInvocation, "plugin %q cannot be started: %v", p.Name, err).WithHint("Put its program back.")
 	} else if now := run.description; !reflect.DeepEqual(now, p.Description) {
 		run.stop()
-		run.failure = errs.New(errs.ExternalRoutine, "plugin %q has changed since Weft started", p.Name).
+		run.failure = errs.New(errs.ExternalInvocation, "plugin %q has changed since Weft started", p.Name).
 			WithDetail("It was version %s, and its program is now %q, version %q, or has other functions.", p.Version, now.Name, now.Version).
 			WithHint("Put the earlier program back, or restart Weft to use the new one.")
 	}
@@ -127,6 +128,28 @@ func (p *Plugin) Close() {
 	p.closed = true
 	run := p.process
 	p.mu.Unlock()
-	<-run.ready
-	run.stop()
+	if run != nil {
+		<-run.ready
+		run.stop()
+	}
+}
+
+// handover is what a child process needs to run the same plugin.
+type handover struct {
+	Description plugwire.Description
+	Path        string
+	Timeout     time.Duration
+}
+
+// MarshalJSON is for a child process.
+func (p *Plugin) MarshalJSON() ([]byte, error) {
+	return json.Marshal(handover{p.Description, p.path, p.timeout})
+}
+
+// UnmarshalJSON gives a plugin that is started at its first call, and must then be as the parent's was. It uses the default log.
+func (p *Plugin) UnmarshalJSON(encoded []byte) error {
+	var h handover
+	err := json.Unmarshal(encoded, &h)
+	p.Description, p.path, p.timeout, p.logger = h.Description, h.Path, h.Timeout, slog.With("plugin", h.Path)
+	return err
 }

@@ -42,6 +42,9 @@ type Function struct {
 	Signature []byte `json:"signature"`
 }
 
+// SharesMethod reports whether two functions cannot be told apart.
+func (f Function) SharesMethod(other Function) bool { return f.Method == other.Method }
+
 // Sign makes a Function's Signature.
 func Sign(result arrow.DataType, params []arrow.DataType) ([]byte, error) {
 	fields := []arrow.Field{{Type: result}}

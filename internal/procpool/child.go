@@ -57,7 +57,12 @@ func (c *child) start(config Config) (err error) {
 	}
 	defer childsEnd.Close()
 	c.lifeline = lifeline
-	c.cmd.ExtraFiles = []*os.File{childsEnd, cmp.Or(config.Lock, childsEnd)}
+	log, err := relayLog(config.Logger)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	c.cmd.ExtraFiles = []*os.File{childsEnd, cmp.Or(config.Lock, childsEnd), log}
 	c.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+c.socketDir, fmt.Sprintf("GOMAXPROCS=%d", config.Threads))
 	// In a group of its own, the child does not get the terminal's Ctrl-C.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

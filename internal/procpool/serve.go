@@ -40,6 +40,7 @@ func ServeIfChild(open func(setup []byte) (Handler, error)) {
 	}
 	// What the child starts must not keep the lock.
 	syscall.CloseOnExec(lockFD)
+	logToParent()
 	go exitWithParent()
 	// A file that outgrows its limit must fail the write, not end the process.
 	signal.Ignore(syscall.SIGXFSZ)
