@@ -13,7 +13,7 @@ import (
 func (g *gatherer) cutCells(w *worker, runs rows.Runs, by *key) (cells [][]int32) {
 	w.column.Load(runs, by.column)
 	w.order = rows.Identity(w.order, runs.Len())
-	present := w.sorter.Sort(w.order, &w.column)
+	present := w.sort(w.order, &w.column)
 	w.values.Take(&w.column, w.order[:present])
 	target := g.Sizes.CellRows
 	ends := append(bins.Cut(new(w.values.List()), target, by.grids), present, len(w.order))
@@ -52,7 +52,7 @@ func (w *worker) orderCells(runs rows.Runs, cells [][]int32, by *key) {
 	}
 	w.column.Load(runs, by.column)
 	w.kept = rows.Identity(w.kept, runs.Len())
-	w.sorter.Sort(w.kept, &w.column)
+	w.sort(w.kept, &w.column)
 	for _, row := range w.kept {
 		cells[w.ids[row]] = append(cells[w.ids[row]], row)
 	}

@@ -27,6 +27,7 @@ func (a *attempt) gather(ctx context.Context) (any, error) {
 		return nil, err
 	}
 	defer g.abort()
+	defer a.useKernels(ctx, g.workers)()
 	if a.Shuffle == nil {
 		err = g.fromSource(ctx)
 	} else {

@@ -82,6 +82,8 @@ type worker struct {
 	ids, order     []int32
 	kept           []int32
 	present        []byte
+	// kernels is nil unless a plugin supplies them.
+	kernels *kernelLane
 }
 
 func newWorkers(n int) []*worker {

@@ -160,7 +160,7 @@ func (g *gatherer) split(w *worker, runs rows.Runs, first, count int) []rows.Run
 	w.order = rows.Identity(w.order, runs.Len())
 	for _, p := range []int{(first + 1) % len(g.keys), first} {
 		w.column.Load(runs, g.keys[p].column)
-		w.sorter.Sort(w.order, &w.column)
+		w.sort(w.order, &w.column)
 	}
 	count = min(count, len(w.order))
 	w.ids = rows.Sized(w.ids, len(w.order))

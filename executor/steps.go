@@ -17,6 +17,8 @@ import (
 type executor struct {
 	Setup
 	store store.Store
+	// fellBack logs that a plugin's kernels cannot run.
+	fellBack sync.Once
 
 	// latest is the plan of the stage whose tasks are being run, which is large if the source is.
 	latestMu  sync.Mutex

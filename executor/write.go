@@ -37,6 +37,9 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 	if len(second.axes) > 0 && len(first.axes) == 0 {
 		crew[0].orderCells(runs, cells, first)
 	}
+	if err := measureCells(ctx, crew, g.fields, runs, cells); err != nil {
+		return nil, err
+	}
 	fields := make([]encodedField, len(g.fields))
 	own, forRoot, passes := g.startSlices(crew[0], runs, layout)
 	err = parallel.Each(ctx, len(crew), len(fields), func(_ context.Context, lane, field int) (err error) {
@@ -85,7 +88,10 @@ func (g *gatherer) encodeField(w *worker, cells [][]int32, layout, field int) (e
 	f := encodedField{blooms: make([]summary.Bloom, len(cells))}
 	for c, cell := range cells {
 		w.takeCell(cell)
-		s := summary.Of(t, &w.tally, int64(len(cell)-w.values.Len), summary.CellLimits)
+		s, err := w.summarize(t, field, c, int64(len(cell)-w.values.Len))
+		if err != nil {
+			return f, err
+		}
 		f.summaries = append(f.summaries, s)
 		if withBloom && !s.Values.Complete() {
 			f.blooms[c] = summary.BloomOf(t, &w.tally)

@@ -22,6 +22,8 @@ type Plugin struct {
 	// Version must change whenever a function's result may. It is spelled as a Name is, and only ever compared for equality.
 	Version   string
 	Functions []Function
+	// Kernels may be nil. Only one of the plugins of a server or an executor may have them.
+	Kernels Kernels
 }
 
 // Function is a scalar function of SQL. Equal arguments must always give equal results, since summaries are made of them.
@@ -52,6 +54,9 @@ func (p Plugin) offer() (plugwire.Description, map[string]plugwire.Handler, erro
 		}
 		method := f.Name + "/" + strconv.Itoa(len(f.Params))
 		d.Functions, methods[method] = append(d.Functions, plugwire.Function{Name: f.Name, Method: method, Signature: signature}), f.handle
+	}
+	if d.Kernels = p.Kernels != nil; d.Kernels {
+		offerKernels(p.Kernels, methods)
 	}
 	return d, methods, nil
 }

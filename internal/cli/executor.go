@@ -48,6 +48,7 @@ func Executor(ctx context.Context, config engine.Config, httpAddress string, str
 	if err != nil {
 		return err
 	}
+	self.GPUs = addons.Plugins.GPUs()
 	if w.scratch, err = newScratch(config.Data); err != nil {
 		return err
 	}

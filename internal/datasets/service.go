@@ -160,7 +160,7 @@ func (s *Service) Executors(ctx context.Context) (all []Executor, err error) {
 	}
 	for _, e := range s.pool.Executors() {
 		all = append(all, Executor{PID: e.PID, Executor: cluster.Executor{
-			Name: e.Name, Threads: e.Threads, MemoryBytes: e.MemoryBytes, TasksRunning: e.TasksRunning, SeenAt: e.SeenAt,
+			Name: e.Name, Threads: e.Threads, MemoryBytes: e.MemoryBytes, GPUs: s.config.Addons.Plugins.GPUs(), TasksRunning: e.TasksRunning, SeenAt: e.SeenAt,
 		}})
 	}
 	return all, nil

@@ -36,6 +36,7 @@ type Plugin struct {
 	path    string
 	timeout time.Duration
 	logger  *slog.Logger
+	gpus    int
 
 	mu      sync.Mutex
 	process *process

@@ -25,6 +25,10 @@ func StartAll(paths []string, timeout time.Duration, logger *slog.Logger) (set S
 			return nil, errs.New(errs.DuplicateObject, "the plugins %q and %q are both named %s", earlier.path, p.path, p.Name)
 		}
 	}
+	if err := set.countGPUs(); err != nil {
+		set.Close()
+		return nil, err
+	}
 	return set, nil
 }
 

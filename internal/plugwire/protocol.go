@@ -32,6 +32,7 @@ type Description struct {
 	Name      string     `json:"name"`
 	Version   string     `json:"version"`
 	Functions []Function `json:"functions,omitempty"`
+	Kernels   bool       `json:"kernels,omitempty"`
 }
 
 // Function is a scalar function. Its method takes a batch of the arguments, and gives a batch of one column.

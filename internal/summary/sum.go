@@ -56,6 +56,13 @@ func sumOrdinals(t types.Type, ordinals []uint64, counts []int64) (s Sum) {
 	return s
 }
 
+// SumOfOrdinals is the sum of so many narrow integers, given the words of the sum of their ordinals.
+func SumOfOrdinals(t types.Type, low, high uint64, count int64) Sum {
+	s := sumOrdinals(t, []uint64{0}, []int64{count})
+	s.addInteger(Sum{low, high})
+	return s
+}
+
 func wideWords(text string) (low, high uint64) {
 	return binary.BigEndian.Uint64([]byte(text[8:16])), binary.BigEndian.Uint64([]byte(text[:8]))
 }

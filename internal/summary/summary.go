@@ -50,6 +50,11 @@ var (
 
 // Of summarizes a tally of a column's values, and its number of NULLs.
 func Of(t types.Type, tally *rows.Tally, nulls int64, limits Limits) *Summary {
+	return OfMeasured(t, tally, nulls, limits, nil)
+}
+
+// OfMeasured is Of, but takes a number's sum and spread from measured, unless that is nil.
+func OfMeasured(t types.Type, tally *rows.Tally, nulls int64, limits Limits, measured *Stats) *Summary {
 	all := Counted{List: tally.Values, Counts: tally.Counts}
 	s := &Summary{Stats: Stats{Rows: nulls, Nulls: nulls}}
 	for _, count := range all.Counts {
@@ -66,7 +71,9 @@ func Of(t types.Type, tally *rows.Tally, nulls int64, limits Limits) *Summary {
 	if !ordinal.Narrow(t) && (complete || t.IsNumber()) {
 		all = all.sorted()
 	}
-	if t.IsNumber() {
+	if measured != nil {
+		s.Sum, s.Excess, s.Squares = measured.Sum, measured.Excess, measured.Squares
+	} else if t.IsNumber() {
 		s.measure(t, &all)
 	}
 	if complete {
