@@ -29,7 +29,7 @@ type slot struct {
 
 // fit makes the lane as large as is wanted, or else as large as it can be.
 func (s *slot) fit(wanted int64) error {
-	wanted = min(s.share, max(leastLaneBytes, 1<<bits.Len64(uint64(wanted))))
+	wanted = min(s.share, max(leastLaneBytes, int64(1)<<bits.Len64(uint64(wanted))))
 	for s.size < wanted {
 		s.close()
 		lane, err := s.open(wanted)
