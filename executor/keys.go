@@ -38,24 +38,30 @@ func newKeyed(draft *manifest.Manifest) (k *keyed, err error) {
 		k.schema = append(k.schema, f.Type)
 	}
 	for p, partitioning := range draft.Structure.Partitionings {
-		stored := draft.Segments[0].Bins[p]
 		next := key{column: partitioning.Fields[0], fields: partitioning.Fields, grids: planner.Grids(draft, p)}
-		if next.edges, _, err = ordinal.ReadList(stored.Edges); err != nil {
-			return nil, err
-		}
-		for _, encoded := range stored.Axes {
-			axis, _, err := ordinal.ReadList(encoded)
-			if err != nil {
-				return nil, err
-			}
-			next.axes = append(next.axes, axis)
-		}
-		if len(next.axes) > 0 {
+		if len(next.fields) > 1 {
 			next.column, k.schema = len(k.schema), append(k.schema, types.Of(types.UBigInt))
 		}
 		k.keys = append(k.keys, next)
 	}
-	return k, nil
+	return k, k.setBins(draft.Segments[0].Bins)
+}
+
+// setBins takes those of each key, or none if they are yet to be chosen.
+func (k *keyed) setBins(chosen []manifest.Bins) (err error) {
+	for p, stored := range chosen {
+		key := &k.keys[p]
+		if key.edges, _, err = ordinal.ReadList(stored.Edges); err != nil {
+			return err
+		}
+		key.axes = make([]ordinal.List, len(stored.Axes))
+		for a, encoded := range stored.Axes {
+			if key.axes[a], _, err = ordinal.ReadList(encoded); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // eachBin gives every bin a group of its own.

@@ -68,11 +68,8 @@ func (a *attempt) measureRows(ctx context.Context, keys []int) (size planner.Row
 
 // measureBatch takes a batch for a cell.
 func (a *attempt) measureBatch(w *worker, schema *parquet.Schema, keys []int, b *rows.Batch) (size planner.RowSize, err error) {
-	count, onlyKeys := float64(b.Len), rows.Batch{Len: b.Len}
-	for _, field := range keys {
-		onlyKeys.Columns = append(onlyKeys.Columns, b.Columns[field])
-	}
-	size.InMemory, size.Keys = float64(b.All().Bytes())/count, float64(onlyKeys.All().Bytes())/count
+	count := float64(b.Len)
+	size.InMemory, size.Keys = float64(b.All().Bytes())/count, float64(b.Project(keys).All().Bytes())/count
 	size.Scattered = float64(len(new(framer).frame(rows.Runs{b.All()}).data)) / count
 
 	var node []byte

@@ -39,9 +39,10 @@ type gatherer struct {
 	indexes map[int]*tree.Writer
 	outputs []store.Writer
 	root    *rootSlices
+	commits *commits
 }
 
-func (a *attempt) newGatherer() (g *gatherer, err error) {
+func (a *attempt) newGatherer(ctx context.Context) (g *gatherer, err error) {
 	g = &gatherer{attempt: a, layouts: planner.Layouts(a.Draft.Structure), workers: newWorkers(a.Limits.Threads), indexes: map[int]*tree.Writer{}}
 	if g.keyed, err = newKeyed(a.Draft); err != nil {
 		return nil, err
@@ -54,6 +55,7 @@ func (a *attempt) newGatherer() (g *gatherer, err error) {
 		}
 		g.schemas = append(g.schemas, schema)
 	}
+	g.commits = newCommits(ctx, a.store, a.Limits.Threads)
 	return g, nil
 }
 
@@ -199,10 +201,11 @@ func (g *gatherer) commit() (refs map[int]store.Ref, err error) {
 			return nil, err
 		}
 	}
-	return refs, nil
+	return refs, g.commits.wait()
 }
 
 func (g *gatherer) abort() {
+	g.commits.abort()
 	for _, out := range g.outputs {
 		out.Abort()
 	}

@@ -97,13 +97,17 @@ func (p *plan) toSample(tasks int) next {
 	return next{phase: sampling, tasks: tasks, later: 2 + p.toGather(1).later, share: 0.05}
 }
 
+func (p *plan) scatters() bool {
+	return p.Overflowed || planner.NeedsScatter(p.Draft, p.Sizes, p.Fleet)
+}
+
 func (a *attempt) toLayouts(ctx context.Context) (n next, err error) {
-	if planner.NeedsScatter(a.Draft, a.Sizes, a.Fleet) {
+	if a.scatters() {
 		n, err = a.toScatter(ctx)
 	} else {
 		n, err = a.toGather(1), a.checkRoom(ctx, 0)
 	}
-	if a.Sizes.MemoryBound {
+	if a.Sizes.MemoryBound && !a.Overflowed {
 		n.notices = append(n.notices, fmt.Sprintf("partitions will be about %s, since each must fit in memory; raise --memory-limit for larger ones",
 			humanize.IBytes(uint64(a.Sizes.PartitionRows*a.Sizes.Row.Encoded))))
 	}

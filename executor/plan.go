@@ -25,6 +25,8 @@ type plan struct {
 	Fleet   planner.Fleet   `json:"fleet"`
 	Sizes   planner.Sizes   `json:"sizes"`
 	Slicing planner.Slicing `json:"slicing"`
+	// Overflowed is set once the rows have proved too many for one task.
+	Overflowed bool `json:"overflowed,omitempty"`
 	// Macros gives, for each partitioning, each bin's macro-partition.
 	Macros [][]int32 `json:"macros,omitempty"`
 	// Spans has the rows that each scatter task reads, and Shuffle says where they went.

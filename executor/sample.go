@@ -25,6 +25,7 @@ func sampledFields(s *manifest.Structure) (fields []int) {
 }
 
 // closeSample sizes the rows and chooses the bins. If executors are to share the sampling, that is a second stage.
+// A task that holds all of the rows samples them itself.
 func (a *attempt) closeSample(ctx context.Context) (n next, err error) {
 	a.settleFleet()
 	fields := sampledFields(a.Draft.Structure)
@@ -32,6 +33,9 @@ func (a *attempt) closeSample(ctx context.Context) (n next, err error) {
 	if a.task.Stage.Tasks > 0 {
 		sample, err = a.joinSamples(ctx, a.typesOf(fields))
 	} else if err = a.chooseSizes(ctx, fields); err == nil {
+		if !a.scatters() {
+			return a.toLayouts(ctx)
+		}
 		parts := a.sampleParts(a.Sizes.Row.Keys)
 		if tasks := planner.SampleTasks(a.Draft, a.Sizes, a.Fleet, len(parts)); tasks > 0 {
 			return a.toSample(tasks), nil
@@ -120,46 +124,58 @@ func (a *attempt) sampleParts(keyBytes float64) []planner.Part {
 	return parts
 }
 
-// sampleKeys takes one random row from each stretch of some parts. It is seeded by their numbers, from first, so the same source gets the same bins.
+// sampler takes one random row from each stretch of the rows that it is shown.
+type sampler struct {
+	random       *rand.Rand
+	stretch, end float64
+	next, passed int
+}
+
+func newSampler(seed int, rows int64, take float64) *sampler {
+	random, stretch := rand.New(rand.NewPCG(uint64(seed), 0)), float64(rows)/max(1, take)
+	return &sampler{random: random, stretch: stretch, end: stretch, next: int(random.Float64() * stretch)}
+}
+
+func (s *sampler) pick(picked rows.Runs, b *rows.Batch) rows.Runs {
+	for ; s.next < s.passed+b.Len; s.next, s.end = max(s.next+1, int(s.end+s.random.Float64()*s.stretch)), s.end+s.stretch {
+		picked = append(picked, rows.Run{Batch: b, Start: s.next - s.passed, End: s.next - s.passed + 1})
+	}
+	s.passed += b.Len
+	return picked
+}
+
+// sampleKeys samples some parts. It is seeded by their numbers, from first, so the same source gets the same bins.
 func (a *attempt) sampleKeys(ctx context.Context, fields []int, parts []planner.Part, first int, keyBytes float64) (*rows.Batch, error) {
 	reader, err := a.openReader(ctx, fields, a.typesOf(fields), keyBytes)
 	if err != nil {
 		return nil, err
 	}
 	defer reader.close()
-	type sampler struct {
-		random       *rand.Rand
-		stretch, end float64
-		next, passed int
-		taken        rows.Runs
-	}
-	samplers := make([]sampler, len(parts))
+	samplers, taken := make([]*sampler, len(parts)), make([]rows.Runs, len(parts))
 	for i, part := range parts {
-		s := &samplers[i]
-		s.random, s.stretch = rand.New(rand.NewPCG(uint64(first+i), 0)), float64(part.Rows)/max(1, part.Take)
-		s.end, s.next = s.stretch, int(s.random.Float64()*s.stretch)
+		samplers[i] = newSampler(first+i, part.Rows, part.Take)
 		a.total.Add(part.Rows)
 	}
 	err = reader.read(ctx, parts, func(_, part int, b *rows.Batch) error {
-		s := &samplers[part]
-		var picked rows.Runs
-		for ; s.next < s.passed+b.Len; s.next, s.end = max(s.next+1, int(s.end+s.random.Float64()*s.stretch)), s.end+s.stretch {
-			picked = append(picked, rows.Run{Batch: b, Start: s.next - s.passed, End: s.next - s.passed + 1})
-		}
-		s.passed += b.Len
 		a.advance(b.Len)
-		if len(picked) == 0 {
-			return nil
+		if picked := samplers[part].pick(nil, b); len(picked) > 0 {
+			taken[part] = append(taken[part], picked.Copy(reader.schema).All())
 		}
-		s.taken = append(s.taken, picked.Copy(reader.schema).All())
 		return nil
 	})
-	if err != nil {
-		return nil, err
+	return slices.Concat(taken...).Copy(reader.schema), err
+}
+
+// sampleLoaded samples the keys of all the rows.
+func (a *attempt) sampleLoaded(batches []*rows.Batch) *rows.Batch {
+	fields, take := sampledFields(a.Draft.Structure), 0.0
+	for _, part := range a.sampleParts(a.Sizes.Row.Keys) {
+		take += part.Take
 	}
-	var all rows.Runs
-	for _, s := range samplers {
-		all = append(all, s.taken...)
+	var picked rows.Runs
+	s := newSampler(0, a.Draft.Rows(), take)
+	for _, b := range batches {
+		picked = s.pick(picked, b.Project(fields))
 	}
-	return all.Copy(reader.schema), nil
+	return picked.Copy(a.typesOf(fields))
 }

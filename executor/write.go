@@ -71,7 +71,7 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 	if err := g.root.add(forRoot); err != nil {
 		return nil, err
 	}
-	node, err := g.storePartition(ctx, crew[0], cells, fields, own, layout)
+	node, err := g.storePartition(crew[0], cells, fields, own, layout)
 	return []tree.Node{node}, err
 }
 
@@ -113,7 +113,7 @@ func (g *gatherer) encodeField(w *worker, cells [][]int32, layout, field int) (e
 	return f, nil
 }
 
-func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int32, fields []encodedField, sliced []*slicing.Set, layout int) (node tree.Node, err error) {
+func (g *gatherer) storePartition(w *worker, cells [][]int32, fields []encodedField, sliced []*slicing.Set, layout int) (node tree.Node, err error) {
 	name := fmt.Sprintf("%s-%05d", g.name, g.files.Add(1))
 	node.Partition = &tree.Partition{Rows: fields[0].whole.Rows, Cells: len(cells)}
 	var blooms [][]summary.Bloom
@@ -123,7 +123,7 @@ func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int3
 		anyBloom = anyBloom || slices.ContainsFunc(f.blooms, func(b summary.Bloom) bool { return len(b) > 0 })
 	}
 
-	node.Partition.Data, err = g.create(ctx, layoutFolder(g.Draft, layout)+"/"+name+".parquet", func(out store.Writer) (store.Ref, error) {
+	node.Partition.Data, err = g.commits.create(layoutFolder(g.Draft, layout)+"/"+name+".parquet", func(out store.Writer) (store.Ref, error) {
 		file := parquet.NewWriter(out, g.schemas[layout])
 		for c, cell := range cells {
 			var chunks []parquet.Chunk
@@ -140,7 +140,7 @@ func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int3
 		return node, err
 	}
 	name = summaryFolder(g.Draft, layout) + "/" + name
-	node.Partition.Summaries, err = g.create(ctx, name+".cells.parquet", func(out store.Writer) (store.Ref, error) {
+	node.Partition.Summaries, err = g.commits.create(name+".cells.parquet", func(out store.Writer) (store.Ref, error) {
 		file := tree.NewWriter(out, w.encoder, g.fields)
 		for c := range cells {
 			var cell tree.Node
@@ -154,14 +154,14 @@ func (g *gatherer) storePartition(ctx context.Context, w *worker, cells [][]int3
 		return file.Commit()
 	})
 	if err == nil && len(sliced) > 0 {
-		node.Partition.Slices, err = g.create(ctx, name+".slices.parquet", func(out store.Writer) (store.Ref, error) {
+		node.Partition.Slices, err = g.commits.create(name+".slices.parquet", func(out store.Writer) (store.Ref, error) {
 			return tree.WriteSlices(out, w.encoder, g.fields, sliced)
 		})
 	}
 	if err != nil || !anyBloom {
 		return node, err
 	}
-	node.Partition.Blooms, err = g.create(ctx, name+".blooms.parquet", func(out store.Writer) (store.Ref, error) {
+	node.Partition.Blooms, err = g.commits.create(name+".blooms.parquet", func(out store.Writer) (store.Ref, error) {
 		return tree.WriteBlooms(out, w.encoder, blooms)
 	})
 	return node, err

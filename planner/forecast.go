@@ -126,7 +126,10 @@ func (f *Forecast) addSample(m *manifest.Manifest) {
 	const copies = 4
 	c, parts := PhaseCost{Name: "sample"}, SampleParts(m, f.Sizes, f.Fleet.Limits)
 	f.addReading(&c, m, slices.Values(SpreadParts(m, MeasuredPlaces)), 1)
-	f.addReading(&c, m, slices.Values(parts), f.Sizes.Row.KeysEncoded/f.Sizes.Row.Encoded)
+	// A task that holds all of the rows samples them itself.
+	if NeedsScatter(m, f.Sizes, f.Fleet) {
+		f.addReading(&c, m, slices.Values(parts), f.Sizes.Row.KeysEncoded/f.Sizes.Row.Encoded)
+	}
 	for _, part := range parts {
 		c.Memory += copies * part.Take * f.Sizes.Row.Keys
 	}

@@ -1,6 +1,7 @@
 package bins
 
 import (
+	"math/bits"
 	"sort"
 
 	"github.com/weftdb/weft/internal/hilbert"
@@ -34,11 +35,17 @@ func Assign(buffer []int32, edges *ordinal.List, keys *rows.Vector) []int32 {
 // for many keys at a time, with no branch, so that the loads overlap.
 func countAtMost(counts []int32, edges, keys []uint64) {
 	const stride = 512
-	clear(counts)
-	for ; len(keys) > 0 && len(edges) > 0; keys, counts = keys[min(stride, len(keys)):], counts[min(stride, len(keys)):] {
+	if clear(counts); len(edges) == 0 {
+		return
+	}
+	candidates := int32(len(edges)) + 1
+	if len(keys) > max(guideSlots, 4*len(edges)) {
+		candidates = startNear(counts, edges, keys)
+	}
+	for ; len(keys) > 0; keys, counts = keys[min(stride, len(keys)):], counts[min(stride, len(keys)):] {
 		some := keys[:min(stride, len(keys))]
 		found := counts[:len(some)]
-		for size := int32(len(edges)) + 1; size > 1; size -= size / 2 {
+		for size := candidates; size > 1; size -= size / 2 {
 			half := size / 2
 			for i, key := range some {
 				var passed int32
@@ -49,6 +56,33 @@ func countAtMost(counts []int32, edges, keys []uint64) {
 			}
 		}
 	}
+}
+
+const (
+	guideBits  = 13
+	guideSlots = 1 << guideBits
+)
+
+// startNear spares the search its first steps by a table of equal ranges. Each count is then one of so many from where it starts.
+func startNear(counts []int32, edges, keys []uint64) (candidates int32) {
+	low, high := edges[0], edges[len(edges)-1]
+	shift := max(0, bits.Len64(high-low)-guideBits) & 63
+	var before [guideSlots]int32
+	for _, edge := range edges {
+		before[(edge-low)>>shift]++
+	}
+	var passed, crowd int32
+	for _, count := range before {
+		crowd = max(crowd, count)
+	}
+	for slot, count := range before {
+		before[slot], passed = min(passed, int32(len(edges))-crowd), passed+count
+	}
+	counts = counts[:len(keys)]
+	for i, key := range keys {
+		counts[i] = before[(min(max(key, low), high)-low)>>shift%guideSlots]
+	}
+	return crowd + 1
 }
 
 // Axis returns the quantiles of a sorted sample, which scale one key of a curve by rank.

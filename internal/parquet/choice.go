@@ -54,6 +54,10 @@ func (e *Encoder) choose(leaf *node, variety float64, values *rows.Vector, tally
 			}
 			c.methods[p], c.density, total = method, c.density+size/float64(values.Len), total+size*costs[method]
 		}
+		// A small dictionary is not worth a codec for the whole chunk.
+		if c.methods[dataPage] == squeeze.Stored && float64(len(e.pages[dictionaryPage])+len(e.pages[dataPage])) < costs[squeeze.Entropy]*total {
+			c.methods[dictionaryPage] = squeeze.Stored
+		}
 		if total*weight < lowest {
 			best, lowest = c, total*weight
 		}

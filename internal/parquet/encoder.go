@@ -72,16 +72,15 @@ func (e *Encoder) Encode(s *Schema, column int, values *rows.Vector, tally *rows
 func (e *Encoder) EncodeBlobs(s *Schema, column int, values *rows.Vector) (Chunk, error) {
 	const tooShortToCompress = 128
 	e.levels = e.levels[:0]
-	// Their reader checks the page's CRC, so a short one needs no frame.
+	c := *plainly
 	if values.TextBytes() < tooShortToCompress {
-		return e.encodeAs(s.columns[column], &choice{encoding: encodingPlain}, codecNone, values, nil, values.Len)
+		c.methods[dataPage] = squeeze.Stored
 	}
-	return e.encodeAs(s.columns[column], plainly, codecZstd, values, nil, values.Len)
+	return e.encodeAs(s.columns[column], &c, values, nil, values.Len)
 }
 
 var plainly = &choice{encoding: encodingPlain, methods: [2]squeeze.Method{dataPage: squeeze.Quick}}
 
-// encodeLeaf makes every page a zstd frame, even one that does not compress: DuckDB ignores a page's CRC, but zstd checks its own.
 func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally, definitions, repetitions []byte) (Chunk, error) {
 	if err := checkIntervals(leaf, values); err != nil {
 		return Chunk{}, err
@@ -94,7 +93,7 @@ func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally,
 		return Chunk{}, err
 	}
 	if values.Len == 0 {
-		return e.encodeAs(leaf, plainly, codecZstd, values, tally, len(definitions))
+		return e.encodeAs(leaf, plainly, values, tally, len(definitions))
 	}
 	variety := float64(tally.Values.Len()) / float64(values.Len)
 	c := e.choices[leaf]
@@ -105,7 +104,7 @@ func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally,
 		}
 		e.choices[leaf] = c
 	}
-	chunk, err := e.encodeAs(leaf, c, codecZstd, values, tally, len(definitions))
+	chunk, err := e.encodeAs(leaf, c, values, tally, len(definitions))
 	c.used(float64(chunk.Size()) / float64(values.Len))
 	return chunk, err
 }
@@ -142,8 +141,11 @@ func (e *Encoder) fillPages(leaf *node, encoding int32, values *rows.Vector, tal
 }
 
 // encodeAs writes a chunk with one data page.
-func (e *Encoder) encodeAs(leaf *node, c *choice, codec int32, values *rows.Vector, tally *rows.Tally, entries int) (Chunk, error) {
-	m := columnMetadata{Physical: leaf.physical, Encodings: []int32{encodingRLE, c.encoding}, Path: leaf.path, Codec: codec, Values: int64(entries)}
+func (e *Encoder) encodeAs(leaf *node, c *choice, values *rows.Vector, tally *rows.Tally, entries int) (Chunk, error) {
+	m := columnMetadata{Physical: leaf.physical, Encodings: []int32{encodingRLE, c.encoding}, Path: leaf.path, Codec: codecZstd, Values: int64(entries)}
+	if max(c.methods[dictionaryPage], c.methods[dataPage]) == squeeze.Stored {
+		m.Codec = codecNone
+	}
 	e.chunk = e.chunk[:0]
 	err := e.fillPages(leaf, c.encoding, values, tally)
 	if err == nil && c.encoding == encodingDictionary {

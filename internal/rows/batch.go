@@ -72,6 +72,15 @@ func (b *Batch) Clone() *Batch {
 	return clone
 }
 
+// Project views some of the columns.
+func (b *Batch) Project(columns []int) *Batch {
+	some := &Batch{Len: b.Len}
+	for _, column := range columns {
+		some.Columns = append(some.Columns, b.Columns[column])
+	}
+	return some
+}
+
 // Copy joins rows of a schema into a batch of their own.
 func (runs Runs) Copy(schema []types.Type) *Batch {
 	b := NewBatch(schema)

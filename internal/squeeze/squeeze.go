@@ -1,4 +1,4 @@
-// Package squeeze writes zstd frames in several ways, which trade time for size. Any zstd reads them all, and checks their checksums.
+// Package squeeze writes zstd frames in several ways, which trade time for size. Any zstd reads them all.
 package squeeze
 
 /*
@@ -14,12 +14,11 @@ unsigned ZSTD_isError(size_t);
 const char *ZSTD_getErrorName(size_t);
 
 // These are the numbers of zstd.h.
-enum { resetAll = 3, setLevel = 100, setMinMatch = 105, setChecksum = 201, setLiterals = 1002, setDelimiters = 1008, rawLiterals = 2 };
+enum { resetAll = 3, setLevel = 100, setMinMatch = 105, setLiterals = 1002, setDelimiters = 1008, rawLiterals = 2 };
 
 static size_t frame(void *context, int level, int literals, void *to, size_t room, const void *matches, size_t count, const void *from, size_t size) {
 	ZSTD_CCtx_reset(context, resetAll);
 	ZSTD_CCtx_setParameter(context, setLevel, level);
-	ZSTD_CCtx_setParameter(context, setChecksum, 1);
 	if (count == 0) return ZSTD_compress2(context, to, room, from, size);
 	ZSTD_CCtx_setParameter(context, setMinMatch, 4);
 	ZSTD_CCtx_setParameter(context, setLiterals, literals);
@@ -35,7 +34,7 @@ import (
 	"slices"
 	"unsafe"
 
-	// It brings the library, but its API has neither checksums nor a way to hand over matches.
+	// It brings the library, but its API has no way to hand over matches.
 	"github.com/DataDog/zstd"
 )
 
@@ -43,7 +42,7 @@ import (
 type Method int
 
 const (
-	// Stored only adds the checksum.
+	// Stored only frames the bytes.
 	Stored Method = iota
 	// Entropy looks for no repeats, and gives common bytes shorter codes.
 	Entropy

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -120,8 +119,7 @@ func (w *localWriter) Write(data []byte) (int, error) {
 		return 0, err
 	}
 	n, err := w.buffer.Write(data)
-	w.ref.Size += int64(n)
-	w.ref.Checksum = crc32.Update(w.ref.Checksum, castagnoli, data[:n])
+	w.ref.Extend(data[:n])
 	return n, files.LocalError("write", w.store.Locate(w.ref.Key), err)
 }
 

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -34,8 +33,7 @@ func (s *remote) CreateScratch(ctx context.Context, key string) (Writer, error) 
 
 func (w *remoteWriter) Write(data []byte) (int, error) {
 	n, err := w.Upload.Write(data)
-	w.ref.Size += int64(n)
-	w.ref.Checksum = crc32.Update(w.ref.Checksum, castagnoli, data[:n])
+	w.ref.Extend(data[:n])
 	return n, err
 }
 

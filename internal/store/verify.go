@@ -11,6 +11,11 @@ const verifyBlockBytes = 4 << 20
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
+// Extend makes a reference cover further bytes.
+func (r *Ref) Extend(data []byte) {
+	r.Size, r.Checksum = r.Size+int64(len(data)), crc32.Update(r.Checksum, castagnoli, data)
+}
+
 // Checksum is the CRC-32C that a Ref carries.
 func Checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
 

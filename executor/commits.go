@@ -1,0 +1,93 @@
+package executor
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/weftdb/weft/internal/store"
+)
+
+const (
+	// A file that is being committed may hold its last part in memory. These bound such bytes, and the number of files.
+	committingBytes, mostCommitting = 32 << 20, 16
+)
+
+// commits makes files durable while their writer goes on to its next, so that no core waits for the disk or the network.
+type commits struct {
+	to      store.Store
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running *errgroup.Group
+	room    *semaphore.Weighted
+}
+
+func newCommits(ctx context.Context, to store.Store, threads int) *commits {
+	c := &commits{to: to, room: semaphore.NewWeighted(committingBytes * int64(threads))}
+	ctx, c.cancel = context.WithCancel(ctx)
+	c.running, c.ctx = errgroup.WithContext(ctx)
+	return c
+}
+
+// create is attempt.create, but the file is there only once wait has succeeded.
+func (c *commits) create(key string, write func(store.Writer) (store.Ref, error)) (store.Ref, error) {
+	out, err := c.to.Create(c.ctx, key)
+	if err != nil {
+		return store.Ref{}, c.explain(err)
+	}
+	late := &lateWriter{Writer: out, commits: c, ref: store.Ref{Key: key}}
+	defer late.Abort()
+	ref, err := write(late)
+	return ref, c.explain(err)
+}
+
+// explain prefers the commit that failed to whatever that cancelled.
+func (c *commits) explain(err error) error {
+	if err != nil && c.ctx.Err() != nil {
+		return context.Cause(c.ctx)
+	}
+	return err
+}
+
+func (c *commits) wait() error { return c.running.Wait() }
+
+// abort returns once nothing is being written.
+func (c *commits) abort() {
+	c.cancel()
+	_ = c.wait()
+}
+
+type lateWriter struct {
+	store.Writer
+	commits    *commits
+	ref        store.Ref
+	handedOver bool
+}
+
+func (w *lateWriter) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	w.ref.Extend(data[:n])
+	return n, err
+}
+
+func (w *lateWriter) Commit() (store.Ref, error) {
+	c, share := w.commits, min(max(w.ref.Size, committingBytes/mostCommitting), committingBytes)
+	if err := c.room.Acquire(c.ctx, share); err != nil {
+		return store.Ref{}, err
+	}
+	w.handedOver = true
+	c.running.Go(func() error {
+		defer c.room.Release(share)
+		defer w.Writer.Abort()
+		_, err := w.Writer.Commit()
+		return err
+	})
+	return w.ref, nil
+}
+
+func (w *lateWriter) Abort() {
+	if !w.handedOver {
+		w.Writer.Abort()
+	}
+}
