@@ -24,6 +24,8 @@ import (
 // The manifests that it returns are shared, and must not be changed.
 type Catalog struct {
 	store store.Store
+	// signature ends the commits that are drafted here.
+	signature string
 
 	mu sync.RWMutex
 	// heads is keyed by folder, which is all that is known of a dataset whose manifest is damaged.
@@ -31,6 +33,9 @@ type Catalog struct {
 	// bases has the heads as Refresh left them. A draft follows that one, not what Poll has found since, so a statement
 	// can never commit over a version that it has not seen.
 	bases map[string]head
+	// pins counts the readers of each version, under a lock of its own that is taken before mu.
+	pinsMu sync.Mutex
+	pins   map[*manifest.Manifest]int
 	// generation counts the changes to heads.
 	generation atomic.Uint64
 }
@@ -41,6 +46,8 @@ type head struct {
 	// live is nil after a drop, and when err says why the manifest cannot be read.
 	live *manifest.Manifest
 	err  error
+	// outline may be set along with err. It is what the version's receipt holds.
+	outline *manifest.Manifest
 	// undecided means that live was renamed, and the old name's tombstone is still to come.
 	undecided bool
 }
@@ -49,10 +56,12 @@ func (h head) isFinal() bool { return h.err == nil && !h.undecided }
 
 // Open reads the latest manifest of every dataset. One that is damaged fails only its own dataset.
 func Open(ctx context.Context, s store.Store) (*Catalog, error) {
-	c := &Catalog{store: s, heads: map[string]head{}, bases: map[string]head{}}
-	if err := c.load(ctx, rootFolder); err != nil {
+	c := &Catalog{store: s, heads: map[string]head{}, bases: map[string]head{}, pins: map[*manifest.Manifest]int{}}
+	known, err := c.loadAll(ctx)
+	if err != nil {
 		return nil, err
 	}
+	c.confirmAll(ctx, known)
 	// A store that cannot be written to can still be read, and the next change tries again.
 	_ = c.finishRenames(ctx)
 	return c, nil
@@ -108,10 +117,12 @@ func (c *Catalog) Draft(name manifest.Name) (*manifest.Manifest, error) {
 	if h.err != nil && !errs.Has(h.err, errs.DataCorrupted) {
 		return nil, h.err
 	}
-	if h.live != nil {
-		return newVersion(name, h.live.ID, h.version+1), nil
+	draft := newVersion(name, newID(), h.version+1)
+	if last := h.defined(); last != nil {
+		draft.ID = last.ID
 	}
-	return newVersion(name, newID(), h.version+1), nil
+	draft.Commit += c.signature
+	return draft, nil
 }
 
 func newVersion(name manifest.Name, id string, version int64) *manifest.Manifest {
@@ -122,13 +133,16 @@ func newVersion(name manifest.Name, id string, version int64) *manifest.Manifest
 
 // Commit does what the function Commit does, and makes the outcome visible here.
 func (c *Catalog) Commit(ctx context.Context, m *manifest.Manifest) error {
+	if err := decideOwnFiles(ctx, c.store, m); err != nil {
+		return err
+	}
 	err := Commit(ctx, c.store, m)
 	c.mu.Lock()
 	delete(c.bases, nameFolder(m.Name))
 	c.mu.Unlock()
 	if err == nil || errs.Has(err, errs.SerializationFailure) {
 		// The outcome is known, so it stands even if the store fails now. Poll makes up for that.
-		_ = c.take(context.WithoutCancel(ctx), map[string]int64{nameFolder(m.Name): m.Version})
+		_ = c.take(context.WithoutCancel(ctx), map[string]news{nameFolder(m.Name): committedAt(m.Version)})
 		return err
 	}
 	return cmp.Or(err, c.Load(context.WithoutCancel(ctx), m.Name))
@@ -152,6 +166,9 @@ func (c *Catalog) Refresh(ctx context.Context, name manifest.Name) error {
 	if err := c.finishRenames(ctx); err != nil {
 		return err
 	}
+	if err := c.restore(ctx, name); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.bases[nameFolder(name)] = c.heads[nameFolder(name)]
@@ -168,5 +185,7 @@ func (c *Catalog) headAt(folder string) head {
 	return c.heads[folder]
 }
 
+const idLength = 16
+
 // newID has 80 random bits, in one letter case.
-func newID() string { return strings.ToLower(rand.Text()[:16]) }
+func newID() string { return strings.ToLower(rand.Text()[:idLength]) }

@@ -17,27 +17,16 @@ func Commit(ctx context.Context, s store.Store, m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	if err := announce(ctx, s, m); err != nil {
+	// The notice by which Poll finds a version comes first, so that no crash leaves a version unannounced.
+	if err := put(ctx, s.CreateScratch, noticeKey(nameFolder(m.Name), m.Version), nil); err != nil {
 		return err
 	}
 	if err = s.PutIfAbsent(ctx, manifestKey(m), data); errors.Is(err, fs.ErrExist) {
 		err = Outcome(ctx, s, m)
 	}
-	if err == nil && m.Version > 1 {
-		// A notice that stays only makes a listing longer.
-		_ = s.Delete(ctx, noticeKey(m.Name, m.Version-1))
+	if err == nil {
+		confirm(ctx, s, m)
 	}
-	return err
-}
-
-// announce leaves the notice by which Poll finds a version. It comes first, so that no crash leaves a version unannounced.
-func announce(ctx context.Context, s store.Store, m *manifest.Manifest) error {
-	notice, err := s.CreateScratch(ctx, noticeKey(m.Name, m.Version))
-	if err != nil {
-		return err
-	}
-	defer notice.Abort()
-	_, err = notice.Commit()
 	return err
 }
 

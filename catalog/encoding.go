@@ -12,13 +12,10 @@ import (
 	"github.com/weftdb/weft/internal/store"
 )
 
-// envelope is a manifest's file. Every later format must keep the member "format".
-type envelope struct {
-	Format int `json:"format"`
-	// Checksum covers the bytes of Manifest exactly as they stand in the file.
-	Checksum uint32          `json:"crc32c"`
-	Manifest json.RawMessage `json:"manifest"`
-}
+const (
+	manifestFile = "manifest"
+	mendHint     = "Restore the file, or make the dataset again with STRUCTURE DATASET. DROP DATASET gives it up."
+)
 
 func encode(s store.Store, m *manifest.Manifest) ([]byte, error) {
 	if m.Format != manifest.Format || m.Version < 1 || m.ID == "" || m.Commit == "" {
@@ -30,42 +27,42 @@ func encode(s store.Store, m *manifest.Manifest) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fmt.Appendf(nil, `{"format":%d,"crc32c":%d,"manifest":%s}`+"\n", m.Format, store.Checksum(body), body), nil
+	return seal(body), nil
 }
 
+// stub is all that VACUUM leaves of a manifest. It keeps the number taken, and lets a late retry of the commit know its own work.
+type stub struct {
+	Commit string `json:"commit"`
+}
+
+// mostStubBytes is less than any manifest has.
+const mostStubBytes = 128
+
+func isStub(m *manifest.Manifest) bool { return m.Version == 0 }
+
+// read returns a manifest or a stub.
 func read(ctx context.Context, s store.Store, key string) (*manifest.Manifest, error) {
-	data, err := s.Get(ctx, key)
+	var m manifest.Manifest
+	err := readSealed(ctx, s, manifestFile, key, &m)
+	switch {
+	case err != nil, isStub(&m) && m.Commit != "":
+	case m.Format != manifest.Format:
+		err = damaged(s, manifestFile, key, "it states two formats")
+	case manifestKey(&m) != key:
+		err = damaged(s, manifestFile, key, fmt.Sprintf("it holds version %d of dataset %q", m.Version, m.Name))
+	}
+	if errs.Has(err, errs.DataCorrupted) {
+		return nil, errs.From(err).WithHint(mendHint)
+	}
 	if err != nil {
 		return nil, err
 	}
-	damaged := func(why any) error {
-		return errs.New(errs.DataCorrupted, "manifest %q is damaged: %v", s.Locate(key), why).
-			WithHint("Restore the file, or make the dataset again with CREATE OR REPLACE DATASET or STRUCTURE DATASET … FROM.")
-	}
-
-	// Unmarshal fills what it can, so a newer format is recognised even if other members have changed type.
-	var file envelope
-	err = json.Unmarshal(data, &file)
-	switch {
-	case file.Format > manifest.Format:
-		return nil, errs.New(errs.FeatureNotSupported, "manifest %q has format %d, but this Weft reads formats up to %d",
-			s.Locate(key), file.Format, manifest.Format).WithHint("Upgrade Weft.")
-	case err != nil:
-		return nil, damaged(err)
-	case file.Checksum != store.Checksum(file.Manifest):
-		return nil, damaged("its checksum is wrong")
-	}
-	var m manifest.Manifest
-	if err := json.Unmarshal(file.Manifest, &m); err != nil {
-		return nil, damaged(err)
-	}
-	if m.Format != file.Format {
-		return nil, damaged("it states two formats")
-	}
-	if manifestKey(&m) != key {
-		return nil, damaged(fmt.Sprintf("it holds version %d of dataset %q", m.Version, m.Name))
-	}
 	return relocated(&m, s.Locate), nil
+}
+
+// missing is damage, and no fs.ErrNotExist, which would say that the version is free.
+func missing(s store.Store, key string) error {
+	return errs.New(errs.DataCorrupted, "manifest %q is missing", s.Locate(key)).WithHint(mendHint)
 }
 
 // relocated changes the paths of an owned source, which are stored as keys so that the store can be moved.

@@ -13,16 +13,9 @@ import (
 const (
 	rootFolder    = "catalog"
 	noticeFolder  = "latest"
+	receiptSuffix = ".done"
 	maxLabelBytes = 40
 )
-
-// JobFolder is where the job that makes a version keeps its files.
-func JobFolder(m *manifest.Manifest) string {
-	return "data/" + m.ID + "/" + m.Commit
-}
-
-// ScratchFolder holds what that job needs only while it runs.
-func ScratchFolder(m *manifest.Manifest) string { return JobFolder(m) + "/scratch" }
 
 // nameFolder tells names apart by a hash, so any name is safe on any file system. The label is for people.
 func nameFolder(name manifest.Name) string {
@@ -54,13 +47,30 @@ func parseKey(key string) (folder string, version int64, ok bool) {
 	return folder, version, err == nil && version > 0 && path.Dir(folder) == rootFolder && key == versionKey(folder, version)
 }
 
-// noticeKey is that of an empty object which says that a version has been committed, or is about to be.
-func noticeKey(name manifest.Name, version int64) string {
-	return fmt.Sprintf("%s/%s.%d", noticeFolder, path.Base(nameFolder(name)), version)
+// noticeKey is that of an empty object which says that a version is about to be committed.
+func noticeKey(folder string, version int64) string {
+	return fmt.Sprintf("%s/%s.%d", noticeFolder, path.Base(folder), version)
 }
 
-func parseNoticeKey(key string) (folder string, version int64, ok bool) {
+// receiptKey is that of the object which takes the notice's place once the version is committed.
+func receiptKey(folder string, version int64) string {
+	return noticeKey(folder, version) + receiptSuffix
+}
+
+// parseNoticeKey undoes noticeKey and receiptKey.
+func parseNoticeKey(key string) (folder string, version int64, isReceipt, ok bool) {
+	key, isReceipt = strings.CutSuffix(key, receiptSuffix)
 	name, number, _ := strings.Cut(path.Base(key), ".")
 	version, err := strconv.ParseInt(number, 10, 64)
-	return rootFolder + "/" + name, version, err == nil && path.Dir(key) == noticeFolder
+	return rootFolder + "/" + name, version, isReceipt, err == nil && version > 0 && path.Dir(key) == noticeFolder
 }
+
+// Tag stands for a name in the keys of its jobs. It is the end of the name's folder.
+type Tag string
+
+const tagDigits = 16
+
+// TagOf returns a name's Tag.
+func TagOf(name manifest.Name) Tag { return tagOfFolder(nameFolder(name)) }
+
+func tagOfFolder(folder string) Tag { return Tag(folder[max(0, len(folder)-tagDigits):]) }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -14,80 +15,140 @@ import (
 
 const readsAtOnce = 16
 
-// Poll takes in what other processes have committed. It writes nothing.
-// If nothing has changed it costs one listing, with an entry for each name however many versions there are.
+// news is what is known of a name before its latest manifest is read.
+type news struct {
+	// announced is the highest version that may exist, and committed the highest that is known to have.
+	announced, committed int64
+	// unsure means that there may be later versions, whose notices are lost.
+	unsure bool
+}
+
+func committedAt(version int64) news { return news{announced: version, committed: version} }
+
+// listNews makes one listing, with an entry for each name however many versions there are.
+func (c *Catalog) listNews(ctx context.Context) (map[string]news, error) {
+	objects, err := c.store.List(ctx, noticeFolder)
+	all := map[string]news{}
+	for _, object := range objects {
+		if folder, version, isReceipt, ok := parseNoticeKey(object.Key); ok {
+			n := all[folder]
+			// The writer of a notice has seen the version before.
+			if n.announced, n.committed = max(n.announced, version), max(n.committed, version-1); isReceipt {
+				n.committed = max(n.committed, version)
+			}
+			all[folder] = n
+		}
+	}
+	return all, err
+}
+
+// Poll takes in what other processes have committed. It writes nothing, and if nothing has changed it costs one listing.
 // After an error, whatever could not be read is as it was, and the next Poll tries again.
 func (c *Catalog) Poll(ctx context.Context) error {
-	objects, err := c.store.List(ctx, noticeFolder)
+	latest, err := c.listNews(ctx)
 	if err != nil {
 		return err
 	}
-	latest := map[string]int64{}
+	maps.DeleteFunc(latest, func(folder string, n news) bool { return n.announced <= c.headAt(folder).version })
 	for _, m := range c.undecidedRenames() {
-		latest[nameFolder(m.Name)] = m.Version
-	}
-	for _, object := range objects {
-		if folder, version, ok := parseNoticeKey(object.Key); ok && version > c.headAt(folder).version {
-			latest[folder] = max(latest[folder], version)
+		if _, changed := latest[nameFolder(m.Name)]; !changed {
+			latest[nameFolder(m.Name)] = committedAt(m.Version)
 		}
 	}
 	return c.take(ctx, latest)
 }
 
-// Load is Poll for one name.
+// Load is Poll for one name, and also finds a version whose notice is lost. Its cost does not grow with the versions.
 func (c *Catalog) Load(ctx context.Context, name manifest.Name) error {
-	return c.load(ctx, nameFolder(name))
-}
-
-// load goes by the manifests themselves, and so needs no notices.
-func (c *Catalog) load(ctx context.Context, below string) error {
-	objects, err := c.store.List(ctx, below)
+	latest, err := c.listNews(ctx)
 	if err != nil {
 		return err
 	}
-	latest := map[string]int64{}
-	for _, object := range objects {
-		if folder, version, ok := parseKey(object.Key); ok {
-			latest[folder] = max(latest[folder], version)
-		}
-	}
-	return c.take(ctx, latest)
+	n := latest[nameFolder(name)]
+	n.unsure = true
+	return c.take(ctx, map[string]news{nameFolder(name): n})
 }
 
-// take reads a version in each folder. One that fails does not hold up the others.
-func (c *Catalog) take(ctx context.Context, latest map[string]int64) error {
+// loadAll is Load for every name. It returns what the notices said.
+func (c *Catalog) loadAll(ctx context.Context) (map[string]news, error) {
+	latest, err := c.listNews(ctx)
+	if err != nil {
+		return nil, err
+	}
+	folders, err := c.store.ListFolders(ctx, rootFolder)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range folders {
+		n := latest[folder]
+		n.unsure = true
+		latest[folder] = n
+	}
+	return latest, c.take(ctx, latest)
+}
+
+// take reads the latest version in each folder. One that fails does not hold up the others.
+func (c *Catalog) take(ctx context.Context, latest map[string]news) error {
 	folders := slices.Collect(maps.Keys(latest))
 	heads, failures := make([]head, len(folders)), make([]error, len(folders))
 	err := parallel.Each(ctx, readsAtOnce, len(folders), func(ctx context.Context, _, i int) error {
-		heads[i], failures[i] = c.readHead(ctx, folders[i], latest[folders[i]], true)
+		heads[i], failures[i] = c.findHead(ctx, folders[i], latest[folders[i]])
 		return nil
 	})
-	for _, failure := range failures {
-		if err == nil {
-			err = failure
-		}
-	}
 	c.advance(folders, heads)
-	return err
+	return cmp.Or(err, cmp.Or(failures...))
 }
 
-// readHead returns the zero head if there is nothing new, or the store fails. A failure says nothing about the manifest.
-func (c *Catalog) readHead(ctx context.Context, folder string, version int64, mayFallBack bool) (head, error) {
+// findHead returns the zero head if there is nothing new, or the store fails. A failure says nothing about the manifest.
+func (c *Catalog) findHead(ctx context.Context, folder string, n news) (head, error) {
+	if known := c.headAt(folder).version; known >= n.announced {
+		n.announced, n.committed = known, known
+	}
+	if n.unsure {
+		_, err := c.store.Size(ctx, versionKey(folder, n.announced+1))
+		if err == nil || n.announced == 0 && errors.Is(err, fs.ErrNotExist) {
+			n, err = c.listLatest(ctx, folder, n)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return head{}, err
+		}
+	}
+	return c.readHead(ctx, folder, n)
+}
+
+// listLatest goes by the manifests themselves.
+func (c *Catalog) listLatest(ctx context.Context, folder string, n news) (news, error) {
+	objects, err := c.store.List(ctx, folder)
+	for _, object := range objects {
+		if _, version, ok := parseKey(object.Key); ok && version >= n.announced {
+			n = committedAt(version)
+		}
+	}
+	return n, err
+}
+
+func (c *Catalog) readHead(ctx context.Context, folder string, n news) (head, error) {
+	version := n.announced
 	if known := c.headAt(folder); version < known.version || version == known.version && known.isFinal() {
 		return head{}, nil
 	}
 	m, err := read(ctx, c.store, versionKey(folder, version))
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && version > n.committed:
+		// A notice goes ahead of its commit, which may never come.
+		return c.readHead(ctx, folder, committedAt(version-1))
 	case errors.Is(err, fs.ErrNotExist):
-		// A notice goes ahead of its commit, which may never come. Its writer had seen the version before.
-		if mayFallBack {
-			return c.readHead(ctx, folder, version-1, false)
-		}
-		return head{}, nil
+		return c.unreadableHead(ctx, folder, version, missing(c.store, versionKey(folder, version)))
 	case isUnreadable(err):
-		return head{version: version, err: err}, nil
+		return c.unreadableHead(ctx, folder, version, err)
 	case err != nil:
 		return head{}, err
+	case isStub(m):
+		// Only a version that has a later one is vacuumed.
+		if n, err = c.listLatest(ctx, folder, committedAt(version+1)); err != nil {
+			return head{}, err
+		}
+		return c.readHead(ctx, folder, n)
 	case m.Dropped:
 		return head{version: version}, nil
 	case m.Renames.Version > 0:

@@ -82,7 +82,7 @@ func (c *Catalog) finishRenames(ctx context.Context) error {
 		if err := Commit(ctx, c.store, end); err != nil && !errs.Has(err, errs.SerializationFailure) {
 			return err
 		}
-		if err := c.take(ctx, map[string]int64{nameFolder(end.Name): end.Version, nameFolder(m.Name): m.Version}); err != nil {
+		if err := c.take(ctx, map[string]news{nameFolder(end.Name): committedAt(end.Version), nameFolder(m.Name): committedAt(m.Version)}); err != nil {
 			return err
 		}
 	}

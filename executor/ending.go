@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,37 +15,6 @@ import (
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/store"
 )
-
-// decision settles, by create-if-absent, whether a job commits or is abandoned. Without it, a paused attempt could commit a
-// version whose files had been removed. It outlasts the job for the same reason.
-type decision struct {
-	// Commit is the job's last stage, or nil if the job is abandoned.
-	Commit *job.Stage `json:"commit,omitempty"`
-	// Kept names the attempts whose files are the version's.
-	Kept []string `json:"kept,omitempty"`
-}
-
-func decisionKey(stage job.Stage) string { return "decisions/" + stage.Target.Commit + ".json" }
-
-func readDecision(ctx context.Context, s store.Store, stage job.Stage) (d decision, err error) {
-	encoded, err := s.Get(ctx, decisionKey(stage))
-	if err == nil && json.Unmarshal(encoded, &d) != nil {
-		err = damagedScratch(s, decisionKey(stage))
-	}
-	return d, err
-}
-
-// decide returns the decision that stands, which may be an earlier one.
-func decide(ctx context.Context, s store.Store, stage job.Stage, d decision) (decision, error) {
-	encoded, err := json.Marshal(d)
-	if err == nil {
-		err = s.PutIfAbsent(ctx, decisionKey(stage), encoded)
-	}
-	if errors.Is(err, fs.ErrExist) {
-		return readDecision(ctx, s, stage)
-	}
-	return d, err
-}
 
 // commit closes the last stage.
 func commit(ctx context.Context, s store.Store, stage job.Stage) (job.Stage, error) {
@@ -76,7 +44,7 @@ func publish(ctx context.Context, s store.Store, stage job.Stage) error {
 	if err != nil {
 		return err
 	}
-	d, err := decide(ctx, s, stage, decision{&stage, p.Kept})
+	d, err := catalog.Decide(ctx, s, catalog.JobOf(draftOf(stage)), catalog.Decision{Commit: &stage, Kept: p.Kept})
 	if err == nil && d.Commit == nil {
 		err = errEnded
 	}
@@ -119,7 +87,7 @@ func removeStrays(ctx context.Context, s store.Store, draft *manifest.Manifest, 
 // A job that is decided to commit is completed, and its files go only if another statement has won the version.
 func Abandon(ctx context.Context, s store.Store, stage job.Stage) (job.Stage, error) {
 	draft := draftOf(stage)
-	d, err := decide(ctx, s, stage, decision{})
+	d, err := catalog.Decide(ctx, s, catalog.JobOf(draft), catalog.Decision{})
 	if err != nil {
 		return job.Stage{}, err
 	}
@@ -134,7 +102,7 @@ func Abandon(ctx context.Context, s store.Store, stage job.Stage) (job.Stage, er
 // Tidy is the step job.Tidy. A job that is undecided will list its files later, and so needs nothing.
 func Tidy(ctx context.Context, s store.Store, stage job.Stage) error {
 	draft := draftOf(stage)
-	d, err := readDecision(ctx, s, stage)
+	d, err := catalog.ReadDecision(ctx, s, catalog.JobOf(draft))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil

@@ -104,6 +104,7 @@ const (
 	SystemError             = "58000"
 	IOError                 = "58030"
 	UndefinedFile           = "58P01"
+	SnapshotTooOld          = "72000"
 	Internal                = "XX000"
 	DataCorrupted           = "XX001"
 )

@@ -82,3 +82,8 @@ func From(err error) *Error {
 func Has(err error, code string) bool {
 	return err != nil && From(err).Code == code
 }
+
+// NewerFormat refuses something that a later Weft has stored. What says which, as in `manifest "/a/b.json"`.
+func NewerFormat(what string, found, known int) *Error {
+	return New(FeatureNotSupported, "%s has format %d, but this Weft reads formats up to %d", what, found, known).WithHint("Upgrade Weft.")
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -75,11 +76,19 @@ func (o object) deleteKeys(ctx context.Context, keys []string) error {
 	})
 }
 
-// AbortUploads discards the unfinished uploads on S3 whose URLs begin with prefix.
-func AbortUploads(ctx context.Context, prefix string) error {
+// OpenUpload is an upload to S3 that was begun, and neither completed nor aborted.
+type OpenUpload struct {
+	URL string
+	// Begun is zero if the store does not say.
+	Begun time.Time
+	Abort func(context.Context) error
+}
+
+// OpenUploads lists those whose URLs begin with prefix.
+func OpenUploads(ctx context.Context, prefix string) (open []OpenUpload, err error) {
 	o, err := locate(ctx, prefix)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	input := &s3.ListMultipartUploadsInput{Bucket: &o.bucket, Prefix: &o.key}
 	for {
@@ -89,17 +98,16 @@ func AbortUploads(ctx context.Context, prefix string) error {
 			return err
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, upload := range reply.Uploads {
-			if key := aws.ToString(upload.Key); strings.HasPrefix(key, o.key) {
-				if err := o.at(key).abort(ctx, upload.UploadId); err != nil {
-					return err
-				}
+			if target := o.at(aws.ToString(upload.Key)); strings.HasPrefix(target.key, o.key) {
+				abort := func(ctx context.Context) error { return target.abort(ctx, upload.UploadId) }
+				open = append(open, OpenUpload{URL: target.url(), Begun: aws.ToTime(upload.Initiated), Abort: abort})
 			}
 		}
 		if !aws.ToBool(reply.IsTruncated) {
-			return nil
+			return open, nil
 		}
 		input.KeyMarker, input.UploadIdMarker = reply.NextKeyMarker, reply.NextUploadIdMarker
 	}

@@ -6,8 +6,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
@@ -24,6 +26,35 @@ func List(ctx context.Context, prefix string) ([]File, error) {
 // ListLevel is List for the objects with no slash after prefix. For the others it returns their folders, which end in a slash.
 func ListLevel(ctx context.Context, prefix string) (found []File, folders []string, err error) {
 	return collect(pages(ctx, prefix, aws.String("/")))
+}
+
+// Dated is a file, and when the store's own clock says that it was written.
+type Dated struct {
+	File
+	Modified time.Time
+}
+
+// ListDated is List with times, in the store's own order.
+func ListDated(ctx context.Context, prefix string) (found []Dated, err error) {
+	for page, err := range pages(ctx, prefix, nil) {
+		if err != nil {
+			return nil, err
+		}
+		for i, file := range page.files {
+			found = append(found, Dated{file, page.modified[i]})
+		}
+	}
+	return found, nil
+}
+
+// Now reads the clock of the store that holds a prefix, to the second. It lists the prefix, which should hold little.
+func Now(ctx context.Context, prefix string) (time.Time, error) {
+	for page, err := range pages(ctx, prefix, nil) {
+		if err != nil || !page.answered.IsZero() {
+			return page.answered, err
+		}
+	}
+	return time.Time{}, errs.New(errs.IOError, "the store of %q does not say what time it is: its answers have no Date", prefix)
 }
 
 // Walk is List for a caller that may stop early. It goes in the store's own order, and an error is its last item.
@@ -43,8 +74,11 @@ func Walk(ctx context.Context, prefix string) iter.Seq2[File, error] {
 }
 
 type page struct {
-	files   []File
-	folders []string
+	files []File
+	// modified has a time for each file.
+	modified []time.Time
+	folders  []string
+	answered time.Time
 }
 
 func collect(pages iter.Seq2[page, error]) (found []File, folders []string, err error) {
@@ -100,9 +134,11 @@ func (o object) checkPage(reply *s3.ListObjectsV2Output, token *string) error {
 
 func (o object) pageOf(reply *s3.ListObjectsV2Output) page {
 	var p page
+	p.answered, _ = middleware.GetServerTime(reply.ResultMetadata)
 	for _, entry := range reply.Contents {
 		if key := unescape(entry.Key, reply.EncodingType); !strings.HasSuffix(key, "/") {
 			p.files = append(p.files, File{Path: o.at(key).url(), Size: aws.ToInt64(entry.Size), ETag: bareETag(entry.ETag)})
+			p.modified = append(p.modified, aws.ToTime(entry.LastModified))
 		}
 	}
 	for _, entry := range reply.CommonPrefixes {

@@ -15,3 +15,11 @@ func checkKey(key string) error {
 	}
 	return nil
 }
+
+// checkFolder also takes the whole store's, which is empty.
+func checkFolder(folder string) error {
+	if folder == "" {
+		return nil
+	}
+	return checkKey(folder)
+}

@@ -8,9 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
+	"time"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
@@ -18,7 +17,8 @@ import (
 
 // local keeps each object as the file at its key. Several processes may use one folder at once.
 type local struct {
-	root string
+	root    string
+	durable durableDirs
 }
 
 // OpenLocal opens the store in a folder, which it makes if need be.
@@ -30,7 +30,12 @@ func OpenLocal(dir string) (Store, error) {
 	if err != nil {
 		return nil, errs.From(fmt.Errorf("could not open the store %q: %w", dir, err))
 	}
-	return &local{root: root}, nil
+	s := &local{root: root}
+	// A store that cannot be written to can still be read.
+	if _, err := s.ID(context.Background()); errs.Has(err, errs.FeatureNotSupported) || errs.Has(err, errs.DataCorrupted) {
+		return nil, err
+	}
+	return s, nil
 }
 
 func (s *local) Locate(key string) string {
@@ -39,10 +44,10 @@ func (s *local) Locate(key string) string {
 
 func (s *local) ID(ctx context.Context) (string, error) {
 	path := s.Locate(idKey)
-	return findID(func() ([]byte, error) {
-		id, err := os.ReadFile(path)
-		return id, files.LocalError("read", path, err)
-	}, func(id []byte) error { return s.putIfAbsent(ctx, idKey, id) })
+	return marker{path, func() ([]byte, error) {
+		data, err := os.ReadFile(path)
+		return data, files.LocalError("read", path, err)
+	}, func(data []byte) error { return s.putIfAbsent(ctx, idKey, data) }}.findID()
 }
 
 func (s *local) path(ctx context.Context, key string) (string, error) {
@@ -93,53 +98,25 @@ func (s *local) Size(ctx context.Context, key string) (int64, error) {
 	return info.Size(), nil
 }
 
-func (s *local) List(ctx context.Context, folder string) ([]Object, error) {
-	if folder != "" {
-		if err := checkKey(folder); err != nil {
-			return nil, err
+func (s *local) Delete(ctx context.Context, keys ...string) error {
+	folders := map[string]bool{}
+	for _, key := range keys {
+		path, err := s.path(ctx, key)
+		if err != nil {
+			return err
 		}
-		folder += "/"
+		if err := remove(path); err != nil {
+			return err
+		}
+		folders[filepath.Dir(path)] = true
 	}
-	objects, err := s.appendObjects(ctx, nil, folder)
-	slices.SortFunc(objects, func(a, b Object) int { return strings.Compare(a.Key, b.Key) })
-	return objects, err
+	for dir := range folders {
+		s.removeIfEmpty(dir)
+	}
+	return nil
 }
 
-// appendObjects passes over whatever is deleted while it walks.
-func (s *local) appendObjects(ctx context.Context, objects []Object, prefix string) ([]Object, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	entries, err := os.ReadDir(s.Locate(prefix))
-	if err != nil && !isAbsent(err) {
-		return nil, files.LocalError("list", s.Locate(prefix), err)
-	}
-	for _, entry := range entries {
-		key := prefix + entry.Name()
-		if checkKey(key) != nil {
-			continue
-		}
-		info, err := os.Stat(s.Locate(key))
-		switch {
-		case isAbsent(err):
-		case err != nil:
-			return nil, files.LocalError("list", s.Locate(key), err)
-		case info.IsDir():
-			if objects, err = s.appendObjects(ctx, objects, key+"/"); err != nil {
-				return nil, err
-			}
-		default:
-			objects = append(objects, Object{Key: key, Size: info.Size()})
-		}
-	}
-	return objects, nil
-}
-
-func (s *local) Delete(ctx context.Context, key string) error {
-	path, err := s.path(ctx, key)
-	if err != nil {
-		return err
-	}
+func remove(path string) error {
 	if err := os.Remove(path); !isAbsent(err) {
 		return files.LocalError("remove", path, err)
 	}
@@ -154,27 +131,31 @@ func (s *local) DeleteFolder(ctx context.Context, folder string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return files.LocalError("remove", path, err)
 	}
-	// Rmdir stops at the first parent that holds anything.
-	for dir := filepath.Dir(path); dir != s.root && syscall.Rmdir(dir) == nil; {
-		dir = filepath.Dir(dir)
-	}
+	s.removeIfEmpty(filepath.Dir(path))
 	return nil
 }
 
-func (s *local) DeleteUnfinished(ctx context.Context, folder string) error {
-	root, err := s.path(ctx, folder)
-	if err != nil {
-		return err
+// removeIfEmpty goes on to the parents, and stops at the first that holds anything.
+func (s *local) removeIfEmpty(dir string) {
+	for dir != s.root && syscall.Rmdir(dir) == nil {
+		dir = filepath.Dir(dir)
 	}
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && strings.HasPrefix(entry.Name(), unfinishedPrefix) {
-			err = os.Remove(path)
+}
+
+func (s *local) DeleteUnfinished(ctx context.Context, folder string) error {
+	return deleteUnfinished(ctx, s, folder)
+}
+
+// Now asks the file system, which may be another machine's. One that takes no new file is taken to have this machine's time.
+func (s *local) Now(ctx context.Context) (time.Time, error) {
+	if file, err := createHidden(s.root); err == nil {
+		defer os.Remove(file.Name())
+		defer file.Close()
+		if info, err := file.Stat(); err == nil {
+			return info.ModTime(), ctx.Err()
 		}
-		if isAbsent(err) {
-			return nil
-		}
-		return files.LocalError("remove", path, err)
-	})
+	}
+	return time.Now(), ctx.Err()
 }
 
 func (s *local) FreeBytes(ctx context.Context) (int64, error) {

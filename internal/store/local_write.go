@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/weftdb/weft/internal/files"
 )
@@ -101,7 +100,7 @@ func (s *local) startWriter(ctx context.Context, key string, durable bool) (*loc
 	return &localWriter{ctx: ctx, store: s, file: file, buffer: buffer, ref: Ref{Key: key}, durable: durable}, nil
 }
 
-// createHidden tries again when DeleteFolder takes away a parent that is still empty.
+// createHidden tries again when a deletion takes away a parent that is still empty.
 func createHidden(dir string) (file *os.File, err error) {
 	for range 10 {
 		if err = os.MkdirAll(dir, 0o777); err == nil {
@@ -147,7 +146,7 @@ func (w *localWriter) finish(publish func(from, to string) error) error {
 	err := publish(w.file.Name(), path)
 	// An object that exists may be that of a writer who died before it could sync.
 	if w.durable && (err == nil || errors.Is(err, fs.ErrExist)) {
-		if err := w.store.syncParents(path); err != nil {
+		if err := w.store.syncFolder(filepath.Dir(path)); err != nil {
 			return files.LocalError("sync the folder of", path, err)
 		}
 	}
@@ -164,42 +163,4 @@ func (w *localWriter) flush() error {
 		}
 	}
 	return w.file.Close()
-}
-
-// syncParents goes all the way up, since another writer may have made a folder and not synced it.
-func (s *local) syncParents(path string) error {
-	for path != s.root {
-		path = filepath.Dir(path)
-		if err := syncDir(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func makeDurableDir(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil
-	}
-	parent := filepath.Dir(path)
-	if err := makeDurableDir(parent); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
-		return err
-	}
-	return syncDir(parent)
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	// Some network file systems have no such call.
-	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
-		return err
-	}
-	return nil
 }

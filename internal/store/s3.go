@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"log/slog"
 	"math"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
@@ -38,7 +40,7 @@ func openRemote(ctx context.Context, url, tempDir string) (Store, error) {
 	err = s.checkConditions(ctx)
 	if errors.Is(err, fs.ErrPermission) {
 		// Credentials that may only read are enough for queries. A write checks again.
-		if _, err = files.Get(ctx, s.Locate(idKey)); errors.Is(err, fs.ErrNotExist) {
+		if _, err = s.marker(ctx).read(); errors.Is(err, fs.ErrNotExist) {
 			err = nil
 		}
 	}
@@ -79,27 +81,66 @@ func (s *remote) Size(ctx context.Context, key string) (int64, error) {
 	return file.Size, err
 }
 
-func (s *remote) List(ctx context.Context, folder string) ([]Object, error) {
-	if folder != "" {
-		if err := checkKey(folder); err != nil {
-			return nil, err
-		}
+func (s *remote) keyOf(url string) string { return strings.TrimPrefix(url, s.root+"/") }
+
+func (s *remote) List(ctx context.Context, folder string) (objects []Object, err error) {
+	if err := checkFolder(folder); err != nil {
+		return nil, err
 	}
-	found, err := files.List(ctx, s.Locate(folder)+"/")
-	var objects []Object
+	found, err := files.ListDated(ctx, s.Locate(folder)+"/")
 	for _, file := range found {
-		if key := strings.TrimPrefix(file.Path, s.root+"/"); checkKey(key) == nil {
-			objects = append(objects, Object{Key: key, Size: file.Size})
+		if key := s.keyOf(file.Path); checkKey(key) == nil {
+			objects = append(objects, Object{Key: key, Size: file.Size, Modified: file.Modified})
 		}
 	}
-	return objects, err
+	slices.SortFunc(objects, byKey)
+	return slices.CompactFunc(objects, func(a, b Object) bool { return a.Key == b.Key }), err
 }
 
-func (s *remote) Delete(ctx context.Context, key string) error {
-	if err := checkKey(key); err != nil {
-		return err
+func (s *remote) ListFolders(ctx context.Context, folder string) (keys []string, err error) {
+	if err := checkFolder(folder); err != nil {
+		return nil, err
 	}
-	return files.Delete(ctx, s.Locate(key))
+	_, found, err := files.ListLevel(ctx, s.Locate(folder)+"/")
+	for _, url := range found {
+		if key := strings.TrimSuffix(s.keyOf(url), "/"); checkKey(key) == nil {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys, err
+}
+
+func (s *remote) ListUnfinished(ctx context.Context, folder string) (found []Unfinished, err error) {
+	if err := checkFolder(folder); err != nil {
+		return nil, err
+	}
+	uploads, err := files.OpenUploads(ctx, s.Locate(folder)+"/")
+	for _, upload := range uploads {
+		discard := func(ctx context.Context) error { return leaveIfDenied(upload.Abort(ctx)) }
+		found = append(found, Unfinished{Object{Key: s.keyOf(upload.URL), Modified: upload.Begun}, discard})
+	}
+	return found, leaveIfDenied(err)
+}
+
+// leaveIfDenied keeps a job from failing for unfinished uploads, which no reader sees.
+func leaveIfDenied(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		slog.Warn("unfinished uploads are left to the bucket's lifecycle rule", "error", err)
+		return nil
+	}
+	return err
+}
+
+func (s *remote) Delete(ctx context.Context, keys ...string) error {
+	urls := make([]string, len(keys))
+	for i, key := range keys {
+		if err := checkKey(key); err != nil {
+			return err
+		}
+		urls[i] = s.Locate(key)
+	}
+	return files.Delete(ctx, urls...)
 }
 
 func (s *remote) DeleteFolder(ctx context.Context, folder string) error {
@@ -118,16 +159,11 @@ func (s *remote) DeleteFolder(ctx context.Context, folder string) error {
 }
 
 func (s *remote) DeleteUnfinished(ctx context.Context, folder string) error {
-	if err := checkKey(folder); err != nil {
-		return err
-	}
-	err := files.AbortUploads(ctx, s.Locate(folder)+"/")
-	if errors.Is(err, fs.ErrPermission) {
-		// No reader sees these, so a job need not fail for them.
-		slog.Warn("unfinished uploads are left to the bucket's lifecycle rule", "error", err)
-		return nil
-	}
-	return err
+	return deleteUnfinished(ctx, s, folder)
 }
+
+func (s *remote) Sync(ctx context.Context, _ string) error { return ctx.Err() }
+
+func (s *remote) Now(ctx context.Context) (time.Time, error) { return files.Now(ctx, s.Locate(idKey)) }
 
 func (s *remote) FreeBytes(ctx context.Context) (int64, error) { return math.MaxInt64, ctx.Err() }

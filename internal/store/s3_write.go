@@ -84,10 +84,14 @@ func (s *remote) ID(ctx context.Context) (id string, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.id == "" {
-		url := s.Locate(idKey)
-		s.id, err = findID(func() ([]byte, error) { return files.Get(ctx, url) }, func(id []byte) error { return files.PutIfAbsent(ctx, url, id) })
+		s.id, err = s.marker(ctx).findID()
 	}
 	return s.id, err
+}
+
+func (s *remote) marker(ctx context.Context) marker {
+	url := s.Locate(idKey)
+	return marker{url, func() ([]byte, error) { return files.Get(ctx, url) }, func(data []byte) error { return files.PutIfAbsent(ctx, url, data) }}
 }
 
 // checkConditions writes the store's id a second time, which must be refused, and does no harm if it is not.
@@ -100,7 +104,7 @@ func (s *remote) checkConditions(ctx context.Context) error {
 	}
 	id, err := s.ID(ctx)
 	if err == nil {
-		err = files.PutIfAbsent(ctx, s.Locate(idKey), []byte(id))
+		err = s.marker(ctx).write(id)
 	}
 	switch {
 	case err == nil, errors.Is(err, files.ErrUnconditional):

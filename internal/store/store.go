@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
@@ -32,12 +33,20 @@ type Store interface {
 	Size(ctx context.Context, key string) (int64, error)
 	// List returns the objects below a folder, at any depth, ordered by key.
 	List(ctx context.Context, folder string) ([]Object, error)
-	// Delete removes an object, if it is there.
-	Delete(ctx context.Context, key string) error
+	// ListFolders returns the keys of the folders directly below one, in order. On a disk, some may be empty.
+	ListFolders(ctx context.Context, folder string) ([]string, error)
+	// ListUnfinished returns what has been begun below a folder, and neither committed nor aborted.
+	ListUnfinished(ctx context.Context, folder string) ([]Unfinished, error)
+	// Delete removes those of some objects that are there, in no set order.
+	Delete(ctx context.Context, keys ...string) error
 	// DeleteFolder removes everything below a folder, unfinished objects too.
 	DeleteFolder(ctx context.Context, folder string) error
 	// DeleteUnfinished removes what writers that died left below a folder. No writer may still be at work there.
 	DeleteUnfinished(ctx context.Context, folder string) error
+	// Sync makes the objects that are seen directly in a folder durable, though their writers may not have yet.
+	Sync(ctx context.Context, folder string) error
+	// Now reads the clock that dates the objects, which need not agree with this machine's.
+	Now(ctx context.Context) (time.Time, error)
 	// FreeBytes is the room left, or math.MaxInt64 where there is no limit.
 	FreeBytes(ctx context.Context) (int64, error)
 	// Locate returns the absolute path or URL at which other tools open an object.
@@ -57,8 +66,27 @@ type Writer interface {
 
 // Object is an entry of a listing.
 type Object struct {
-	Key  string
-	Size int64
+	Key      string
+	Size     int64
+	Modified time.Time
+}
+
+// Unfinished is an object whose writer is still at work, or has died.
+type Unfinished struct {
+	// Object has a key in the right folder. Its size and time are zero if the store does not tell them.
+	Object
+	Discard func(context.Context) error
+}
+
+func deleteUnfinished(ctx context.Context, s Store, folder string) error {
+	if err := checkKey(folder); err != nil {
+		return err
+	}
+	found, err := s.ListUnfinished(ctx, folder)
+	for i := 0; i < len(found) && err == nil; i++ {
+		err = found[i].Discard(ctx)
+	}
+	return err
 }
 
 // Ref names a stored file and carries what a reader would otherwise have to ask for.

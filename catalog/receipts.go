@@ -1,0 +1,76 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/store"
+)
+
+// A receipt follows each commit. That it exists tells a manifest that has gone from one that was never written. It holds the
+// version's outline, which is the manifest without its rows, so that the dataset can be made again as it was defined.
+// It is not synced, and may fail: the commit stands without it, and Open makes up for one that is lacking.
+
+// confirm writes a version's receipt, and removes what that outdates.
+func confirm(ctx context.Context, s store.Store, m *manifest.Manifest) {
+	outline, folder := *m, nameFolder(m.Name)
+	outline.Columns, outline.Segments = nil, nil
+	data, err := encode(s, &outline)
+	if err == nil && put(ctx, s.CreateScratch, receiptKey(folder, m.Version), data) == nil {
+		_ = s.Delete(ctx, noticeKey(folder, m.Version), noticeKey(folder, m.Version-1), receiptKey(folder, m.Version-1))
+	}
+}
+
+// unreadableHead is that of a version whose manifest cannot be read.
+func (c *Catalog) unreadableHead(ctx context.Context, folder string, version int64, cause error) (head, error) {
+	h, outline := head{version: version, err: cause}, new(manifest.Manifest)
+	switch err := readSealed(ctx, c.store, "receipt", receiptKey(folder, version), outline); {
+	case err == nil && manifestKey(outline) == versionKey(folder, version):
+		h.outline = relocated(outline, c.store.Locate)
+	case err != nil && !isUnreadable(err) && !errors.Is(err, fs.ErrNotExist):
+		return head{}, err
+	}
+	return h, nil
+}
+
+// Outline returns a dataset's latest version or, if that is damaged, what is known of it: all but its columns and segments.
+// It is nil if there is no such dataset, or nothing is known.
+func (c *Catalog) Outline(name manifest.Name) *manifest.Manifest { return c.head(name).defined() }
+
+func (h head) defined() *manifest.Manifest {
+	if h.outline != nil && !h.outline.Dropped && errs.Has(h.err, errs.DataCorrupted) {
+		return h.outline
+	}
+	return h.live
+}
+
+// confirmAll writes the receipts that a crash has cost.
+func (c *Catalog) confirmAll(ctx context.Context, known map[string]news) {
+	for folder, n := range known {
+		if h := c.headAt(folder); h.isFinal() && h.version > n.committed {
+			if m, err := read(ctx, c.store, versionKey(folder, h.version)); err == nil && !isStub(m) {
+				confirm(ctx, c.store, m)
+			}
+		}
+	}
+}
+
+// restore writes a dataset's latest manifest again if it has been damaged or removed since it was read.
+func (c *Catalog) restore(ctx context.Context, name manifest.Name) error {
+	m := c.head(name).live
+	if m == nil {
+		return nil
+	}
+	_, err := readEnvelope(ctx, c.store, manifestFile, manifestKey(m))
+	if !errors.Is(err, fs.ErrNotExist) && !errs.Has(err, errs.DataCorrupted) {
+		return err
+	}
+	data, err := encode(c.store, m)
+	if err != nil {
+		return err
+	}
+	return put(ctx, c.store.Create, manifestKey(m), data)
+}
