@@ -76,6 +76,9 @@ func (c *Catalog) Get(name manifest.Name) (*manifest.Manifest, error) {
 	return h.live, h.err
 }
 
+// WasUsed reports whether any version has been committed under a name.
+func (c *Catalog) WasUsed(name manifest.Name) bool { return c.head(name).version > 0 }
+
 // List returns the latest version of each readable dataset, ordered by schema and name.
 func (c *Catalog) List() []*manifest.Manifest {
 	c.mu.RLock()
@@ -108,12 +111,7 @@ func (c *Catalog) Unreadable() []error {
 // Draft starts the version that follows the one Refresh found, with only its identity filled in.
 // It may follow a damaged manifest, which is how a dataset is mended, but not one of a newer format.
 func (c *Catalog) Draft(name manifest.Name) (*manifest.Manifest, error) {
-	c.mu.RLock()
-	h, refreshed := c.bases[nameFolder(name)]
-	c.mu.RUnlock()
-	if !refreshed {
-		h = c.head(name)
-	}
+	h := c.base(name)
 	if h.err != nil && !errs.Has(h.err, errs.DataCorrupted) {
 		return nil, h.err
 	}
@@ -123,6 +121,21 @@ func (c *Catalog) Draft(name manifest.Name) (*manifest.Manifest, error) {
 	}
 	draft.Commit += c.signature
 	return draft, nil
+}
+
+// Base returns the version that a Draft would follow, and its number. The version is nil if there is no such dataset.
+func (c *Catalog) Base(name manifest.Name) (*manifest.Manifest, int64) {
+	h := c.base(name)
+	return h.live, h.version
+}
+
+func (c *Catalog) base(name manifest.Name) head {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if h, refreshed := c.bases[nameFolder(name)]; refreshed {
+		return h
+	}
+	return c.heads[nameFolder(name)]
 }
 
 func newVersion(name manifest.Name, id string, version int64) *manifest.Manifest {

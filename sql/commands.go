@@ -28,12 +28,11 @@ func parseCommand(r *reader) (Command, error) {
 		command = r.refreshDataset()
 	case r.accept("DROP", "DATASET"):
 		command = r.dropDataset()
+	case r.seesVacuumDataset():
+		command = r.vacuumDataset()
 	case r.accept("CANCEL"):
 		command = r.cancelJob()
 	default:
-		if len(r.tokens) > 2 {
-			r.refuse("VACUUM DATASET", "VACUUM", "DATASET")
-		}
 		return nil, r.err
 	}
 	if len(r.rest()) > 0 {

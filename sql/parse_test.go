@@ -112,7 +112,7 @@ func TestParseRefuses(t *testing.T) {
 		{"STRUCTURE DATASET d AS (SELECT (1) PARTITION BY a", errs.Syntax, 46},
 		{"STRUCTURE DATASET d PARTITION BY $1", errs.UndefinedParameter, 34},
 		{"STRUCTURE DATASET d PARTITION BY a,", errs.Syntax, 36},
-		{"VACUUM DATASET d", errs.FeatureNotSupported, 1},
+		{"VACUUM DATASET d RETAIN 7", errs.Syntax, 25},
 		{"EXPLAIN ANALYZE STRUCTURE DATASET d PARTITION BY a", errs.Syntax, 9},
 	} {
 		_, err := sql.Parse(c.text)

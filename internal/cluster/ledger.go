@@ -79,8 +79,11 @@ func (c *Cluster) Read(ctx context.Context, entry Entry) (r Record, err error) {
 	if err := c.get(ctx, key, &r); err != nil {
 		return r, err
 	}
+	if r.Format > manifest.Format {
+		return r, errs.NewerFormat(fmt.Sprintf("the job record %q", c.store.Locate(key)), r.Format, manifest.Format)
+	}
 	if r.Format != manifest.Format || r.ID != entry.ID || r.Ended() != entry.Ended {
-		return r, errs.New(errs.DataCorrupted, "the job record %q is damaged, or of a format other than %d", c.store.Locate(key), manifest.Format)
+		return r, errs.New(errs.DataCorrupted, "the job record %q is damaged", c.store.Locate(key))
 	}
 	if !r.Ended() && r.First.Target.Commit == "" {
 		// It has nothing to do, and so keeps nobody off its dataset.

@@ -123,7 +123,7 @@ func fitIndex(m *manifest.Manifest, index manifest.Index) (manifest.Index, error
 
 // keepIndexes gives a version that is made afresh those of the latest one's indexes that it can have, for its job to build.
 func (s *Service) keepIndexes(draft *manifest.Manifest, caller Caller) {
-	latest, _ := s.catalog.Get(draft.Name)
+	latest := s.catalog.Outline(draft.Name)
 	if latest == nil {
 		return
 	}

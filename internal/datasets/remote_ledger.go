@@ -2,10 +2,8 @@ package datasets
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"sync"
 
@@ -50,13 +48,10 @@ type watch struct {
 }
 
 // joinCluster takes up the store's running jobs, and does not wait for Temporal.
-func (s *Service) joinCluster() error {
-	r := &remote{turn: make(chan struct{}, 1)}
+func (s *Service) joinCluster(server string) error {
+	r := &remote{server: server, turn: make(chan struct{}, 1)}
 	r.life, r.end = context.WithCancel(context.Background())
 	var err error
-	if r.server, err = serverID(s.config.IdentityFile); err != nil {
-		return err
-	}
 	if r.Cluster, err = cluster.Open(r.life, s.config.Cluster, s.config.Store, s.config.Logger); err != nil {
 		return err
 	}
@@ -77,15 +72,6 @@ func (r *remote) leave() {
 	r.end()
 	r.followers.Wait()
 	r.Close()
-}
-
-func serverID(path string) (string, error) {
-	id, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(id) == 0 {
-		id = []byte(rand.Text())
-		err = os.WriteFile(path, id, 0o666)
-	}
-	return string(id), err
 }
 
 func (r *remote) exclusively(ctx context.Context, do func() error) error {

@@ -44,7 +44,7 @@ type Config struct {
 	Addons addon.Set
 	// OnBusy, if set, is told when the first job starts and when the last one ends.
 	OnBusy func(busy bool)
-	// Cluster, if it has an address, runs the jobs in the place of a local executor. IdentityFile is then where the server keeps its id.
+	// Cluster, if it has an address, runs the jobs in the place of a local executor. IdentityFile is where the server keeps its id.
 	Cluster      cluster.Config
 	IdentityFile string
 }
@@ -109,14 +109,19 @@ func Open(config Config) (*Service, error) {
 	if s.allowed, err = source.Guard(config.Allow, []string{config.Store.Locate("")}, config.TempDir, cmp.Or(config.CacheDir, config.TempDir)); err != nil {
 		return nil, err
 	}
+	server, err := ServerID(config.IdentityFile)
+	if err != nil {
+		return nil, err
+	}
 	if s.catalog, err = catalog.Open(context.Background(), config.Store); err != nil {
 		return nil, err
 	}
+	s.catalog.SignAs(server)
 	for _, err := range s.catalog.Unreadable() {
 		config.Logger.Warn("a dataset cannot be read", "error", err)
 	}
 	if config.Cluster.Address != "" {
-		err = s.joinCluster()
+		err = s.joinCluster(server)
 	} else {
 		err = s.startExecutor()
 	}

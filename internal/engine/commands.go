@@ -28,6 +28,8 @@ func (x *execution) runCommand(command sql.Command) (pgwire.Result, error) {
 		return x.explainStructure(*c)
 	case *sql.DropDataset:
 		result.tag, run = "DROP DATASET", func() error { return x.dropDataset(*c) }
+	case *sql.VacuumDataset:
+		result.tag, run = "VACUUM DATASET", func() error { return x.vacuumDataset(c) }
 	case *sql.CancelJob:
 		result.tag, run = "CANCEL JOB", func() error { return x.cancelJob(c.ID) }
 	}

@@ -72,7 +72,7 @@ func (x *execution) pin(name manifest.Name) *relation {
 	if seen {
 		return r
 	}
-	if m, damage := x.engine.datasets.Get(name); m != nil || damage != nil {
+	if m, damage := x.pinVersion(name); m != nil || damage != nil {
 		r = &relation{name: name, kind: kindDataset, dataset: m, damage: damage}
 	}
 	if x.pinned == nil {
