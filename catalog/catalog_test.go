@@ -101,7 +101,7 @@ func TestAnyNameIsSafe(t *testing.T) {
 	if !reflect.DeepEqual(got, names) {
 		t.Errorf("got %q, want %q", got, names)
 	}
-	plain := regexp.MustCompile(`^(catalog/[a-z0-9_-]{1,80}/0+1\.json|latest/[a-z0-9_-]{1,80}\.1)$`)
+	plain := regexp.MustCompile(`^(catalog/[a-z0-9_-]{1,80}/0+1\.json|latest/[a-z0-9_-]{1,80}\.1\.done)$`)
 	for _, object := range must(s.List(t.Context(), "")) {
 		if !plain.MatchString(object.Key) {
 			t.Errorf("the key %q is not plain", object.Key)

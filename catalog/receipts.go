@@ -33,6 +33,9 @@ func (c *Catalog) unreadableHead(ctx context.Context, folder string, version int
 	case err != nil && !isUnreadable(err) && !errors.Is(err, fs.ErrNotExist):
 		return head{}, err
 	}
+	if outline := h.defined(); errs.Has(cause, errs.DataCorrupted) && (outline == nil || outline.Source.Owned()) {
+		h.err = errs.From(cause).WithHint("Restore the file, or make the dataset again with STRUCTURE DATASET … FROM or AS. DROP DATASET gives it up.")
+	}
 	return h, nil
 }
 

@@ -54,7 +54,8 @@ func readEnvelope(ctx context.Context, s store.Store, what, key string) (file en
 	}
 	switch {
 	case file.Format > manifest.Format:
-		return file, errs.NewerFormat(fmt.Sprintf("%s %q", what, s.Locate(key)), file.Format, manifest.Format)
+		refusal := errs.NewerFormat(fmt.Sprintf("%s %q", what, s.Locate(key)), file.Format, manifest.Format)
+		return file, refusal.WithHint("%s If no newer one has used this store, the file is damaged: restore or remove it.", refusal.Hint)
 	case err != nil:
 		return file, damaged(s, what, key, err)
 	case file.Format < 1:

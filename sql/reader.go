@@ -83,13 +83,6 @@ func (r *reader) expect(words ...string) {
 	}
 }
 
-// refuse fails if a clause that Weft does not have comes next.
-func (r *reader) refuse(feature string, words ...string) {
-	if r.sees(words...) {
-		r.fail(errs.New(errs.FeatureNotSupported, "%s is not supported", feature).At(r.peek().position))
-	}
-}
-
 // label reads an identifier or any keyword.
 func (r *reader) label(what string) string {
 	t := r.peek()

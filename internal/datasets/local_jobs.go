@@ -69,7 +69,7 @@ func (s *Service) run(j *tracked, c *claim, draft *manifest.Manifest, caller Cal
 	case c.ctx.Err() != nil:
 		err = context.Cause(c.ctx)
 	default:
-		err = blameSource(c.ctx, draft, err)
+		err = s.blame(c.ctx, draft, err)
 	}
 	count(err)
 	s.finish(j, c, err)

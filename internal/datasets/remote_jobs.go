@@ -181,7 +181,7 @@ func (s *Service) settle(w *watch, r cluster.Record) error {
 				WithDetail("%v", unsettled).WithHint("weft_jobs has the outcome once the store can be written.")
 			doubt = r.Error
 		case !r.Cancelled && w.draft != nil:
-			r.Error = errs.From(blameSource(ctx, w.draft, r.Error))
+			r.Error = errs.From(s.blame(ctx, w.draft, r.Error))
 		}
 	}
 	if unsettled == nil {

@@ -153,7 +153,7 @@ func (s *Service) takeIn(ctx context.Context, entry cluster.Entry, wanted bool) 
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		// Another server has just forgotten it.
-	case errs.Has(err, errs.DataCorrupted):
+	case errs.Has(err, errs.DataCorrupted), entry.Ended && errs.Has(err, errs.FeatureNotSupported):
 		if !running {
 			s.jobs.add(&tracked{row: Job{ID: entry.ID, State: Failed, Error: err.Error()}})
 		}

@@ -103,7 +103,10 @@ func (s *Service) isBuilt(ctx context.Context, latest, draft *manifest.Manifest)
 func (s *Service) draftToStructure(ctx context.Context, conn *duck.Conn, statement *sql.StructureDataset, options options, caller Caller,
 ) (latest, draft *manifest.Manifest, err error) {
 	latest, err = s.catalog.Get(statement.Name)
-	switch {
+	switch outline := s.catalog.Outline(statement.Name); {
+	case err != nil && statement.Location == "" && outline != nil && !outline.Source.Owned():
+		// The manifest is lost, but not what it said of the source.
+		draft, err = s.draft(ctx, conn, statement.Name, outline.Source.Location, options, outline.Source, caller)
 	case statement.Location != "":
 		draft, err = s.draftOfFiles(ctx, conn, statement.Name, latest, statement.Location, options, caller)
 	case err != nil:

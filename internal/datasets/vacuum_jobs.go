@@ -160,3 +160,11 @@ func (v *vacuum) takeVersion(ctx context.Context, dead catalog.Job, t job.Target
 	}
 	return errs.Has(catalog.Outcome(ctx, v.store, versionOf(t)), errs.SerializationFailure), nil
 }
+
+// blame is blameSource, but first for a job that has lost its version. Another server's VACUUM may then have removed its files.
+func (s *Service) blame(ctx context.Context, draft *manifest.Manifest, err error) error {
+	if outcome := catalog.Outcome(ctx, s.config.Store, draft); errs.Has(outcome, errs.SerializationFailure) {
+		return outcome
+	}
+	return blameSource(ctx, draft, err)
+}

@@ -53,7 +53,7 @@ func (x *execution) writeCopy(query *pg.Node, options *pgcopy.Options, file stri
 	defer inner.close()
 	result, err := inner.query(query)
 	if err != nil {
-		return 0, err
+		return 0, inner.blameVacuum(err)
 	}
 	writer, err := x.newCopyWriter(options, result.Fields())
 	if err != nil {

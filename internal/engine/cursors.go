@@ -91,7 +91,7 @@ func (x *execution) startDetached(query *pg.Node) (*stream, error) {
 	result, err := inner.query(query)
 	if err != nil {
 		inner.close()
-		return nil, err
+		return nil, inner.blameVacuum(err)
 	}
 	return result.(*stream), nil
 }

@@ -104,6 +104,9 @@ func (e *Engine) open() (err error) {
 	e.reserves.place(e.config)
 	// On a full disk, the folders and the database could not be opened without.
 	e.reserves.draw()
+	if err := e.checkFolderFormat(); err != nil {
+		return err
+	}
 	files, err := store.OpenStaged(context.Background(), e.config.Store, e.spillDir())
 	if err != nil {
 		return err
@@ -120,6 +123,9 @@ func (e *Engine) open() (err error) {
 	if err := e.startDuck(); err != nil {
 		return err
 	}
+	if err := e.checkDefinitionFormats(); err != nil {
+		return err
+	}
 	c := e.config
 	if e.describedCalls, err = lru.New[string, []types.Column](mostDescribedCalls); err != nil {
 		return err
@@ -130,7 +136,7 @@ func (e *Engine) open() (err error) {
 	e.datasets, err = datasets.Open(datasets.Config{
 		Store: files, DB: e.db, TempDir: e.tempDir(), CacheDir: e.cacheDir(), Allow: c.Allow, AllowAll: c.AllowAll,
 		Threads: c.Threads - c.Threads/4, MemoryBytes: percent(c.MemoryBytes, executorShare), GatherBytes: c.GatherBytes,
-		Logger: c.Logger, OnBusy: e.makeRoom, Cluster: c.Cluster, IdentityFile: filepath.Join(c.Data, "server-id"),
+		Logger: c.Logger, OnBusy: e.makeRoom, Cluster: c.Cluster, IdentityFile: e.identityPath(),
 		ExecutorLock: e.lock.executors, Addons: e.addons.Set,
 	})
 	if err != nil {

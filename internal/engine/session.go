@@ -143,7 +143,7 @@ func (s *Session) Execute(ctx context.Context, prepared pgwire.Statement, args [
 		}
 	}()
 	if result, err = x.runInTransaction(); err != nil {
-		return nil, st.explain(err)
+		return nil, st.explain(x.blameVacuum(err))
 	}
 	_, streaming = result.(*stream)
 	return result, nil

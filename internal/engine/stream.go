@@ -95,6 +95,7 @@ func (s *stream) make(ctx context.Context) (batch pgvalue.Batch, err error) {
 	}
 	if err != nil {
 		if !isEnd(err) {
+			err = s.execution.blameVacuum(err)
 			s.failure = err
 		}
 		s.stop(err)

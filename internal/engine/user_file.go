@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,7 +43,7 @@ func (e *Engine) readUsers() (*userList, error) {
 	var file usersFile
 	sound := json.Unmarshal(data, &file) == nil
 	if sound && file.Format > usersFormat {
-		return nil, errs.New(errs.FeatureNotSupported, "%q was written by a newer Weft", e.usersPath()).WithHint("Upgrade Weft.")
+		return nil, errs.NewerFormat(fmt.Sprintf("the list of users in %q", e.usersPath()), file.Format, usersFormat)
 	}
 	list := &userList{nextOID: file.NextOID}
 	for _, u := range file.Users {

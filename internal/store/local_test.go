@@ -22,7 +22,7 @@ func TestDeleteFolderRemovesUnfinishedFilesAndEmptyParents(t *testing.T) {
 	w := must(s.Create(t.Context(), "a/b/c/d"))
 	defer w.Abort()
 	wantError(t, s.DeleteFolder(t.Context(), "a/b"), nil)
-	if left := must(os.ReadDir(s.Locate(""))); len(left) > 0 {
+	if left := must(os.ReadDir(s.Locate(""))); len(left) != 1 {
 		t.Errorf("%v is left", left)
 	}
 }
@@ -48,7 +48,7 @@ func TestAFullDiskNamesTheFile(t *testing.T) {
 	if !errs.Has(err, errs.DiskFull) || !strings.Contains(err.Error(), s.Locate("big")) {
 		t.Errorf("got %v", err)
 	}
-	if left := must(os.ReadDir(s.Locate(""))); len(left) > 0 {
+	if left := must(os.ReadDir(s.Locate(""))); len(left) != 1 {
 		t.Errorf("%v is left", left)
 	}
 	if free := must(s.FreeBytes(t.Context())); free <= 0 {
