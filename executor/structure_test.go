@@ -174,7 +174,7 @@ func TestAMacroPartitionThatDoesNotFitSpills(t *testing.T) {
 func TestASourceLargerThanItsSampleIsScatteredAfterAll(t *testing.T) {
 	r := newTrial(t, "i, hash(i) AS k, repeat('wide', CASE WHEN i < 2000 THEN 500 END) AS payload", "k", 3_000_000)
 	r.structure()
-	if !slices.Equal(r.phases, []string{sampling, gathering, scattering, gathering, merging, committing}) {
+	if !slices.Equal(r.phases, []string{sampling, gathering, sampling, scattering, gathering, merging, committing}) {
 		t.Errorf("the phases were %v", r.phases)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"sort"
 	"testing"
 	"time"
 
@@ -78,6 +79,28 @@ func TestAssignCountsTheEdgesAtOrBelow(t *testing.T) {
 			}
 		}
 		edges.Numbers = append(edges.Numbers, uint64(2*count+2))
+	}
+}
+
+func TestAssignOfManyKeysAgreesWithAPlainSearch(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for round := range 200 {
+		base, width := r.Uint64(), r.IntN(64)
+		draw := func() uint64 { return base + r.Uint64()>>width>>(r.IntN(30)*(round%2)) }
+		var edges ordinal.List
+		for range 1 + r.IntN(1<<(round%11)) {
+			edges.Numbers = append(edges.Numbers, draw())
+		}
+		slices.Sort(edges.Numbers)
+		keys := rows.Vector{Len: 2 * guideSlots, Narrow: true, Numbers: append([]uint64{0, 1<<64 - 1}, edges.Numbers...)}
+		for len(keys.Numbers) < keys.Len {
+			keys.Numbers = append(keys.Numbers, draw())
+		}
+		for row, got := range Assign(nil, &edges, &keys) {
+			if want := sort.Search(edges.Len(), func(i int) bool { return edges.Numbers[i] > keys.Numbers[row] }); int(got) != want {
+				t.Fatalf("round %d: row %d is in bin %d, want %d", round, row, got, want)
+			}
+		}
 	}
 }
 

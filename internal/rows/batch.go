@@ -125,13 +125,13 @@ type Run struct {
 // Len counts the rows.
 func (r Run) Len() int { return r.End - r.Start }
 
-// Bytes is the memory that the rows take, sorting included. Coded texts count at their mean length, since they may be spelled out.
+// Bytes is the memory that the rows take, sorting included. Coded texts count in full, since they may be spelled out.
 func (r Run) Bytes() int64 {
 	bytes := r.Len() * sortOverhead
 	for i := range r.Batch.Columns {
 		c := &r.Batch.Columns[i]
 		if c.isCoded() {
-			bytes += c.codedBytes * r.Len() / max(1, r.Batch.Len)
+			bytes += c.spelledBytes(r)
 		} else {
 			bytes += len(c.bytes(r.Start, r.End))
 		}

@@ -24,6 +24,7 @@ type dictionary struct {
 	origin  *byte
 	data    []byte
 	offsets []uint32
+	longest int
 }
 
 func newDictionary() dictionary { return dictionary{origin: new(byte), offsets: []uint32{0}} }
@@ -33,7 +34,7 @@ func (d *dictionary) len() int { return len(d.offsets) - 1 }
 func (d *dictionary) entry(code int) []byte { return d.data[d.offsets[code]:d.offsets[code+1]] }
 
 func (d *dictionary) add(text []byte) {
-	d.data = append(d.data, text...)
+	d.data, d.longest = append(d.data, text...), max(d.longest, len(text))
 	d.offsets = append(d.offsets, uint32(len(d.data)))
 }
 
@@ -109,6 +110,19 @@ func (c *coder) insert(slot int, key [2]uint64, text []byte) {
 func (c *Column) isCoded() bool { return c.dictionary.origin != nil }
 
 func (c *Column) codes() []uint16 { return view[uint16](c.data) }
+
+// spelledBytes is about what some coded rows take when they are spelled out. It adds them up only if the mean may mislead.
+func (c *Column) spelledBytes(r Run) (size int) {
+	const slack = 16
+	if mean := c.codedBytes / max(1, r.Batch.Len); c.dictionary.longest <= mean+slack {
+		return c.codedBytes * r.Len() / max(1, r.Batch.Len)
+	}
+	offsets := c.dictionary.offsets
+	for _, code := range c.codes()[r.Start:r.End] {
+		size += int(offsets[int(code)+1] - offsets[code])
+	}
+	return size
+}
 
 // appendCoded reports false if the vector is to be appended as it is.
 func (c *Column) appendCoded(v *duck.Vector, before, n int) bool {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -204,7 +205,7 @@ func (u *unpacker) readTexts(c *Column, coded bool) (err error) {
 	if !coded {
 		return nil
 	}
-	c.dictionary = dictionary{origin: new(byte), data: c.data, offsets: c.offsets}
+	c.dictionary = dictionary{origin: new(byte), data: c.data, offsets: c.offsets, longest: int(slices.Max(u.numbers))}
 	c.data, c.offsets = narrow(u.codes, codeWidth), nil
 	for _, code := range u.codes {
 		c.codedBytes += int(u.numbers[code])

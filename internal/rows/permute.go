@@ -177,7 +177,7 @@ func gatherBytes[To, From int | uint32, Row int32 | uint16](buffer []byte, offse
 	var size To
 	offsets[0] = 0
 	for i, row := range order {
-		size += To(srcOffsets[row+1] - srcOffsets[row])
+		size += To(srcOffsets[int(row)+1] - srcOffsets[row])
 		offsets[i+1] = size
 	}
 	dst := Sized(buffer, int(size)+short)

@@ -19,7 +19,17 @@ const columns = `(hash(i) % 200)::UTINYINT, nullif(hash(i) % 900, 1)::SMALLINT, 
 	round(i / 7 - 300, 3), CASE i WHEN 4310 THEN -0.0::DOUBLE WHEN 2 THEN 'nan' WHEN 0 THEN 1e300 ELSE i % 9 * 1000 END, i / 7,
 	timestamp '2025-01-01' + to_seconds(hash(i) % 99999), nullif(i, 4321)`
 
-func load(t *testing.T) (*Batch, []types.Type) {
+func load(t *testing.T) (b *Batch, schema []types.Type) {
+	eachChunk(t, "SELECT "+columns+" FROM range(5000) t(i)", func(of []types.Type, chunk *duck.Chunk) error {
+		if b == nil {
+			b, schema = NewBatch(of), of
+		}
+		return b.Append(chunk)
+	})
+	return b, schema
+}
+
+func eachChunk(t *testing.T, query string, use func([]types.Type, *duck.Chunk) error) {
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -32,19 +42,19 @@ func load(t *testing.T) (*Batch, []types.Type) {
 	conn, err := db.Connect()
 	check(err)
 	defer conn.Close()
-	result, err := conn.Query(t.Context(), "SELECT "+columns+" FROM range(5000) t(i)")
+	result, err := conn.Query(t.Context(), query)
 	check(err)
 	defer result.Close()
 	var schema []types.Type
 	for _, c := range result.Columns() {
 		schema = append(schema, c.Type)
 	}
-	for b := NewBatch(schema); ; {
+	for {
 		chunk, err := result.Next(t.Context())
 		if check(err); chunk == nil {
-			return b, schema
+			return
 		}
-		check(b.Append(chunk))
+		check(use(schema, chunk))
 	}
 }
 
