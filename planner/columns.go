@@ -31,10 +31,10 @@ func resolveColumns(expr *pg.Node, columns []types.Column, relation string) (res
 			return n.GetSelectStmt() == nil
 		}
 		parts := pgtree.Strings(ref.Fields)
-		if len(parts) > 1 && types.FoldName(parts[0]) == types.FoldName(relation) && types.Find(columns, parts[1]) >= 0 {
+		if len(parts) > 1 && types.FoldName(parts[0]) == types.FoldName(relation) && types.FindParsed(columns, parts[1]) >= 0 {
 			parts = parts[1:]
 		}
-		column := types.Find(columns, parts[0])
+		column := types.FindParsed(columns, parts[0])
 		if column < 0 || pgtree.LastName(ref.Fields) == "" || len(parts) > 1 && !columns[column].Type.IsNested() {
 			if unknown == nil {
 				unknown = n

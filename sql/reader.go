@@ -10,9 +10,6 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// maxNameBytes is PostgreSQL's limit. Its parser cuts longer names short, so no query could spell one.
-const maxNameBytes = 63
-
 // reader steps through the tokens of one of Weft's statements. The first error sticks and ends
 // the input, so the grammar reads straight through.
 type reader struct {
@@ -95,8 +92,8 @@ func (r *reader) label(what string) string {
 	if strings.HasPrefix(t.text, `"`) {
 		name = strings.ReplaceAll(t.text[1:len(t.text)-1], `""`, `"`)
 	}
-	if len(name) > maxNameBytes {
-		r.fail(errs.New(errs.NameTooLong, `the name "%s" is longer than %d bytes`, name, maxNameBytes).
+	if len(name) > types.MostNameBytes {
+		r.fail(errs.New(errs.NameTooLong, `the name "%s" is longer than %d bytes`, name, types.MostNameBytes).
 			WithHint("Choose a shorter name.").At(t.position))
 	}
 	return name

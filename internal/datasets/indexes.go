@@ -113,10 +113,10 @@ func fitIndex(m *manifest.Manifest, index manifest.Index) (manifest.Index, error
 	}
 	index.Keys, index.Include = slices.Clone(index.Keys), slices.Clone(index.Include)
 	for i, key := range index.Keys {
-		index.Keys[i].Column = m.Columns[types.Find(m.Columns, key.Column)].Name
+		index.Keys[i].Column = m.Columns[types.FindParsed(m.Columns, key.Column)].Name
 	}
 	for i, name := range index.Include {
-		index.Include[i] = m.Columns[types.Find(m.Columns, name)].Name
+		index.Include[i] = m.Columns[types.FindParsed(m.Columns, name)].Name
 	}
 	return index, nil
 }

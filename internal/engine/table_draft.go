@@ -11,10 +11,9 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
-
-const mostNameBytes = 63
 
 // draft is the definition of a table that a statement is making or changing.
 type draft struct {
@@ -108,7 +107,7 @@ func (t *draft) chooseName(columns []string, label string) string {
 		if n > 0 {
 			last += fmt.Sprint(n)
 		}
-		for len(first)+len(second)+len(last) > mostNameBytes {
+		for len(first)+len(second)+len(last) > types.MostNameBytes {
 			if len(first) >= len(second) {
 				first = first[:len(first)-1]
 			} else {

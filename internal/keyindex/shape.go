@@ -65,7 +65,7 @@ func NewShape(columns []types.Column, index *manifest.Index) (*Shape, error) {
 }
 
 func (s *Shape) add(columns []types.Column, name string, isKey bool) error {
-	i := types.Find(columns, name)
+	i := types.FindParsed(columns, name)
 	if i < 0 {
 		return errs.New(errs.UndefinedColumn, "column %q does not exist", name)
 	}

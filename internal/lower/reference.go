@@ -20,7 +20,7 @@ func named(columns []column, name string) (found []column) {
 	}
 	if found == nil {
 		for _, c := range columns {
-			if c.anyCase && len(c.name) == len(name) && types.FoldName(c.name) == types.FoldName(name) {
+			if c.anyCase && len(c.name) == len(name) && types.FoldName(c.name) == types.FoldName(name) || types.IsCutFrom(name, c.name) {
 				found = append(found, c)
 			}
 		}

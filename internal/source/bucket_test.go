@@ -87,7 +87,8 @@ func TestABucketGivesWhatADiskDoes(t *testing.T) {
 }
 
 func TestAFileCostsOneRequest(t *testing.T) {
-	const count = 100
+	// The folder above is asked for the marks of Delta Lake and Hudi.
+	const count, marks = 100, 2
 	l := newBucketLake(t)
 	data := l.parquet("SELECT hash(i) AS a FROM range(20000) t(i)")
 	for i := range count {
@@ -96,7 +97,7 @@ func TestAFileCostsOneRequest(t *testing.T) {
 	before := l.bucket.Traffic()
 	m, listed := l.discover("d/")
 	after := l.bucket.Traffic()
-	if requests, bytes := after.Requests-before.Requests, after.BytesRead-before.BytesRead; requests != count+1 || bytes > count*int64(len(data))/4 {
+	if requests, bytes := after.Requests-before.Requests, after.BytesRead-before.BytesRead; requests != count+1+marks || bytes > count*int64(len(data))/4 {
 		t.Errorf("%d files took %d requests and %d bytes", len(listed), requests, bytes)
 	}
 	checking := func(ctx context.Context) { check(source.Check(ctx, listed)) }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/files"
@@ -34,14 +35,25 @@ type Opener func(manifest.SourceFile) format.Input
 // and must not change it. The connection's zone must be UTC. With a nil open, no bytes are cached.
 func FooterStats(ctx context.Context, conn *duck.Conn, open Opener, m *manifest.Manifest, listed []manifest.SourceFile, column types.Column,
 ) ([][]*summary.Stats, error) {
-	stats, usable := make([][]*summary.Stats, len(listed)), ordinal.Ordered(column.Type) && !mayBeRenamed(m.Columns, column.Name)
+	stats := make([][]*summary.Stats, len(listed))
 	var missing []int
 	for i, file := range listed {
-		if stats[i], _ = footers.Get(keyOf(file, column)); stats[i] == nil {
-			stats[i] = make([]*summary.Stats, len(file.RowGroups))
-			if usable && (file.Footer > 0 || !files.IsRemote(file.Path)) {
-				missing = append(missing, i)
+		if stats[i], _ = footers.Get(keyOf(file, column)); stats[i] != nil {
+			continue
+		}
+		stats[i] = make([]*summary.Stats, len(file.RowGroups))
+		own, known := m.Source.Shapes[file.Shape]
+		if !known {
+			own = m.Columns
+		}
+		switch at := types.Find(own, column.Name); {
+		case at < 0 || own[at].Type.ID == types.Null:
+			for group, rows := range file.RowGroups {
+				stats[i][group] = &summary.Stats{Rows: rows, Nulls: rows}
 			}
+		case ordinal.Ordered(column.Type) && slices.Contains(sameBounds(column.Type), own[at].Type.String()) && !mayBeRenamed(own, column.Name) &&
+			(file.Footer > 0 || !files.IsRemote(file.Path)):
+			missing = append(missing, i)
 		}
 	}
 	for len(missing) > 0 {
@@ -118,11 +130,25 @@ func mayBeRenamed(columns []types.Column, name string) bool {
 	return parts != nil && types.Find(columns, parts[1]) >= 0 || name == fmt.Sprint("C", types.Find(columns, name))
 }
 
+// sameBounds spells the types whose bounds in a footer hold for a column of some type: itself, and any narrower signed integers.
+func sameBounds(t types.Type) []string {
+	spelled := []string{t.String()}
+	signed := []types.ID{types.TinyInt, types.SmallInt, types.Integer, types.BigInt}
+	for _, id := range signed[:max(0, slices.Index(signed, t.ID))] {
+		spelled = append(spelled, string(id))
+	}
+	return spelled
+}
+
 // chunksSQL selects a column's chunk in each row group, if the name is that of just one and the file
-// gives it the dataset's type. DuckDB shows bounds as text, so one counts only if it reads back the same.
+// gives it a type with the sameBounds. DuckDB shows bounds as text, so one counts only if it reads back the same.
 // The deprecated bounds were ordered as signed, which is right only for signed numbers.
 func chunksSQL(paths []string, column types.Column) string {
 	unsigned := slices.Contains([]types.ID{types.UTinyInt, types.USmallInt, types.UInteger, types.UBigInt}, column.Type.ID)
+	stored := sameBounds(column.Type)
+	for i := range stored {
+		stored[i] = types.QuoteText(stored[i])
+	}
 	return fmt.Sprintf(`
 		WITH leaves AS (
 			SELECT file_name, row_number() OVER (PARTITION BY file_name ORDER BY column_id) - 1 AS column_id, duckdb_type
@@ -137,6 +163,6 @@ func chunksSQL(paths []string, column types.Column) string {
 		SELECT file_name, row_group_id, type, num_values, stats_null_count, stats_nan_count, min_is_exact, max_is_exact,
 			CASE WHEN TRY_CAST(low AS %[3]s)::VARCHAR = low THEN TRY_CAST(low AS %[3]s) END,
 			CASE WHEN TRY_CAST(high AS %[3]s)::VARCHAR = high THEN TRY_CAST(high AS %[3]s) END
-		FROM chunks JOIN leaves USING (file_name, column_id) WHERE duckdb_type = %[5]s`,
-		FileList(paths), types.QuoteText(column.Name), column.Type, !unsigned, types.QuoteText(column.Type.String()))
+		FROM chunks JOIN leaves USING (file_name, column_id) WHERE duckdb_type IN (%[5]s)`,
+		FileList(paths), types.QuoteText(column.Name), column.Type, !unsigned, strings.Join(stored, ", "))
 }

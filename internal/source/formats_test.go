@@ -58,12 +58,10 @@ func TestEveryFormatFollowsTheSameRules(t *testing.T) {
 			if m, _ := l.discover(format + ".data"); m.Source.Format != format {
 				l.Errorf("%s was taken for %s", format, m.Source.Format)
 			}
-			for name, data := range map[string][]byte{"k=0/narrow": l.oneRow(format, "a", false), "k=3/other": l.oneRow(format, "b", true), "stray": wide} {
-				l.write(format+"/"+name+extension, data)
-				l.wantRefusal(l.path(format), errs.DatatypeMismatch, name+extension, "one"+extension)
-				l.remove(format + "/" + name + extension)
-			}
-			for _, data := range [][]byte{nil, []byte("<html>Not found</html>"), wide[:len(wide)-3]} {
+			l.write(format+"/stray"+extension, wide)
+			l.wantRefusal(l.path(format), errs.DatatypeMismatch, "stray"+extension, "one"+extension)
+			l.remove(format + "/stray" + extension)
+			for _, data := range [][]byte{[]byte("<html>Not found</html>"), wide[:len(wide)-3]} {
 				l.write(format+"/k=3/bad"+extension, data)
 				l.wantRefusal(l.path(format), errs.BadFileFormat, "bad"+extension)
 			}

@@ -50,12 +50,16 @@ func foldersFilesAndGlobs(l *lake) {
 	l.wantRefusal(l.path("text/[a"), errs.InvalidParameter, "[a")
 	l.wantRefusal(l.path("text"), errs.FeatureNotSupported, "a.csv", "CSV")
 	l.wantRefusal(l.path("text/a.csv"), errs.FeatureNotSupported, "a.csv", "CSV")
+	l.write("p/metadata/notes.txt", []byte("about the data"))
+	l.wantFiles("p/_k=1", "p/_k=1/f.parquet")
 	for format, telltale := range map[string]string{"Delta Lake": "_delta_log/0.json", "Hudi": ".hoodie/x", "Iceberg": "metadata/v1.metadata.json"} {
 		l.write(format+"/"+telltale, []byte("{}"))
 		l.write(format+"/part-0.parquet", data)
-		l.wantRefusal(l.path(format), errs.FeatureNotSupported, "in the "+format+" format")
+		l.write(format+"/data/k=1/part-0.parquet", data)
+		for _, inside := range []string{"", "/part-*.parquet", "/part-0.parquet", "/data", "/d*/*/*.parquet", "/data/k=1/", "/data/k=1/*", "/data/k=1/part-0.parquet"} {
+			l.wantRefusal(l.path(format+inside), errs.FeatureNotSupported, "in the "+format+" format")
+		}
 	}
-	l.wantRefusal(l.path("Delta Lake/part-*.parquet"), errs.FeatureNotSupported, "in the Delta Lake format")
 }
 
 func TestLinksAndRelativePaths(t *testing.T) {
@@ -110,9 +114,11 @@ func oneBadFileIsNamed(l *lake) {
 	good := l.parquet("SELECT hash(i) AS a FROM range(10000) t(i)")
 	l.write("d/a.parquet", good)
 	l.write("d/c.parquet", good)
+	l.write("d/b.parquet", nil)
+	l.wantFiles("d", "d/a.parquet", "d/c.parquet")
+	l.wantRefusal(l.path("d/b.parquet"), errs.BadFileFormat, "it is empty")
 	end := len(good) - 8
 	for phrase, data := range map[string][]byte{
-		"it is empty":    nil,
 		"is not Parquet": []byte("<html>Not found</html>"),
 		"cut short":      good[:len(good)/2],
 		"does not hold":  slices.Concat(good[:100], good[len(good)-2000:]),

@@ -2,6 +2,8 @@ package source
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,10 +14,10 @@ import (
 // rowGroupColumn is DuckDB's virtual column, which a column of the same name hides.
 const rowGroupColumn = "file_row_group_number"
 
-// ScanSQL is a SELECT of exactly m.Columns from any of the source's files.
+// ScanSQL is a SELECT of exactly m.Columns from files that all hold them, in those types.
 func ScanSQL(m *manifest.Manifest, files []manifest.SourceFile) string {
 	files = withRows(files)
-	nameless := mayHaveNameless(m.Columns)
+	nameless := mayHaveNameless(m)
 	selected := make([]string, len(m.Columns))
 	for i, c := range m.Columns {
 		name := types.QuoteName(c.Name)
@@ -54,7 +56,7 @@ func ReadColumns(m *manifest.Manifest, columns []types.Column, path string) stri
 
 // schemaOption pins every type, which DuckDB would otherwise take from whichever files it is given.
 func schemaOption(m *manifest.Manifest, columns []types.Column) string {
-	if mayHaveNameless(m.Columns) {
+	if mayHaveNameless(m) {
 		return "union_by_name = true"
 	}
 	entries := make([]string, len(columns))
@@ -83,10 +85,12 @@ func readParquet(paths []string, schema, hive string) string {
 
 // mayHaveNameless spots the name that DuckDB makes up for a column with none, as pandas writes for
 // an index. bound_schema cannot find such a column, so the types are widened and then cast instead.
-func mayHaveNameless(columns []types.Column) bool {
-	for i, c := range columns {
-		if c.Name == "C"+strconv.Itoa(i) {
-			return true
+func mayHaveNameless(m *manifest.Manifest) bool {
+	for _, columns := range append(slices.Collect(maps.Values(m.Source.Shapes)), m.Columns) {
+		for i, c := range columns {
+			if strings.HasPrefix(c.Name, "C") && c.Name[1:] == strconv.Itoa(i) {
+				return true
+			}
 		}
 	}
 	return false

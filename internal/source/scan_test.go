@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/testenv"
@@ -59,27 +58,6 @@ func TestFilesMayDifferWhereNothingIsLost(t *testing.T) {
 	m, files := l.wantSameAsDuckDB("d", l.path("d/*.parquet"))
 	files[0], files[1] = files[1], files[0]
 	l.wantRows("SELECT n FROM ("+source.ScanSQL(m, files)+") WHERE n > 6 AND d < 2.501 ORDER BY n", "[[7] [5000000000]]")
-}
-
-func TestFilesThatDifferAreNamed(t *testing.T) {
-	l := newLake(t)
-	for _, test := range [][3]string{
-		{"1 AS a", "1 AS a, 2 AS b", `"b"`},
-		{"1 AS a, 2 AS b", "1 AS a", `"b"`},
-		{"1 AS a", "1.5::DOUBLE AS a", `"a" is INTEGER`},
-		{"1 AS a", "1::BIGINT AS a", `"a" is INTEGER`},
-		{"1::DOUBLE AS a", "1::BIGINT AS a", `"a" is DOUBLE`},
-		{"1.5 AS a", "1.25 AS a", `"a" is DECIMAL(2,1)`},
-		{"now()::DATE AS a", "now()::TIMESTAMP AS a", `"a" is DATE`},
-		{"[{x: 1}] AS a", "[{x: 1, y: 2}] AS a", `"a" is STRUCT`},
-	} {
-		l.put("d/a.parquet", "SELECT "+test[0])
-		l.put("d/b.parquet", "SELECT "+test[1])
-		l.wantRefusal(l.path("d"), errs.DatatypeMismatch, "d/a.parquet", "d/b.parquet", test[2])
-	}
-	l.put("h/a.parquet", "SELECT 1 AS a")
-	l.put("h/k=1/b.parquet", "SELECT 1 AS a")
-	l.wantRefusal(l.path("h"), errs.DatatypeMismatch, "h/a.parquet", "k=1/b.parquet", `key "k"`)
 }
 
 func TestFilesWithNoRows(t *testing.T) {

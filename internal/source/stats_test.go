@@ -72,6 +72,8 @@ func TestDoubtfulFootersAreUnknown(t *testing.T) {
 	l.wantUnknown("nan.parquet", "x")
 	l.put("mixed/1.parquet", "SELECT 1::BIGINT AS n, 1 AS same")
 	l.put("mixed/2.parquet", "SELECT 2 AS SAME, 3::INT AS n")
+	l.wantUnknown("mixed")
+	l.put("mixed/3.parquet", "SELECT 4::UINTEGER AS n, 5 AS same")
 	l.wantUnknown("mixed", "n")
 
 	l.put("changed.parquet", "SELECT 1 AS n")

@@ -32,3 +32,28 @@ func Find(columns []Column, name string) int {
 	}
 	return -1
 }
+
+// MostNameBytes is PostgreSQL's limit, at which its parser cuts a name short.
+const MostNameBytes = 63
+
+// IsCutFrom reports whether a name is, in any case, what PostgreSQL's parser leaves of a longer one, such as a file's column may have.
+func IsCutFrom(name, whole string) bool {
+	return len(whole) > MostNameBytes && FoldName(name) == FoldName(strings.ToValidUTF8(whole[:MostNameBytes], ""))
+}
+
+// FindParsed is Find for a name that the parser may have cut short. It then must be the start of just one.
+func FindParsed(columns []Column, name string) int {
+	found := Find(columns, name)
+	if found >= 0 {
+		return found
+	}
+	for i, c := range columns {
+		if IsCutFrom(name, c.Name) {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
+}
