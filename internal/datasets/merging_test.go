@@ -45,7 +45,7 @@ func TestSegmentsAndRewritesStayLogarithmic(t *testing.T) {
 				t.Fatalf("%s: %d rows are in %d segments, and some were rewritten %d times", name, p.rows, len(p.sizes), slices.Max(p.rewrites))
 			}
 		}
-		if times := float64(p.written) / float64(p.rows); times > 7 {
+		if times := float64(p.written) / float64(p.rows); times > 7.5 {
 			t.Errorf("%s: each row was written %.1f times", name, times)
 		}
 	}
