@@ -16,11 +16,11 @@ import (
 const gpuSuffix = "-gpu"
 
 // reservations says how many of a stage's tasks to keep for executors with GPUs. A wrong count costs only time.
-func (m *member) reservations(ctx context.Context, stage job.Stage) (count int) {
+func (c *Cluster) reservations(ctx context.Context, stage job.Stage) (count int) {
 	if stage.Phase != job.Gathering {
 		return 0
 	}
-	serving, _ := m.Executors(ctx)
+	serving, _ := c.Executors(ctx)
 	for _, e := range serving {
 		count += min(1, e.GPUs)
 	}

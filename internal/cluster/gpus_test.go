@@ -15,10 +15,10 @@ import (
 	"github.com/weftdb/weft/internal/testenv"
 )
 
-// gathering runs a script whose stages after the first are gathers. It calls gather for each of their tasks.
+// gathering runs a script whose stages are all gathers. It calls gather for each of their tasks.
 func gathering(t *testing.T, work *tally, gather func(context.Context, job.Task) error) func(context.Context, job.Task) (job.Stage, error) {
 	return func(ctx context.Context, task job.Task) (job.Stage, error) {
-		if task.Step == job.Run && task.Stage.Phase == job.Gathering {
+		if task.Step == job.Run {
 			if err := gather(ctx, task); err != nil {
 				return job.Stage{}, err
 			}
@@ -49,7 +49,9 @@ func (f *fixture) finish(executors int, work *tally) (o offers) {
 	for len(must(f.Executors(f.t.Context()))) < executors {
 		time.Sleep(20 * time.Millisecond)
 	}
-	r := f.follow(f.t.Context(), f.submit(work.stage(0)))
+	first := work.stage(0)
+	first.Phase = job.Gathering
+	r := f.follow(f.t.Context(), f.submit(first))
 	if r.Error != nil {
 		f.t.Fatal(r.Error)
 	}
@@ -68,7 +70,7 @@ func (f *fixture) finish(executors int, work *tally) (o offers) {
 
 func TestGathersGoToAnExecutorWithGPUsFirst(t *testing.T) {
 	t.Parallel()
-	f, work := patientFixture(t), &tally{script: script{0, 1, 1, 1, 1, 1}}
+	f, work := patientFixture(t), &tally{script: script{1, 1, 1, 1, 1}}
 	f.addExecutorWith(2, gathering(t, work, atOnce))
 	for range 3 {
 		f.addExecutor(gathering(t, work, func(_ context.Context, task job.Task) error {
@@ -76,7 +78,7 @@ func TestGathersGoToAnExecutorWithGPUsFirst(t *testing.T) {
 			return nil
 		}))
 	}
-	if got, want := f.finish(4, work), (offers{all: 11, reserved: 5}); got != want {
+	if got, want := f.finish(4, work), (offers{all: 10, reserved: 5}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -21,6 +21,7 @@ func (c *Cluster) Submit(ctx context.Context, r Record, localFile string) error 
 		Memo:                board{Stage: r.First, Tasks: r.First.Tasks}.memo(),
 	}
 	input := order{terms: terms{Job: r.ID, HeartbeatTimeout: c.config.HeartbeatTimeout, LocalFile: localFile}, Shape: c.shape, Stage: r.First}
+	input.Reserved = c.reservations(ctx, r.First)
 	if _, err := c.client.ExecuteWorkflow(ctx, options, jobWorkflow, input); err != nil {
 		return c.explain(err)
 	}

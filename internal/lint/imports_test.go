@@ -41,7 +41,6 @@ var mayImport = map[string][]string{
 	"internal/cli":      {"internal/engine", "internal/datasets", "executor", "sql", "pgwire"},
 	"internal/bench":    {"catalog"},
 	"cmd":               {"internal/cli", "internal/bench", "internal/engine", "executor", "pgwire", "functions/plugin"},
-	"cmd/weft-gpu":      {"functions"},
 
 	"internal/testenv": {},
 	"examples":         {"functions/plugin"},
