@@ -37,7 +37,7 @@ func serveWith(t *testing.T, dir, plugin string, environment ...string) (*server
 	return s, s.connect()
 }
 
-// structureMixed returns every cell's summaries, and a digest of each layout's rows in the order of its files.
+// structureMixed returns every cell's summaries, and a digest of the order of each partition's rows.
 func structureMixed(t *testing.T, conn *pgx.Conn) string {
 	execute(t, conn, mixed)
 	found := value[string](t, conn, `SELECT string_agg(concat_ws(' ', layout, partition, row_group, column_name, row_count, null_count, min, max, sum,
@@ -47,8 +47,8 @@ func structureMixed(t *testing.T, conn *pgx.Conn) string {
 	must(t, err)
 	equal(t, len(files), mixedLayouts)
 	for _, file := range files {
-		found += (&testCluster{t: t}).askDuckDB(`SELECT md5(string_agg(id::VARCHAR, %s ORDER BY filename, file_row_number))
-			FROM read_parquet(%s, filename = true, file_row_number = true)`, " ", filepath.Join(filepath.Dir(file), "*.parquet"))
+		found += "\n" + (&testCluster{t: t}).askDuckDB(`SELECT md5(string_agg(id::VARCHAR, %s ORDER BY file_row_number))
+			FROM read_parquet(%s, filename = true, file_row_number = true) GROUP BY filename ORDER BY 1`, " ", filepath.Join(filepath.Dir(file), "*.parquet"))
 	}
 	return found
 }

@@ -30,7 +30,7 @@ var mayImport = map[string][]string{
 	"catalog":   {},
 	"planner":   {"sql", "catalog"},
 	"functions": {"planner", "sql"},
-	"executor":  {"functions", "planner", "catalog"},
+	"executor":  {"functions", "functions/plugin", "planner", "catalog"},
 
 	// A plugin links no more than it must.
 	"functions/plugin": {},

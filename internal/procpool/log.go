@@ -30,6 +30,7 @@ func relayLog(logger *slog.Logger) (*os.File, error) {
 	go func() {
 		defer ours.Close()
 		records := json.NewDecoder(ours)
+		records.UseNumber()
 		for record := map[string]any{}; records.Decode(&record) == nil; clear(record) {
 			var level slog.Level
 			name, _ := record[slog.LevelKey].(string)
