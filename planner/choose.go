@@ -3,11 +3,9 @@ package planner
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/weftdb/weft/internal/manifest"
-	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/tree"
 )
@@ -46,6 +44,7 @@ type answer struct {
 
 // choice is how a segment is read, in one of its layouts.
 type choice struct {
+	segment *manifest.Segment
 	layout  *manifest.Layout
 	answers []*answer
 	// scanned has cells, and whole partitions.
@@ -59,82 +58,88 @@ type choice struct {
 	splitBytes int64
 }
 
-// sift answers or sets aside each node that may hold a match, and returns those that are left to scan or refine.
-func (d *Dataset) sift(ctx context.Context, r *request, c *choice, nodes []node) (left []node, inside []bool, bytes []int64, err error) {
-	l := d.levelOf(nodes)
-	l.counting = r.counting
-	verdicts, err := judgeAll(ctx, r.filter.test(), l)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	var candidates []node
-	var candidateVerdicts []verdict
-	for i, v := range verdicts {
-		if !v.outside() || d.NoPruning {
-			candidates, candidateVerdicts = append(candidates, nodes[i]), append(candidateVerdicts, v)
-		}
-	}
-	answers := make([]*answer, len(candidates))
-	if r.summarize != nil && !d.NoSummaries && len(candidates) > 0 {
-		if answers, err = r.summarize(ctx, candidates, d.levelOf(candidates), candidateVerdicts); err != nil {
-			return nil, nil, nil, err
-		}
-	}
-	for i, n := range candidates {
-		if answers[i] != nil {
-			c.answers = append(c.answers, answers[i])
-		} else {
-			left, inside = append(left, n), append(inside, candidateVerdicts[i].inside(n.rows))
-		}
-	}
-	bytes, err = bytesOf(ctx, d.levelOf(left), r.columns)
-	for i := range bytes {
-		// Even a scan of no column costs something for each row.
-		bytes[i] = max(bytes[i], 1+left[i].rows/1024)
-	}
-	return left, inside, bytes, err
+// contest is the ways to read one segment.
+type contest struct {
+	// best is set once a choice has been judged down to its cells.
+	best    *choice
+	segment *manifest.Segment
+	// groups are those of each layout's index that may hold a match.
+	groups [][]*tree.Group
+	// choices are judged down to their partitions.
+	choices []*choice
 }
 
-// choose plans a segment in the layout that leaves the fewest bytes to read.
-func (d *Dataset) choose(ctx context.Context, segment *manifest.Segment, r *request) (*choice, error) {
+// choose plans each segment in the layout that leaves the fewest bytes to read. The segments go down their
+// trees together, so that many take no more round trips, and no more questions to DuckDB, than one does.
+func (d *Dataset) choose(ctx context.Context, segments []*manifest.Segment, r *request) ([]*choice, error) {
 	if r.summarize == nil {
-		d.openIndexes(ctx, segment, segment.Summary)
+		d.openIndexes(ctx, segments, true)
 	}
-	root, err := d.root(ctx, segment)
+	roots, err := d.roots(ctx, segments)
 	if err != nil {
 		return nil, err
 	}
-	root.cells = segment.Layouts[0].Cells
-	best := &choice{layout: &segment.Layouts[0]}
-	left, _, _, err := d.sift(ctx, r, best, []node{root})
-	if err != nil {
-		return nil, err
+	whole, contests := make([]*choice, len(segments)), make([]contest, len(segments))
+	for i, segment := range segments {
+		whole[i] = &choice{segment: segment, layout: &segment.Layouts[0]}
+		contests[i] = contest{segment: segment, best: whole[i]}
 	}
-	if len(left) == 0 {
-		return best, d.countCovered(ctx, segment, r.filter, best)
+	var open []*contest
+	var openSegments []*manifest.Segment
+	err = d.sift(ctx, r, whole, roots, func(_ *choice, root node, _ bool, _ int64) {
+		c := &contests[slices.Index(segments, root.segment)]
+		c.best, open, openSegments = nil, append(open, c), append(openSegments, c.segment)
+	})
+	if err == nil {
+		err = d.countCovered(ctx, r.filter, whole)
 	}
+	if err == nil && len(open) > 0 {
+		d.openIndexes(ctx, openSegments, false)
+		if err = d.tryLayouts(ctx, r, open); err == nil {
+			err = d.tryCells(ctx, r, open)
+		}
+	}
+	for i, c := range contests {
+		whole[i] = c.best
+	}
+	return whole, err
+}
 
-	d.openIndexes(ctx, segment)
-	groups, fewest := make([][]*tree.Group, len(segment.Layouts)), math.MaxInt
-	for i := range segment.Layouts {
-		if groups[i], err = d.groupsFor(ctx, &segment.Layouts[i], r.filter); err != nil {
-			return nil, err
-		}
-		fewest = min(fewest, countNodes(groups[i]))
-	}
-	var choices []*choice
-	for i := range segment.Layouts {
-		if countNodes(groups[i]) > hopeless*max(fewest, alwaysRefined) || d.slicesCostMore(r, &segment.Layouts[i], countNodes(groups[i]), choices) {
-			continue
-		}
-		c, err := d.siftPartitions(ctx, &segment.Layouts[i], groups[i], r)
-		if err != nil {
-			return nil, err
-		}
-		if choices = append(choices, c); c.bytes+c.boundaryBytes == 0 {
-			return c, nil
+// tryLayouts judges the partitions of each layout that has a chance.
+func (d *Dataset) tryLayouts(ctx context.Context, r *request, contests []*contest) error {
+	for _, c := range contests {
+		for l := range c.segment.Layouts {
+			groups, err := d.groupsFor(ctx, &c.segment.Layouts[l], r.filter)
+			if c.groups = append(c.groups, groups); err != nil {
+				return err
+			}
 		}
 	}
+	for l := range contests[0].groups {
+		var round []*choice
+		var groups [][]*tree.Group
+		for _, c := range contests {
+			layout, count := &c.segment.Layouts[l], countNodes(c.groups[l])
+			farBehind := slices.ContainsFunc(c.groups, func(other []*tree.Group) bool { return count > hopeless*max(countNodes(other), alwaysRefined) })
+			if c.best == nil && !farBehind && !d.slicesCostMore(r, layout, count, c.choices) {
+				next := &choice{segment: c.segment, layout: layout}
+				c.choices, round, groups = append(c.choices, next), append(round, next), append(groups, c.groups[l])
+			}
+		}
+		if err := d.siftPartitions(ctx, r, round, groups); err != nil {
+			return err
+		}
+		for _, c := range contests {
+			if last := len(c.choices) - 1; last >= 0 && c.choices[last].bytes+c.choices[last].boundaryBytes == 0 {
+				c.best, c.choices = c.choices[last], nil
+			}
+		}
+	}
+	return nil
+}
+
+// tryCells judges the cells of each segment's likeliest choice, and then of those that may still beat it.
+func (d *Dataset) tryCells(ctx context.Context, r *request, contests []*contest) error {
 	// Of layouts that look alike so far, the first goes first: it has the Bloom filters.
 	roughly := func(c *choice) int64 {
 		if c.layout.BloomBytes > 0 {
@@ -142,25 +147,39 @@ func (d *Dataset) choose(ctx context.Context, segment *manifest.Segment, r *requ
 		}
 		return c.bytes + c.boundaryBytes
 	}
-	slices.SortStableFunc(choices, func(a, b *choice) int { return cmp.Compare(roughly(a), roughly(b)) })
-	for i, c := range choices {
-		if i > 0 && !d.mayWin(c, best) {
-			continue
+	for _, c := range contests {
+		slices.SortStableFunc(c.choices, func(a, b *choice) int { return cmp.Compare(roughly(a), roughly(b)) })
+	}
+	for rank := range contests[0].groups {
+		var round []*choice
+		var tried []*contest
+		for _, c := range contests {
+			if rank < len(c.choices) && (rank == 0 || d.mayWin(c.choices[rank], c.best)) {
+				round, tried = append(round, c.choices[rank]), append(tried, c)
+			}
 		}
-		if err := d.siftCells(ctx, r, c); err != nil {
-			return nil, err
+		if err := d.siftCells(ctx, r, round...); err != nil {
+			return err
 		}
-		if i == 0 || c.bytes < best.bytes {
-			best = c
+		for i, c := range tried {
+			if rank == 0 || round[i].bytes < c.best.bytes {
+				c.best = round[i]
+			}
 		}
 	}
-	return best, nil
+	return nil
 }
 
-// openIndexes reads the footers of a segment's indexes, and of some other files, in one round trip.
-func (d *Dataset) openIndexes(ctx context.Context, segment *manifest.Segment, refs ...store.Ref) {
-	for _, layout := range segment.Layouts {
-		refs = append(refs, layout.Index)
+// openIndexes reads the footers of some segments' indexes, and perhaps their roots, in one round trip.
+func (d *Dataset) openIndexes(ctx context.Context, segments []*manifest.Segment, withRoots bool) {
+	var refs []store.Ref
+	for i := 0; i < len(segments) && d.Cache.Remote(); i++ {
+		if withRoots {
+			refs = append(refs, segments[i].Summary)
+		}
+		for _, layout := range segments[i].Layouts {
+			refs = append(refs, layout.Index)
+		}
 	}
 	d.ahead(len(refs), func(ctx context.Context, i int) error { return errorOf(d.Cache.Groups(ctx, refs[i])) }).reach(ctx, 0)
 }
@@ -189,78 +208,34 @@ func (d *Dataset) mayWin(c, best *choice) bool {
 	return likely < best.bytes
 }
 
-// countCovered credits slices of the root with only the cells that lie in the times asked for.
-func (d *Dataset) countCovered(ctx context.Context, segment *manifest.Segment, filter Filter, c *choice) error {
+// countCovered credits slices of a root with only the cells that lie in the times asked for.
+func (d *Dataset) countCovered(ctx context.Context, filter Filter, choices []*choice) error {
 	onTime := Filter{slices.DeleteFunc(slices.Clone(filter.conjuncts), func(c conjunct) bool { return !slices.Equal(c.fields, []int{d.timeField()}) })}
-	i := slices.IndexFunc(segment.Layouts, func(l manifest.Layout) bool {
+	layout := slices.IndexFunc(choices[0].segment.Layouts, func(l manifest.Layout) bool {
 		return slices.Equal(d.Manifest.Structure.Partitionings[l.First].Fields, []int{d.timeField()})
 	})
-	if len(c.answers) == 0 || c.answers[0].sliced == nil || len(onTime.conjuncts) == 0 || i < 0 || d.NoPruning {
+	if len(onTime.conjuncts) == 0 || layout < 0 || d.NoPruning {
 		return nil
 	}
-	c.layout = &segment.Layouts[i]
-	root := &c.answers[0].node
-	// A count is not worth judging a large index for.
-	if root.cells = c.layout.Cells; c.layout.Partitions > 2*alwaysRefined {
-		return nil
+	var counted []*manifest.Segment
+	for _, c := range choices {
+		if c.layout = &c.segment.Layouts[layout]; len(c.answers) == 0 {
+			continue
+		}
+		// A count is not worth judging a large index for.
+		if c.answers[0].node.cells = c.layout.Cells; c.answers[0].sliced != nil && c.layout.Partitions <= 2*alwaysRefined {
+			counted = append(counted, c.segment)
+		}
 	}
-	partitions, err := d.partitions(ctx, c.layout)
-	if err != nil {
+	partitions, err := d.partitions(ctx, layout, counted...)
+	if err != nil || len(partitions) == 0 {
 		return err
 	}
 	verdicts, err := judgeAll(ctx, onTime.test(), d.levelOf(partitions))
 	for p, v := range verdicts {
 		if v.outside() {
-			root.cells -= partitions[p].cells
+			choiceOf(choices, partitions[p]).answers[0].node.cells -= partitions[p].cells
 		}
 	}
 	return err
-}
-
-func (d *Dataset) siftPartitions(ctx context.Context, layout *manifest.Layout, groups []*tree.Group, r *request) (*choice, error) {
-	c := &choice{layout: layout}
-	partitions, err := d.partitionsIn(ctx, layout, groups)
-	if err != nil {
-		return nil, err
-	}
-	left, inside, bytes, err := d.sift(ctx, r, c, partitions)
-	summarizing := r.summarize != nil && !d.NoSummaries
-	// Cells can do better than their partition only if some summary can tell them apart.
-	divisible := source.Splittable(d.Manifest.Columns) && (summarizing || !d.NoPruning)
-	decidable := slices.ContainsFunc(r.filter.conjuncts, func(c conjunct) bool { return c.test != unknownTest{} })
-	for i := 0; err == nil && i < len(left); i++ {
-		if divisible && (inside[i] && summarizing && left[i].cells > 1 || !inside[i] && decidable) {
-			c.boundary, c.boundaryBytes = append(c.boundary, left[i]), c.boundaryBytes+bytes[i]
-			if !inside[i] {
-				c.splitBytes += bytes[i]
-			}
-		} else {
-			c.scanned, c.bytes = append(c.scanned, left[i]), c.bytes+bytes[i]
-		}
-	}
-	return c, err
-}
-
-func (d *Dataset) siftCells(ctx context.Context, r *request, c *choice) error {
-	cells, err := d.cells(ctx, c.boundary)
-	if err != nil || len(cells) == 0 {
-		return err
-	}
-	left, _, bytes, err := d.sift(ctx, r, c, cells)
-	c.scanned, c.boundary, c.boundaryBytes = append(c.scanned, left...), nil, 0
-	for _, b := range bytes {
-		c.bytes += b
-	}
-	return err
-}
-
-// wholeIfInside is the summarize of a request that can use any node in which every row matches.
-func wholeIfInside(_ context.Context, nodes []node, _ *level, verdicts []verdict) ([]*answer, error) {
-	answers := make([]*answer, len(nodes))
-	for i, n := range nodes {
-		if verdicts[i].inside(n.rows) {
-			answers[i] = &answer{node: n}
-		}
-	}
-	return answers, nil
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -117,6 +118,8 @@ type Dataset struct {
 	Manifest *manifest.Manifest
 	// Cache is the Env's, in the numbers of this version's fields.
 	Cache *tree.Cache
+	// segments are those that have rows. For a table of entries, they are those of the dataset that is indexed.
+	segments []*manifest.Segment
 	// fields have names that differ from each other, so that an expression can refer to a derived key.
 	fields []types.Column
 	// derived has each derived key's expression, once it is needed.
@@ -130,10 +133,23 @@ type Dataset struct {
 // Open starts to plan for a version.
 func (e *Env) Open(m *manifest.Manifest) *Dataset {
 	d := &Dataset{Env: e, Manifest: m, Cache: e.Cache.For(m), fields: m.Fields(), traffic: new(traffic), indexes: indexesOf(m)}
+	for i, all := 0, cmp.Or(e.indexed[m], m).Segments; i < len(all); i++ {
+		if slices.ContainsFunc(all[i].Files, func(f manifest.SourceFile) bool { return f.Rows() > 0 }) {
+			d.segments = append(d.segments, &all[i])
+		}
+	}
 	for i := len(m.Columns); i < len(d.fields); i++ {
 		d.fields[i].Name = d.freeName(fmt.Sprint("key_", i))
 	}
 	return d
+}
+
+// layouts are alike in all segments but for their contents. A dataset has none if it is not structured or has no rows.
+func (d *Dataset) layouts() []manifest.Layout {
+	if len(d.segments) == 0 {
+		return nil
+	}
+	return d.segments[0].Layouts
 }
 
 // freeName returns a name that no column has.

@@ -16,9 +16,14 @@ type Estimate struct {
 // that hold, so the tightest of each are taken, with the guess of the layout that knows most.
 func (d *Dataset) Estimate(ctx context.Context, filter Filter) (e Estimate, read Read, err error) {
 	p := d.newPlan(filter)
-	for i := range d.Manifest.Segments {
-		segment := &d.Manifest.Segments[i]
-		known, err := d.estimateSegment(ctx, segment, p)
+	roots := make([]node, len(d.segments))
+	if d.layouts() != nil {
+		if roots, err = d.roots(ctx, d.segments); err != nil {
+			return e, read, err
+		}
+	}
+	for i, segment := range d.segments {
+		known, err := d.estimateSegment(ctx, segment, roots[i], p)
 		if err != nil {
 			return e, read, err
 		}
@@ -28,7 +33,7 @@ func (d *Dataset) Estimate(ctx context.Context, filter Filter) (e Estimate, read
 	return e, p.Read, nil
 }
 
-func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment, p *Plan) (count, error) {
+func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment, root node, p *Plan) (count, error) {
 	if len(segment.Layouts) == 0 {
 		for _, file := range segment.Files {
 			p.CellsTotal += int64(len(file.RowGroups))
@@ -38,10 +43,6 @@ func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment
 		}
 		return undecided(segment.Rows()).yes, nil
 	}
-	root, err := d.root(ctx, segment)
-	if err != nil {
-		return count{}, err
-	}
 	known, open, err := d.estimateNodes(ctx, p.filter, []node{root})
 	if err != nil {
 		return known, err
@@ -49,9 +50,10 @@ func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment
 	best, doubt := &segment.Layouts[0], int64(math.MaxInt64)
 	if len(open) > 0 {
 		known = count{most: root.rows}
+		d.openIndexes(ctx, d.segments, false)
 	}
 	for i := 0; i < len(segment.Layouts) && len(open) > 0 && doubt > 0; i++ {
-		found, err := d.estimateLayout(ctx, p.filter, &segment.Layouts[i])
+		found, err := d.estimateLayout(ctx, p.filter, segment, i)
 		if err != nil {
 			return known, err
 		}
@@ -65,8 +67,8 @@ func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment
 	return known, nil
 }
 
-func (d *Dataset) estimateLayout(ctx context.Context, filter Filter, layout *manifest.Layout) (count, error) {
-	nodes, err := d.partitions(ctx, layout)
+func (d *Dataset) estimateLayout(ctx context.Context, filter Filter, segment *manifest.Segment, layout int) (count, error) {
+	nodes, err := d.partitions(ctx, layout, segment)
 	if err != nil {
 		return count{}, err
 	}

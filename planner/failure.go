@@ -113,21 +113,20 @@ func (d *Dataset) neverOverflows(ctx context.Context, t *term) (bool, error) {
 
 // wholeStats is nil if some of the dataset has no summaries.
 func (d *Dataset) wholeStats(ctx context.Context, field int) (*summary.Stats, error) {
+	if len(d.segments) > 0 && d.layouts() == nil {
+		return nil, nil
+	}
+	roots, err := d.roots(ctx, d.segments)
+	if err != nil {
+		return nil, err
+	}
+	stats, err := d.statsOf(ctx, roots, field)
+	if err != nil {
+		return nil, err
+	}
 	whole := new(summary.Stats)
-	for i := range d.Manifest.Segments {
-		segment := &d.Manifest.Segments[i]
-		if len(segment.Layouts) == 0 {
-			return nil, nil
-		}
-		root, err := d.root(ctx, segment)
-		if err != nil {
-			return nil, err
-		}
-		stats, err := d.statsOf(ctx, []node{root}, field)
-		if err != nil {
-			return nil, err
-		}
-		whole.Add(d.fields[field].Type, stats[0])
+	for _, s := range stats {
+		whole.Add(d.fields[field].Type, s)
 	}
 	return whole, nil
 }

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,11 +39,6 @@ func (e *Env) SelectIndex(of *manifest.Manifest, index *manifest.Index) (*pg.Nod
 	relation := &pg.Node{Node: &pg.Node_RangeVar{RangeVar: &pg.RangeVar{Schemaname: of.Name.Schema, Relname: index.Name, Inh: true}}}
 	e.Bind(relation, table)
 	return selectAll(relation), nil
-}
-
-// segments are the dataset's, or for a table of entries those of the dataset that is indexed.
-func (d *Dataset) segments() []manifest.Segment {
-	return cmp.Or(d.indexed[d.Manifest], d.Manifest).Segments
 }
 
 // addIndexTable plans the entries of one segment of the dataset that is indexed.

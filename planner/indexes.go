@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
@@ -62,18 +63,61 @@ const (
 	errNotEvaluated obstacle = "a condition fails on some of its entries"
 )
 
-// addSegment plans a segment through the best index that helps, or else without one.
-func (p *Plan) addSegment(ctx context.Context, segment *manifest.Segment, r *request) error {
-	switch {
-	case len(p.d.indexes) == 0:
-		return p.addUnindexed(ctx, segment, r)
-	case p.d.indexed[p.d.Manifest] != nil:
-		return p.addIndexTable(ctx, segment, r)
+// addIndexed plans the segments that an index may help with, and returns the others.
+func (p *Plan) addIndexed(ctx context.Context, r *request) (others []*manifest.Segment, err error) {
+	if len(p.d.indexes) == 0 {
+		return p.d.segments, nil
 	}
+	ahead := p.d.aheadToEntries(r.filter)
+	for i, segment := range p.d.segments {
+		planned := true
+		if ahead.reach(ctx, i); p.d.indexed[p.d.Manifest] != nil {
+			err = p.addIndexTable(ctx, segment, r)
+		} else if planned, err = p.addSegment(ctx, segment, r); !planned {
+			others = append(others, segment)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return others, nil
+}
+
+// aheadToEntries loads the nodes that lead to a filter's keys in each segment, and their pages if those are few.
+func (d *Dataset) aheadToEntries(filter Filter) *lookAhead {
+	type selected struct {
+		index     *manifest.Index
+		shape     *keyindex.Shape
+		selection keyindex.Selection
+	}
+	var wanted []selected
+	for i := 0; i < len(d.indexes) && d.Cache.Remote() && len(d.segments) > 1 && !d.NoPruning; i++ {
+		cases := d.indexes[i].keys.casesOf(filter)
+		shape, err := keyindex.NewShape(d.Manifest.Columns, d.indexes[i].index)
+		if err == nil && depthOf(cases) > 0 {
+			wanted = append(wanted, selected{d.indexes[i].index, shape, shape.Select(rangesOf(cases)...)})
+		}
+	}
+	return d.ahead(len(d.segments)*min(1, len(wanted)), func(ctx context.Context, i int) error {
+		for _, w := range wanted {
+			if built := d.segments[i].Built(w.index); built != nil {
+				reader := keyindex.NewReader(d.Cache, w.shape, built)
+				if e, err := reader.Estimate(ctx, w.selection); err == nil && e.Pages <= mostHeldPages {
+					reader.Read(ctx, w.selection, nil)(func(_ *keyindex.Entries, err error) bool { return err == nil })
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// addSegment plans a segment through the best index that helps, or without one if that had to be planned to tell.
+func (p *Plan) addSegment(ctx context.Context, segment *manifest.Segment, r *request) (planned bool, err error) {
 	// Planning the usual way can take longer than a whole lookup, so it waits until it is needed.
+	var usual *Plan
 	rival := sync.OnceValues(func() (*Plan, error) {
-		usual := p.d.newPlan(r.filter)
-		return usual, usual.addUnindexed(ctx, segment, r)
+		usual = p.d.newPlan(r.filter)
+		return usual, usual.addUnindexed(ctx, []*manifest.Segment{segment}, r)
 	})
 	var lookups []*lookup
 	for _, h := range p.d.indexes {
@@ -81,7 +125,7 @@ func (p *Plan) addSegment(ctx context.Context, segment *manifest.Segment, r *req
 		if err := l.prepare(ctx); err == nil {
 			lookups = append(lookups, l)
 		} else if err := p.noteUnused(h, err); err != nil {
-			return err
+			return false, err
 		}
 	}
 	slices.SortStableFunc(lookups, func(a, b *lookup) int { return cmp.Compare(a.cost(), b.cost()) })
@@ -93,17 +137,13 @@ func (p *Plan) addSegment(ctx context.Context, segment *manifest.Segment, r *req
 			used = err == nil
 		}
 		if err := p.noteUnused(l.heldColumns, err); err != nil {
-			return err
+			return false, err
 		}
 	}
-	if used {
-		return nil
-	}
-	usual, err := rival()
-	if err == nil {
+	if !used && usual != nil {
 		p.absorb(usual)
 	}
-	return err
+	return used || usual != nil, nil
 }
 
 // noteUnused turns an obstacle into a note, and returns any other error.
@@ -126,5 +166,8 @@ func (p *Plan) absorb(other *Plan) {
 	p.CellsTotal += other.CellsTotal
 	p.CellsSummarized += other.CellsSummarized
 	p.addScan(other.Read)
-	p.answers, p.scans = append(p.answers, other.answers...), append(p.scans, other.scans...)
+	p.answers = append(p.answers, other.answers...)
+	for _, r := range other.scans {
+		p.addRequest(r)
+	}
 }

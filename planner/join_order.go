@@ -48,7 +48,7 @@ func (d *Dataset) guessMatches(ctx context.Context, filter Filter) (int64, error
 	if err != nil {
 		return 0, err
 	}
-	guess, segments := summarized.Guess, d.segments()
+	guess, segments := summarized.Guess, d.segments
 	for _, h := range d.indexes {
 		var entries int64
 		for i := range segments {

@@ -9,7 +9,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/source"
 )
@@ -102,20 +101,19 @@ type topRows struct {
 }
 
 func (t *topRows) find(ctx context.Context) error {
-	for _, segment := range t.Manifest.Segments {
-		for i := range segment.Layouts {
-			nodes, err := t.partitions(ctx, &segment.Layouts[i])
-			if err == nil {
-				nodes, err = t.tighten(ctx, nodes)
+	t.openIndexes(ctx, t.segments, false)
+	for layout := range t.layouts() {
+		nodes, err := t.partitions(ctx, layout, t.segments...)
+		if err == nil {
+			nodes, err = t.tighten(ctx, nodes)
+		}
+		if err == nil && len(nodes) <= alwaysRefined {
+			if nodes, err = t.cells(ctx, nodes); err == nil {
+				_, err = t.tighten(ctx, nodes)
 			}
-			if err == nil && len(nodes) <= alwaysRefined {
-				if nodes, err = t.cells(ctx, nodes); err == nil {
-					_, err = t.tighten(ctx, nodes)
-				}
-			}
-			if err != nil {
-				return err
-			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -167,32 +165,33 @@ func (t *topRows) tighten(ctx context.Context, nodes []node) (early []node, err 
 
 // scanAny scans the first cells that are sure to hold enough matches, if any are.
 func (in *input) scanAny(ctx context.Context, s *pg.SelectStmt, filter Filter, rows int64) (bool, error) {
-	p := in.newPlan(filter)
-	for _, segment := range in.Manifest.Segments {
-		p.CellsTotal += segment.Layouts[0].Cells
-	}
-	for i := range in.Manifest.Segments[0].Layouts {
-		layout := &in.Manifest.Segments[0].Layouts[i]
-		c, err := in.firstMatches(ctx, layout, filter, rows)
+	p, columns := in.newPlan(filter), in.columnsFor(s)
+	for layout := range in.layouts() {
+		nodes, err := in.firstMatches(ctx, layout, filter, rows)
 		if err != nil {
 			return false, err
 		}
-		if c == nil {
+		if nodes == nil {
 			continue
 		}
-		bytes, err := bytesOf(ctx, in.levelOf(c.scanned), in.columnsFor(s))
-		for _, b := range bytes {
-			c.bytes += b
+		bytes, err := bytesOf(ctx, in.levelOf(nodes), columns)
+		for _, segment := range in.segments {
+			c := &choice{segment: segment, layout: &segment.Layouts[layout]}
+			for i := range bytes {
+				if nodes[i].segment == segment {
+					c.scan(nodes[i], false, bytes[i])
+				}
+			}
+			p.CellsTotal += c.layout.Cells
+			p.add(c, columns)
 		}
-		p.CellsTotal += layout.Cells - in.Manifest.Segments[0].Layouts[0].Cells
-		p.add(c, in.columnsFor(s))
 		in.useScan(in.leaf, p, []string{string(errNotAggregate)})
 		return true, err
 	}
 	return false, nil
 }
 
-func (d *Dataset) firstMatches(ctx context.Context, layout *manifest.Layout, filter Filter, rows int64) (*choice, error) {
+func (d *Dataset) firstMatches(ctx context.Context, layout int, filter Filter, rows int64) ([]node, error) {
 	enough := func(nodes []node) (taken []node, err error) {
 		l := d.levelOf(nodes)
 		l.counting = true
@@ -207,7 +206,7 @@ func (d *Dataset) firstMatches(ctx context.Context, layout *manifest.Layout, fil
 		}
 		return nil, err
 	}
-	nodes, err := d.partitions(ctx, layout)
+	nodes, err := d.partitions(ctx, layout, d.segments...)
 	if err == nil {
 		nodes, err = enough(nodes)
 	}
@@ -221,5 +220,5 @@ func (d *Dataset) firstMatches(ctx context.Context, layout *manifest.Layout, fil
 	if cells != nil && source.Splittable(d.Manifest.Columns) {
 		nodes = cells
 	}
-	return &choice{layout: layout, scanned: nodes}, err
+	return nodes, err
 }

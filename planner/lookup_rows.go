@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/scan"
+	"github.com/weftdb/weft/internal/tree"
 )
 
 const (
@@ -123,8 +124,8 @@ func (l *lookup) possibleCells(ctx context.Context, usual *Plan) (cellSet, error
 		if err != nil {
 			return nil, err
 		}
-		c, err := l.siftPartitions(ctx, layout, groups, r)
-		if err == nil {
+		c := &choice{segment: l.segment, layout: layout}
+		if err = l.siftPartitions(ctx, r, []*choice{c}, [][]*tree.Group{groups}); err == nil {
 			err = l.siftCells(ctx, r, c)
 		}
 		if err != nil {
@@ -195,7 +196,7 @@ func (l *lookup) addRows(ctx context.Context, p *Plan, possible cellSet, mostCel
 	if !l.structured() {
 		return p.addSourceFiles(ctx, picked)
 	}
-	p.addRequest(scan.Request{Manifest: l.Manifest, Stored: true, Files: picked})
+	p.addRequest(scan.Request{Manifest: l.Manifest, Stored: true, Built: l.segment.Columns, Files: picked})
 	return nil
 }
 

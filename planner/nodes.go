@@ -2,6 +2,7 @@ package planner
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
@@ -11,9 +12,10 @@ import (
 
 // node is a segment's root, a partition or a cell.
 type node struct {
-	group *tree.Group
-	index int
-	rows  int64
+	segment *manifest.Segment
+	group   *tree.Group
+	index   int
+	rows    int64
 	// partition is nil for a root, and cell is -1 for all but a cell.
 	partition *tree.Partition
 	cell      int
@@ -43,20 +45,30 @@ func runEnd(nodes []node, start int) (end int) {
 	return end
 }
 
-func (d *Dataset) root(ctx context.Context, segment *manifest.Segment) (node, error) {
-	groups, err := d.Cache.Groups(ctx, segment.Summary)
-	if err != nil {
-		return node{}, err
-	}
-	return node{group: groups[0], rows: segment.Rows(), cell: -1, sets: &segment.SliceSets, sliceFile: &segment.Slices}, nil
+// roots count their cells as the first layout does.
+func (d *Dataset) roots(ctx context.Context, segments []*manifest.Segment) ([]node, error) {
+	nodes := make([]node, len(segments))
+	return nodes, d.eachAtOnce(ctx, len(segments), func(ctx context.Context, i int) error {
+		s := segments[i]
+		groups, err := d.Cache.Groups(ctx, s.Summary)
+		if err == nil {
+			nodes[i] = node{segment: s, group: groups[0], rows: s.Rows(), cell: -1, cells: s.Layouts[0].Cells, sets: &s.SliceSets, sliceFile: &s.Slices}
+		}
+		return err
+	})
 }
 
-func (d *Dataset) partitions(ctx context.Context, layout *manifest.Layout) ([]node, error) {
-	groups, err := d.Cache.Groups(ctx, layout.Index)
-	if err != nil {
-		return nil, err
+// partitions lists those of one layout in some segments.
+func (d *Dataset) partitions(ctx context.Context, layout int, segments ...*manifest.Segment) (nodes []node, err error) {
+	groups := make([][]*tree.Group, len(segments))
+	err = d.eachAtOnce(ctx, len(segments), func(ctx context.Context, i int) (err error) {
+		groups[i], err = d.Cache.Groups(ctx, segments[i].Layouts[layout].Index)
+		return err
+	})
+	for i := 0; i < len(segments) && err == nil; i++ {
+		nodes, err = d.appendPartitions(ctx, nodes, segments[i], &segments[i].Layouts[layout], groups[i])
 	}
-	return d.partitionsIn(ctx, layout, groups)
+	return nodes, err
 }
 
 // groupsFor lists the groups of a layout's index that may hold a match. They are a level of the
@@ -97,8 +109,8 @@ func countNodes(groups []*tree.Group) (nodes int) {
 	return nodes
 }
 
-func (d *Dataset) partitionsIn(ctx context.Context, layout *manifest.Layout, groups []*tree.Group) ([]node, error) {
-	nodes := make([]node, 0, countNodes(groups))
+func (d *Dataset) appendPartitions(ctx context.Context, nodes []node, segment *manifest.Segment, layout *manifest.Layout, groups []*tree.Group) ([]node, error) {
+	nodes = slices.Grow(nodes, countNodes(groups))
 	ahead := d.ahead(len(groups), func(ctx context.Context, g int) error { return errorOf(groups[g].Partitions(ctx)) })
 	for g, group := range groups {
 		ahead.reach(ctx, g)
@@ -108,7 +120,9 @@ func (d *Dataset) partitionsIn(ctx context.Context, layout *manifest.Layout, gro
 		}
 		for i := range partitions {
 			p := &partitions[i]
-			nodes = append(nodes, node{group: group, index: i, rows: p.Rows, partition: p, cell: -1, cells: int64(p.Cells), sets: &layout.SliceSets, sliceFile: &p.Slices})
+			nodes = append(nodes, node{
+				segment: segment, group: group, index: i, rows: p.Rows, partition: p, cell: -1, cells: int64(p.Cells), sets: &layout.SliceSets, sliceFile: &p.Slices,
+			})
 		}
 	}
 	return nodes, nil
@@ -134,7 +148,7 @@ func (d *Dataset) cells(ctx context.Context, partitions []node) (nodes []node, e
 				return nil, err
 			}
 			for i := range stats {
-				nodes = append(nodes, node{group: group, index: i, rows: stats[i].Rows, partition: parent.partition, cell: group.First + i, cells: 1})
+				nodes = append(nodes, node{segment: parent.segment, group: group, index: i, rows: stats[i].Rows, partition: parent.partition, cell: group.First + i, cells: 1})
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,7 +98,10 @@ func (r *rollup) notes(filter Filter, read *Read) (notes []string) {
 	}
 	byTime := slices.Contains(r.keyFields, r.timeField())
 	needed = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(needed, func(field int) bool { return field == r.timeField() }))))
-	sets := r.Manifest.Segments[0].SliceSets
+	if len(r.segments) == 0 {
+		return nil
+	}
+	sets := slices.MaxFunc(r.segments, func(a, b *manifest.Segment) int { return cmp.Compare(a.Layouts[0].Bytes, b.Layouts[0].Bytes) }).SliceSets
 	set := r.bestSet(&sets, needed)
 	switch {
 	case len(needed) > 0 && set < 0:

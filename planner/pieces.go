@@ -24,15 +24,15 @@ type Piece struct {
 // Pieces lists every partition, or every cell, of every layout.
 func (d *Dataset) Pieces(ctx context.Context, cells bool) (pieces []Piece, err error) {
 	numbers := map[string]int{}
-	for s := range d.Manifest.Segments {
-		segment := &d.Manifest.Segments[s]
+	d.openIndexes(ctx, d.segments, false)
+	for _, segment := range d.segments {
 		for i := 0; i < len(segment.Files) && len(segment.Layouts) == 0; i++ {
 			pieces = append(pieces, sourcePieces(segment.Files[i], numbers[""], cells)...)
 			numbers[""]++
 		}
 		for l := range segment.Layouts {
 			layout := &segment.Layouts[l]
-			partitions, err := d.partitions(ctx, layout)
+			partitions, err := d.partitions(ctx, l, segment)
 			if err != nil {
 				return nil, err
 			}
@@ -118,13 +118,11 @@ func (d *Dataset) planPiece(ctx context.Context, r *request, piece Piece) (*Plan
 			return nil, err
 		}
 	} else {
-		c := &choice{layout: &manifest.Layout{Name: piece.Layout}}
-		left, _, bytes, err := d.sift(ctx, r, c, []node{piece.node})
-		if len(left) > 0 && piece.Cell < 0 && source.Splittable(d.Manifest.Columns) && err == nil {
-			c.boundary = left
+		c := &choice{segment: piece.node.segment, layout: &manifest.Layout{Name: piece.Layout}}
+		err := d.sift(ctx, r, []*choice{c}, []node{piece.node}, (*choice).scan)
+		if piece.Cell < 0 && source.Splittable(d.Manifest.Columns) && err == nil {
+			c.boundary, c.scanned, c.bytes = c.scanned, nil, 0
 			err = d.siftCells(ctx, r, c)
-		} else if len(left) > 0 && err == nil {
-			c.scanned, c.bytes = left, bytes[0]
 		}
 		if err != nil {
 			return nil, err

@@ -64,25 +64,31 @@ func (d *Dataset) newPlan(filter Filter) *Plan {
 func (d *Dataset) plan(ctx context.Context, r *request) (*Plan, error) {
 	p := d.newPlan(r.filter)
 	r.columns = slices.Compact(slices.Sorted(slices.Values(append(d.ColumnsIn(r.filter.exprs()...), r.columns...))))
-	segments := d.segments()
-	for i := range segments {
-		if err := p.addSegment(ctx, &segments[i], r); err != nil {
-			return nil, err
-		}
+	unindexed, err := p.addIndexed(ctx, r)
+	if err == nil {
+		err = p.addUnindexed(ctx, unindexed, r)
 	}
-	return p, nil
+	return p, err
 }
 
-func (p *Plan) addUnindexed(ctx context.Context, segment *manifest.Segment, r *request) error {
-	if len(segment.Layouts) == 0 {
-		return p.addSource(ctx, segment, r)
+func (p *Plan) addUnindexed(ctx context.Context, segments []*manifest.Segment, r *request) error {
+	if len(segments) == 0 {
+		return nil
 	}
-	c, err := p.d.choose(ctx, segment, r)
-	if err == nil {
-		p.CellsTotal += c.layout.Cells
-		p.add(c, r.columns)
+	if len(segments[0].Layouts) == 0 {
+		return p.addSource(ctx, segments, r)
 	}
-	return err
+	choices, err := p.d.choose(ctx, segments, r)
+	if err != nil {
+		return err
+	}
+	for _, c := range choices {
+		if p.CellsTotal += c.layout.Cells; len(c.answers)+len(c.scanned) > 0 {
+			p.add(c, r.columns)
+		}
+	}
+	p.Layout = cmp.Or(p.Layout, choices[0].layout.Name)
+	return nil
 }
 
 func (p *Plan) nameLayout(name string) {
@@ -112,7 +118,7 @@ func (p *Plan) add(c *choice, columns []int) {
 			file.Groups = append(file.Groups, n.cell)
 		}
 	}
-	r := scan.Request{Manifest: p.d.Manifest, Needed: append(append([]int{}, columns...), p.d.ColumnsIn(p.filter.exprs()...)...), Stored: true}
+	r := scan.Request{Manifest: p.d.Manifest, Needed: append(append([]int{}, columns...), p.d.ColumnsIn(p.filter.exprs()...)...), Stored: true, Built: c.segment.Columns}
 	for _, partition := range partitions {
 		file := scanned[partition]
 		if slices.Sort(file.Groups); len(file.Groups) == partition.Cells {
@@ -124,9 +130,18 @@ func (p *Plan) add(c *choice, columns []int) {
 	p.addRequest(r)
 }
 
+// addRequest lets one reader take the files of all segments that have the same columns.
 func (p *Plan) addRequest(r scan.Request) {
-	if len(r.Files) > 0 {
+	if len(r.Files) == 0 {
+		return
+	}
+	i := slices.IndexFunc(p.scans, func(other scan.Request) bool {
+		return other.Stored == r.Stored && sameColumns(other.Built, r.Built) && (other.Files[0].Picks == nil) == (r.Files[0].Picks == nil)
+	})
+	if i < 0 {
 		p.scans = append(p.scans, r)
+	} else {
+		p.scans[i].Files = append(p.scans[i].Files, r.Files...)
 	}
 }
 

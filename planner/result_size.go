@@ -9,6 +9,9 @@ import (
 // A result of up to this many rows, from up to this many stored bytes, need not be streamed.
 const fewRows, fewBytes = 1 << 18, 16 << 20
 
+// Groups are all in memory before the first is sent, so streaming them saves less.
+const fewGroupedRows = 1 << 21
+
 // givesFewRows reports whether a rewritten SELECT is a single total, or reads few rows and nothing that could multiply them.
 func (e *Env) givesFewRows(s *pg.SelectStmt) bool {
 	if s == nil || s.Larg != nil {
@@ -34,5 +37,5 @@ func (e *Env) givesFewRows(s *pg.SelectStmt) bool {
 	for _, read := range e.Reads {
 		rows, bytes = rows+read.RowsScanned, bytes+read.BytesRead
 	}
-	return aggregated && len(s.GroupClause) == 0 || rows <= fewRows && bytes <= fewBytes
+	return aggregated && len(s.GroupClause) == 0 || (rows <= fewRows || aggregated && rows <= fewGroupedRows) && bytes <= fewBytes
 }

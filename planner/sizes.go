@@ -20,8 +20,10 @@ const (
 	wantedCells = 512
 	// Below this many rows, a cell costs more to store and open than skipping it saves.
 	fewestCellRows = 2048
-	mostCellRows   = 122_880
-	mostCellBytes  = 64 << 20
+	// An added segment is soon written again, and a query reads the boundary of each, so its cells must earn their summaries.
+	fewestAddedCellRows = 6144
+	mostCellRows        = 122_880
+	mostCellBytes       = 64 << 20
 	// Pruning is best with fine bins on the first partitioning and coarse ones on the second.
 	wantedCellsInPartition = 4
 	mostSmallPartitions    = 256
@@ -94,13 +96,32 @@ type Sizes struct {
 	SizeBound, MemoryBound bool
 }
 
+// isAdded reports whether the segment that a job has in hand is of a size that the user did not choose.
+func isAdded(m *manifest.Manifest) bool {
+	return m.Segments[0].Making != nil && m.Segments[0].Making.Added
+}
+
+// wholeRows counts the rows of the segment in hand and of the dataset's others.
+func wholeRows(m *manifest.Manifest) float64 {
+	if isAdded(m) {
+		return float64(m.Rows() + m.Segments[0].Making.OtherRows)
+	}
+	return float64(m.Rows())
+}
+
 // ChooseSizes sets the targets for a dataset that has rows, or refuses options that cannot be met.
 func ChooseSizes(m *manifest.Manifest, row RowSize, limits Limits) (Sizes, error) {
 	asked, rows := m.Structure, float64(m.Rows())
 	s := Sizes{Row: row, PartitionBytes: asked.PartitionBytes, CellRows: float64(asked.CellRows), CellMemory: mostCellBytes}
 	s.PartitionMemory = min(limits.WritingBytes(), 1<<35)
+	fewest := float64(fewestCellRows)
+	if isAdded(m) {
+		fewest = fewestAddedCellRows
+	}
 	if asked.CellRows == 0 {
-		s.CellRows = min(max(rows/wantedCells, fewestCellRows), mostCellRows)
+		// A query pays for each cell at its boundary and for each row in those. Over segments of
+		// unlike sizes, that is least when their cells go as the square roots of their rows.
+		s.CellRows = min(max(math.Sqrt(rows*wholeRows(m))/wantedCells, fewest), mostCellRows)
 	} else if cells := rows / s.CellRows; cells > max(100_000, rows/1000) {
 		return s, errs.New(errs.LimitExceeded, "row_group_size %d would make %.0f cells in each layout", asked.CellRows, cells).
 			WithHint("Use a row_group_size of at least %.0f, or leave it out.", math.Ceil(min(1000, rows/100_000)))
@@ -129,7 +150,7 @@ func ChooseSizes(m *manifest.Manifest, row RowSize, limits Limits) (Sizes, error
 	s.MemoryBound = bySize <= s.PartitionRows && byMemory < bySize/1.5
 	s.PartitionRows = max(1, min(s.PartitionRows, byMemory, mostCellsInPartition*s.CellRows, 1<<30))
 	if asked.CellRows == 0 {
-		s.CellRows = min(s.CellRows, max(fewestCellRows, s.PartitionRows/wantedCellsInPartition))
+		s.CellRows = min(s.CellRows, max(fewest, s.PartitionRows/wantedCellsInPartition))
 	}
 	return s, nil
 }

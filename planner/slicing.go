@@ -18,6 +18,8 @@ const (
 	// Slices may take this share of the layouts' bytes, and in a tiny dataset this many bytes.
 	sliceShare      = 0.05
 	leastSliceBytes = 64 << 10
+	// The root of a small added segment may take this share, since one segment without slices makes a rollup scan.
+	addedRootShare = 0.5
 	// plannedShare of the budget is planned for, since the sizes are estimates.
 	plannedShare = 0.85
 	// A set of the root is merged in memory and read whole, so its slices times the fields are bounded.
@@ -69,11 +71,24 @@ func RootSliceRoom(segment *manifest.Segment) int64 {
 	for _, l := range segment.Layouts {
 		layouts, used = layouts+l.Bytes, used+l.SliceBytes
 	}
-	return max(int64(sliceShare*float64(layouts)), leastSliceBytes) - used
+	return int64(rootBudget(segment, float64(layouts))) - used
 }
 
-// TooManyValues refuses an entry that does not fit even with no split by time.
+// rootBudget is what a segment's slices may take if the root needs it. It is never more than the whole dataset's.
+func rootBudget(segment *manifest.Segment, layoutBytes float64) float64 {
+	share := sliceShare
+	if making := segment.Making; making != nil && making.Added {
+		share = min(addedRootShare, sliceShare*(1+float64(making.OtherRows)/float64(max(1, segment.Rows()))))
+	}
+	return max(share*layoutBytes, leastSliceBytes)
+}
+
+// TooManyValues refuses an entry that does not fit even with no split by time. It returns nil for an added segment, whose
+// rows must be taken in whatever they hold: that does without the set, or with a larger one than was planned.
 func TooManyValues(m *manifest.Manifest, entry, values, room int) error {
+	if isAdded(m) {
+		return nil
+	}
 	return errs.New(errs.LimitExceeded, "SUMMARIZE BY %s has at least %d values, and there is room for %d", m.Structure.Entries[entry].Text, values, room).
 		WithDetail("Slices may take 5%% of the layouts' bytes.").
 		WithHint("Summarize by something coarser, or put this key in PARTITION BY.")
@@ -93,7 +108,8 @@ type slicePlanner struct {
 // The root's sets come first. What they leave goes to the partitions of layouts that are not cut by time already.
 func ChooseSlices(m *manifest.Manifest, sizes Sizes, sample rows.Run, columns []int) (Slicing, error) {
 	layouts, structure := Layouts(m.Structure), m.Structure
-	budget := max(sliceShare*float64(m.Rows())*sizes.Row.Encoded*float64(len(layouts)), leastSliceBytes)
+	layoutBytes := float64(m.Rows()) * sizes.Row.Encoded * float64(len(layouts))
+	budget := rootBudget(&m.Segments[0], layoutBytes)
 	p := &slicePlanner{m: m, sizes: sizes, values: map[int]float64{-1: 1}, left: plannedShare * budget}
 	s := Slicing{TimeSource: -1, MostSlices: int(min(budget/sizes.Row.Slice, mostRootStats/float64(len(m.Fields())))), Partitions: map[int][]manifest.SliceSet{}}
 	s.MostSlices = max(s.MostSlices, 16)
@@ -101,10 +117,11 @@ func ChooseSlices(m *manifest.Manifest, sizes Sizes, sample rows.Run, columns []
 	var entries []int
 	for e, entry := range structure.Entries {
 		values, _ := new(slicing.Slicer).Values(rows.Runs{sample}, columns[:len(entry.Fields)])
-		if len(values) > s.MostSlices {
-			return s, TooManyValues(m, e, len(values), s.MostSlices)
+		if columns = columns[len(entry.Fields):]; len(values) <= s.MostSlices {
+			entries, p.values[e] = append(entries, e), float64(len(values))
+		} else if err := TooManyValues(m, e, len(values), s.MostSlices); err != nil {
+			return s, err
 		}
-		entries, p.values[e], columns = append(entries, e), float64(len(values)), columns[len(entry.Fields):]
 	}
 	slices.SortStableFunc(entries, func(a, b int) int { return int(p.values[a] - p.values[b]) })
 	if structure.TimeField != nil {
@@ -115,6 +132,7 @@ func ChooseSlices(m *manifest.Manifest, sizes Sizes, sample rows.Run, columns []
 		s.TimeSource = 1
 	}
 
+	p.left -= plannedShare * (budget - max(sliceShare*layoutBytes, leastSliceBytes))
 	firsts := map[int]bool{}
 	for l, layout := range layouts {
 		if p.cutsByTime(layout.First) {
@@ -145,7 +163,13 @@ func (p *slicePlanner) chooseGrain(sample rows.Run, column int) slicing.Grain {
 	if asked := p.m.Structure.TimeGrain; asked != "" {
 		return slicing.Grain(asked)
 	}
+	// Finer units than most of the rows have would slow every rollup and serve few.
 	grain := slicing.Grains[0]
+	if isAdded(p.m) && p.m.Segments[0].Making.Grain != "" {
+		if grain = slicing.Grain(p.m.Segments[0].Making.Grain); grain.Seconds() > slicing.Grain("day").Seconds() {
+			grain = "day"
+		}
+	}
 	if calendar.Type.ID == types.Date {
 		grain = "day"
 	}
@@ -203,6 +227,9 @@ func (p *slicePlanner) fit(entries []int, grain slicing.Grain, nodes, mostSlices
 
 // CoarsenedSlices says which sets of a finished version are coarser than was asked.
 func CoarsenedSlices(m *manifest.Manifest, planned Slicing) (notices []string) {
+	if isAdded(m) && m.Segments[0].Making.OtherRows > m.Rows() {
+		return nil
+	}
 	for _, set := range m.Segments[0].SliceSets {
 		if set.Grain == planned.Grain || set.Entry < 0 && m.Structure.TimeGrain == "" {
 			continue

@@ -179,24 +179,26 @@ func (r *rollup) wantUnits(ctx context.Context) error {
 
 // rootUnits are those of the set that the rollup would use, or of the first if it would use none, in order of time.
 func (r *rollup) rootUnits(ctx context.Context) (units []slicing.Unit, err error) {
-	for i := range r.Manifest.Segments {
-		segment := &r.Manifest.Segments[i]
-		if len(segment.SliceSets) == 0 {
-			continue
-		}
+	found := make([][]slicing.Unit, len(r.segments))
+	err = r.eachAtOnce(ctx, len(found), func(ctx context.Context, i int) error {
+		segment := r.segments[i]
 		set := max(0, r.bestSet(&segment.SliceSets, append(slices.Clone(r.keyFields), r.timeField())))
+		if len(segment.SliceSets) == 0 || segment.SliceSets[set].Grain == "" {
+			return nil
+		}
 		groups, err := r.Cache.Groups(ctx, segment.Slices)
-		if err != nil || segment.SliceSets[set].Grain == "" {
-			return nil, err
+		if err != nil {
+			return err
 		}
 		keys, err := groups[set].SliceKeys(ctx)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			found[i] = keys.Units
 		}
-		units = append(units, keys.Units...)
-	}
+		return err
+	})
+	units = slices.Concat(found...)
 	slices.SortFunc(units, func(a, b slicing.Unit) int { return ordinal.Compare(ordinal.Value{N: a.Min}, ordinal.Value{N: b.Min}) })
-	return units, nil
+	return units, err
 }
 
 // timeLiteral spells a value exactly, or returns nil for one beyond the years 1 to 9999.

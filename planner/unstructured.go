@@ -32,12 +32,16 @@ func wholeFile(file manifest.SourceFile) sourcePart {
 
 func (s sourcePart) skippedRows() int64 { return s.file.Rows() - s.rows }
 
-// addSource plans a segment that has no layouts. Its row groups count as cells.
-func (p *Plan) addSource(ctx context.Context, segment *manifest.Segment, r *request) error {
-	for _, file := range segment.Files {
+// addSource plans segments that have no layouts. Their row groups count as cells.
+func (p *Plan) addSource(ctx context.Context, segments []*manifest.Segment, r *request) error {
+	var all []manifest.SourceFile
+	for _, segment := range segments {
+		all = append(all, segment.Files...)
+	}
+	for _, file := range all {
 		p.CellsTotal += int64(len(file.RowGroups))
 	}
-	parts, err := p.d.pruneSource(ctx, segment.Files, r.filter)
+	parts, err := p.d.pruneSource(ctx, all, r.filter)
 	if err != nil {
 		return err
 	}
