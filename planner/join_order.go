@@ -48,13 +48,13 @@ func (d *Dataset) guessMatches(ctx context.Context, filter Filter) (int64, error
 	if err != nil {
 		return 0, err
 	}
-	guess, segments := summarized.Guess, d.segments
+	guess := summarized.Guess
 	for _, h := range d.indexes {
 		var entries int64
-		for i := range segments {
-			l := d.newLookup(h, &segments[i], &request{filter: filter}, nil)
+		for _, segment := range d.segments {
+			l := d.newLookup(h, segment, &request{filter: filter}, nil)
 			if err := l.prepare(ctx); errors.As(err, new(obstacle)) {
-				l.estimate.Entries = float64(segments[i].Rows())
+				l.estimate.Entries = float64(segment.Rows())
 			} else if err != nil {
 				return 0, err
 			}
