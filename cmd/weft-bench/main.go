@@ -31,6 +31,7 @@ func main() {
 	pflag.IntVar(&options.Selections, "selections", 100, "random selections that judge the sketches")
 	pflag.IntVar(&options.Variations, "variations", 1, "sets of other constants to time the queries with")
 	pflag.IntVar(&options.Partitions, "partitions", 100_000, "partitions of the generated store that planning is timed on")
+	pflag.IntVar(&options.Refreshes, "refreshes", 1000, "refreshes in which the trips arrive, in the section refresh")
 	pflag.Uint64Var(&options.Seed, "seed", 1, "seed of the selections and the other constants")
 	pflag.Parse()
 	if pflag.NArg() > 0 {

@@ -25,17 +25,23 @@ type layout struct {
 func (l *lab) structure(source string, keys []key, options string) []*layout {
 	l.Helper()
 	var written []string
-	named := map[string]key{}
 	for i, k := range keys {
-		named[fmt.Sprint("k", i)] = k
 		written = append(written, fmt.Sprintf("(%s) AS k%d", strings.Join(k, ", "), i))
 	}
 	if options != "" {
 		options = "WITH (" + options + ")"
 	}
 	l.weft("STRUCTURE DATASET d FROM '%s' PARTITION BY %s %s", source, strings.Join(written, ", "), options)
+	return l.layouts(keys)
+}
 
-	var layouts []*layout
+// layouts are those of d, which has these keys.
+func (l *lab) layouts(keys []key) (layouts []*layout) {
+	l.Helper()
+	named := map[string]key{}
+	for i, k := range keys {
+		named[fmt.Sprint("k", i)] = k
+	}
 	for _, row := range l.weft("SELECT layout, file, row_group, row_count FROM dataset_cells('d') ORDER BY layout, partition, row_group") {
 		if name := row[0].(string); len(layouts) == 0 || layouts[len(layouts)-1].name != name {
 			parts := strings.Split(name, "/")

@@ -31,17 +31,21 @@ func dialectOf(seed uint64) string { return dialects[seed/2%2] }
 func newWorld(l *lab, seed uint64) *world {
 	w := &world{lab: l, dice: newDice(seed), places: map[string][][2]int64{}}
 	w.table = w.dice.table()
-	keys, source := w.keys(w.table), l.write(fmt.Sprint(seed), w.table.rows, w.table.selected)
+	keys := w.keys(w.table)
+	if seed >= grownSeeds {
+		w.table = w.withLateColumns(w.table)
+	}
 	options, zone := fmt.Sprint("row_group_size = ", pick(w.dice, 60, 150, 400, 1100)), w.zone()
 	l.Cleanup(func() {
 		if l.Failed() {
-			l.Logf("repeat with -seed %d -seeds 1\nSELECT %s FROM range(%d) t(i)\nstructured in %s by %q with %s", seed, w.table.selected, w.table.rows, zone, keys, options)
+			l.Logf("repeat with -seed %d -seeds 1\nSELECT %s FROM range(%d) t(i)\nstructured in %s by %q with %s", seed%grownSeeds, w.table.selected, w.table.rows, zone, keys, options)
 		}
 	})
 	l.weft("SET TimeZone = '%s'", zone)
 	l.speak(dialectOf(seed))
-	for _, y := range l.structure(source, keys, options) {
-		for _, row := range l.duck("SELECT file_index::BIGINT, file_row_group_number::BIGINT FROM read_parquet(%s) ORDER BY id", y.list()) {
+	source := l.load(w.dice, seed, fmt.Sprint(seed), w.table, func(location string) { l.structure(location, keys, options) })
+	for _, y := range l.layouts(keys) {
+		for _, row := range l.duck("SELECT file_index::BIGINT, file_row_group_number::BIGINT FROM read_parquet(%s, union_by_name = true) ORDER BY id", y.list()) {
 			w.places[y.name] = append(w.places[y.name], [2]int64{row[0].(int64), row[1].(int64)})
 		}
 	}
@@ -102,6 +106,17 @@ func (s selection) ask(format string, args ...any) (rows [][]any, wrong func(str
 	return rows, wrong
 }
 
+// checkOthers checks all but the summary, and the slowest only on some turns.
+func (s selection) checkOthers(turn int) {
+	s.checkEstimate()
+	s.checkHistogram()
+	s.checkFrequencies()
+	s.checkRollup()
+	if turn%10 < 2 {
+		s.checkPieces([]string{"partition", "cell"}[turn%10])
+	}
+}
+
 func TestTableFunctionsEqualAPlainScan(t *testing.T) {
 	t.Parallel()
 	labs := []*lab{newLab(t, inMemory), newLab(t, 100_000)}
@@ -115,13 +130,7 @@ func TestTableFunctionsEqualAPlainScan(t *testing.T) {
 				r := l.lastRead()
 				cases, summarized, skipped = cases+1, summarized+min(1, int(r.summarized)), skipped+min(1, int(r.total-r.summarized-r.scanned))
 				mixed += min(1, int(r.summarized*r.scanned))
-				s.checkEstimate()
-				s.checkHistogram()
-				s.checkFrequencies()
-				s.checkRollup()
-				if i%10 < 2 {
-					s.checkPieces([]string{"partition", "cell"}[i%10])
-				}
+				s.checkOthers(i)
 			}
 		})
 	}

@@ -33,8 +33,8 @@ func (d dice) dashboardTable() randomTable {
 	return t
 }
 
-// structureAtRandom makes d and plain, and returns the keys and the expressions of SUMMARIZE BY.
-func (l *lab) structureAtRandom(d dice, seed uint64, t randomTable) (keys []key, entries []string) {
+// structureAtRandom makes d and plain, and returns their table, the keys and the expressions of SUMMARIZE BY.
+func (l *lab) structureAtRandom(d dice, seed uint64, t randomTable) (_ randomTable, keys []key, entries []string) {
 	keys = d.keys(t)
 	options := fmt.Sprint("row_group_size = ", pick(d, 60, 150, 400))
 	if byTime := func(k key) bool { return strings.Contains(strings.Join(k, ""), "moment") }; d.IntN(6) > 0 {
@@ -51,29 +51,31 @@ func (l *lab) structureAtRandom(d dice, seed uint64, t randomTable) (keys []key,
 		entries = strings.Split(strings.NewReplacer(" AS odd", "", " AS loud", "", "(kind, grade)", "kind, grade").Replace(summarize), ", ")
 		summarize = " SUMMARIZE BY " + summarize
 	}
-	source, zone := l.write(fmt.Sprint("queries", seed), t.rows, t.selected), d.zone()
-	statement := fmt.Sprintf("STRUCTURE DATASET d FROM '%s' PARTITION BY %s%s WITH (%s)", l.publish(source), strings.Join(written, ", "), summarize, options)
+	name, zone := fmt.Sprint("queries", seed), d.zone()
+	if seed >= grownSeeds {
+		t = d.withLateColumns(t)
+	}
+	clauses := fmt.Sprintf("PARTITION BY %s%s WITH (%s)", strings.Join(written, ", "), summarize, options)
 	l.Cleanup(func() {
 		if l.Failed() {
-			l.Logf("repeat with -seed %d -queries %d\nSELECT %s FROM range(%d) t(i)\nin %s: %s", seed, queriesPerSeed, t.selected, t.rows, zone, statement)
+			l.Logf("repeat with -seed %d -queries %d\nSELECT %s FROM range(%d) t(i)\nin %s: %s", seed%grownSeeds, queriesPerSeed, t.selected, t.rows, zone, clauses)
 		}
 	})
 	l.weft("SET TimeZone = '%s'", zone)
 	l.speak(dialectOf(seed))
 	l.weft("DROP DATASET IF EXISTS d CASCADE")
-	l.weft("%s", statement)
-	l.copyPlain(source)
+	l.copyPlain(l.load(d, seed, name, t, func(location string) { l.weft("STRUCTURE DATASET d FROM '%s' %s", location, clauses) }))
 	for _, relation := range []string{"d", "plain"} {
 		l.weft("CREATE VIEW %s_view AS SELECT *, moment::date AS day FROM %[1]s WHERE grade IS DISTINCT FROM 0", relation)
 	}
-	return keys, entries
+	return t, keys, entries
 }
 
 // newQueries makes one seed's dataset, and a generator that now and then changes the connection's zone.
 func (l *lab) newQueries(seed uint64) queries {
 	d := newDice(seed)
 	t := d.dashboardTable()
-	keys, entries := l.structureAtRandom(d, seed, t)
+	t, keys, entries := l.structureAtRandom(d, seed, t)
 	g := queries{dice: d, columns: t.columns, entries: entries, largest: map[string]float64{}}
 	for _, c := range t.columns {
 		if c.family == number {

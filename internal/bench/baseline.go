@@ -32,17 +32,9 @@ func (b *bench) measureBaseline(ctx context.Context) error {
 	b.report.doing("timing the queries against %s", b.Baseline)
 	timings := make([]timing, len(queries))
 	for i, q := range queries {
-		var times [2][]time.Duration
-		for range baselineRuns {
-			for j, s := range []*server{b.server, other.server} {
-				took, err := s.timeOnce(ctx, q.text)
-				if err != nil {
-					return err
-				}
-				times[j] = append(times[j], took)
-			}
+		if timings[i], err = timeByTurns(ctx, q, b.server, other.server); err != nil {
+			return err
 		}
-		timings[i] = timing{query: q, weft: median(times[0]), peer: median(times[1])}
 	}
 	for _, class := range classes {
 		ratio := 1 / geometricMean(timings, class.name, timing.speedUp)
@@ -54,4 +46,19 @@ func (b *bench) measureBaseline(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// timeByTurns has a slow spell of the machine hit both servers.
+func timeByTurns(ctx context.Context, q query, measured, peer *server) (timing, error) {
+	var times [2][]time.Duration
+	for range baselineRuns {
+		for i, s := range []*server{measured, peer} {
+			took, err := s.timeOnce(ctx, q.text)
+			if err != nil {
+				return timing{}, err
+			}
+			times[i] = append(times[i], took)
+		}
+	}
+	return timing{query: q, weft: median(times[0]), peer: median(times[1])}, nil
 }

@@ -47,6 +47,8 @@ type Options struct {
 	Seed                   uint64
 	// Partitions is the size of the store that planning is timed on.
 	Partitions int
+	// Refreshes is how many the trips arrive in.
+	Refreshes int
 }
 
 // bench is one run.
@@ -81,6 +83,7 @@ var sections = []section{
 	{"crowd", []measure{(*bench).measureCrowd}},
 	{"indexes", []measure{(*bench).measureIndexedLayouts, (*bench).measureIndexBuild, (*bench).measureIndexedSource,
 		(*bench).measurePayloads, (*bench).measureHints, (*bench).needBucket, (*bench).measureLookupOnS3}},
+	{"refresh", []measure{(*bench).measureRefresh}},
 	{"s3", []measure{(*bench).needBucket, (*bench).measureS3}},
 	{"cluster", []measure{(*bench).needBucket, (*bench).measureCluster}},
 	{"larger", []measure{(*bench).measureLarger}},
@@ -139,8 +142,8 @@ func Run(ctx context.Context, options Options, out, log io.Writer) (err error) {
 
 // check finds in a second what would otherwise fail after minutes.
 func (b *bench) check(ctx context.Context) error {
-	if b.Rows < 1 || b.Runs < 1 || b.Selections < 0 || b.Variations < 0 || b.Partitions < 2 {
-		return errors.New("--rows and --runs must be at least 1, --selections and --variations at least 0, and --partitions at least 2")
+	if b.Rows < 1 || b.Runs < 1 || b.Refreshes < 1 || b.Selections < 0 || b.Variations < 0 || b.Partitions < 2 {
+		return errors.New("--rows, --runs and --refreshes must be at least 1, --selections and --variations at least 0, and --partitions at least 2")
 	}
 	if b.LargerRows <= b.Rows && (b.LargerRows != 0 || slices.Contains(b.Only, "larger")) {
 		return errors.New("give --larger-rows a number above --rows")

@@ -13,7 +13,7 @@ import (
 
 func TestASmallRunReportsEveryMeasure(t *testing.T) {
 	options := Options{Rows: 20000, Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5,
-		Variations: 1, LargerRows: 30000, Partitions: 3000, Postgres: testenv.Postgres(t), CrowdTime: time.Second}
+		Variations: 1, LargerRows: 30000, Partitions: 3000, Refreshes: 7, Postgres: testenv.Postgres(t), CrowdTime: time.Second}
 	testenv.Program(t, "weed")
 	testenv.Program(t, "temporal")
 	var out strings.Builder
@@ -27,6 +27,7 @@ func TestASmallRunReportsEveryMeasure(t *testing.T) {
 		"the first row, against the last", "fetching 20000 rows as binary", "64 clients during STRUCTURE",
 		"class lookup, structured and indexed", "index on trip_id: size", "index on trip_id: building", "one trip, from the source", "the latest 100 trips",
 		"the payloads of 2 keys", "half a year from Arrow", "one trip on S3, structured",
+		"REFRESH of 1% more", "old files kept", "bytes that they stored", "class lookup with no index, after the refreshes",
 		"S3, cold: one town for one hour", "class scan on S3", "two executors, against one",
 	} {
 		if !strings.Contains(out.String(), measure) {
