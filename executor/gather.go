@@ -74,6 +74,9 @@ func (a *attempt) closeGather(ctx context.Context) (next, error) {
 	} else if err != nil {
 		return next{}, err
 	}
+	if a.Shuffle == nil && isAdded(&a.Draft.Segments[0]) {
+		return a.mergeHere(ctx)
+	}
 	return a.toMerge(), a.dropShuffle(ctx)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/summary"
@@ -22,19 +23,34 @@ type merged struct {
 	Files []manifest.SourceFile `json:"files,omitempty"`
 }
 
-// merge joins the gathers' nodes into one layout's index. It holds the nodes of a few gathers at a time, and no cell's.
-func (a *attempt) merge(ctx context.Context) (_ any, err error) {
-	l, fields := a.task.Number, a.Draft.Fields()
+func (a *attempt) merge(ctx context.Context) (any, error) { return a.mergeLayout(ctx, a.task.Number) }
+
+// mergeHere does the whole merge in the step in hand. Additions are many and mostly small, and a stage would cost more than the work.
+func (a *attempt) mergeHere(ctx context.Context) (next, error) {
+	all := make([]merged, len(planner.Layouts(a.Draft.Structure)))
+	err := parallel.Each(ctx, len(all), len(all), func(ctx context.Context, _, l int) (err error) {
+		all[l], err = a.mergeLayout(ctx, l)
+		return err
+	})
+	if err != nil {
+		return next{}, err
+	}
+	return a.finishLayouts(ctx, all)
+}
+
+// mergeLayout joins the gathers' nodes into one layout's index. It holds the nodes of a few gathers at a time, and no cell's.
+func (a *attempt) mergeLayout(ctx context.Context, l int) (_ merged, err error) {
+	fields := a.Draft.Fields()
 	r := merged{Layout: planner.Layouts(a.Draft.Structure)[l]}
 	if l > 0 {
-		err = a.writeIndex(ctx, &r.Layout, func(tree.Node) {})
+		err = a.writeIndex(ctx, l, &r.Layout, func(tree.Node) {})
 		return r, err
 	}
 	mergers := make([]summary.Merger, len(fields))
 	for i, f := range fields {
 		mergers[i] = summary.Merger{Type: f.Type, Wanted: summary.AllParts, Limits: summary.DatasetLimits}
 	}
-	err = a.writeIndex(ctx, &r.Layout, func(node tree.Node) {
+	err = a.writeIndex(ctx, l, &r.Layout, func(node tree.Node) {
 		for i := range mergers {
 			mergers[i].Add(node.Fields[i])
 		}
@@ -44,7 +60,7 @@ func (a *attempt) merge(ctx context.Context) (_ any, err error) {
 		}
 	})
 	if err != nil {
-		return nil, err
+		return r, err
 	}
 	r.Root, err = a.create(ctx, catalog.JobFolder(a.Draft)+"/root-"+a.name+".parquet", func(out store.Writer) (store.Ref, error) {
 		var root tree.Node
@@ -60,24 +76,30 @@ func (a *attempt) merge(ctx context.Context) (_ any, err error) {
 	return r, err
 }
 
-// closeMerge completes the draft.
-func (a *attempt) closeMerge(ctx context.Context) (n next, err error) {
-	segment := &a.Draft.Segments[0]
-	var first merged
-	err = eachResult(ctx, a, func(_ string, r merged) error {
-		if segment.Layouts = append(segment.Layouts, r.Layout); len(segment.Layouts) == 1 {
-			first, segment.Summary = r, r.Root
-		}
+func (a *attempt) closeMerge(ctx context.Context) (next, error) {
+	var all []merged
+	err := eachResult(ctx, a, func(_ string, r merged) error {
+		all = append(all, r)
 		return nil
 	})
-	if err == nil {
-		err = a.mergeSlices(ctx, segment)
-	}
 	if err != nil {
+		return next{}, err
+	}
+	return a.finishLayouts(ctx, all)
+}
+
+// finishLayouts completes the segment in hand, but for its indexes.
+func (a *attempt) finishLayouts(ctx context.Context, all []merged) (n next, err error) {
+	segment, first := &a.Draft.Segments[0], all[0]
+	for _, r := range all {
+		segment.Layouts = append(segment.Layouts, r.Layout)
+	}
+	segment.Summary = first.Root
+	if err := a.mergeSlices(ctx, segment); err != nil {
 		return n, err
 	}
 	read := freshFiles(segment)
-	added := segment.Making != nil && segment.Making.Added
+	added := isAdded(segment)
 	if a.Nodes, a.Slices, segment.Making = nil, nil, nil; a.Draft.Source.Owned() {
 		// A layout has every row, so the query's result need not be kept beside it.
 		a.Draft.Source.Location, segment.Files = a.store.Locate(layoutFolder(a.Draft, 0)), first.Files
@@ -88,12 +110,12 @@ func (a *attempt) closeMerge(ctx context.Context) (n next, err error) {
 	return n, err
 }
 
-func (a *attempt) writeIndex(ctx context.Context, layout *manifest.Layout, each func(tree.Node)) (err error) {
-	l, fields, rows := a.task.Number, a.Draft.Fields(), int64(0)
+func (a *attempt) writeIndex(ctx context.Context, l int, layout *manifest.Layout, each func(tree.Node)) (err error) {
+	fields, rows := a.Draft.Fields(), int64(0)
 	layout.SliceSets = a.Slicing.Partitions[l]
 	layout.Index, err = a.create(ctx, summaryFolder(a.Draft, l)+"/index-"+a.name+".parquet", func(out store.Writer) (store.Ref, error) {
 		index := tree.NewWriter(out, parquet.NewEncoder(), fields)
-		a.total.Store(int64(len(a.Nodes[l])))
+		a.total.Add(int64(len(a.Nodes[l])))
 		err := a.eachScratchFile(ctx, len(a.Nodes[l]), func(i int) store.Ref { return a.Nodes[l][i] }, func(_ int, groups []*tree.Group) error {
 			a.advance(1)
 			return eachNode(ctx, groups, a.Draft, func(node tree.Node) error {

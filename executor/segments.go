@@ -30,6 +30,8 @@ func FilesToRead(draft *manifest.Manifest) (files []manifest.SourceFile) {
 	return files
 }
 
+func isAdded(s *manifest.Segment) bool { return s.Making != nil && s.Making.Added }
+
 func freshFiles(s *manifest.Segment) []manifest.SourceFile {
 	if s.Making == nil {
 		return s.Files

@@ -27,21 +27,24 @@ type changingSource struct {
 	pool, location string
 	poolRows       int
 	files          map[int]edition
-	editions       int
+	// editions counts those that were written. The first few have narrower types.
+	editions, narrowEditions int
 }
 
-func (s *changingSource) key(slot int) string { return fmt.Sprintf("lake-%s/%d.parquet", filepath.Base(s.pool), slot) }
+func (s *changingSource) key(slot int) string {
+	return fmt.Sprintf("lake-%s/%d.parquet", filepath.Base(s.pool), slot)
+}
 
-// writeSlot gives a slot some of its rows. A tenth come late, in another's file. The columns drift as time goes on.
+// writeSlot gives a slot some of its rows. The first has half of them, and a tenth come late, in another's file. The columns drift as time goes on.
 func (s *changingSource) writeSlot(slot int) {
 	s.editions++
 	e := edition{copy: fmt.Sprintf("%s-%d", s.pool, s.editions), modified: time.Unix(1e9+int64(s.editions), 0)}
 	columns := fmt.Sprintf("(tally + %d)::%s AS tally", s.editions, pick(s.dice, "SMALLINT", "INT", "SMALLINT", "SMALLINT"))
-	if s.editions < 5 {
+	if s.editions < s.narrowEditions {
 		columns = "tally::SMALLINT AS tally, grade::TINYINT AS grade, amount::DECIMAL(5, 2) AS amount"
 	}
 	omitted, extra := "", ""
-	if e.hasExtra = s.editions > 3 && s.IntN(2) == 0; e.hasExtra {
+	if e.hasExtra = s.editions > 1 && s.IntN(2) == 0; e.hasExtra {
 		extra = fmt.Sprintf(", (id / 8)::%s AS extra", pick(s.dice, "FLOAT", "FLOAT", "DOUBLE"))
 	}
 	if s.editions > 3 && s.IntN(6) == 0 {
@@ -52,7 +55,7 @@ func (s *changingSource) writeSlot(slot int) {
 		share = 100
 	}
 	e.rows = s.duck(`COPY (SELECT * %s REPLACE (%s)%s FROM read_parquet('%s') WHERE hash(id, %d) %% 100 < %d
-		AND %d = CASE WHEN hash(id) %% 10 = 0 THEN hash(id, 1) %% %d ELSE id * %[8]d // %d END) TO '%s' (FORMAT parquet, KV_METADATA {edition: '%[5]d'})`,
+		AND %d = CASE WHEN hash(id) %% 10 = 0 THEN hash(id, 1) %% %d ELSE greatest(0, id * 2 * %[8]d // %d - %[8]d) END) TO '%s' (FORMAT parquet, KV_METADATA {edition: '%[5]d'})`,
 		omitted, columns, extra, s.pool, s.editions, share, slot, slots, s.poolRows, e.copy)[0][0].(int64)
 	s.put(slot, e)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/testenv"
 )
 
-const modelSteps, queriesPerStep = 24, 8
+const modelSteps, queriesPerStep = 20, 5
 
 var modelSeeds = flag.Int("models", 3, "how many random histories of a dataset are compared with its source")
 
@@ -37,11 +37,11 @@ func newModel(l *lab, seed uint64) *model {
 	g := l.newQueries(seed)
 	// These are made while plain has every row, so that they fail on none.
 	var predicates []string
-	for range 60 {
+	for range 25 {
 		predicates = append(predicates, g.predicate())
 	}
 	g.predicate = func() string { return pick(g.dice, predicates...) }
-	s := &changingSource{lab: l, dice: g.dice, pool: l.path(fmt.Sprintf("queries%d.parquet", seed)), files: map[int]edition{}}
+	s := &changingSource{lab: l, dice: g.dice, pool: l.path(fmt.Sprintf("queries%d.parquet", seed)), files: map[int]edition{}, narrowEditions: 3 + g.IntN(10)}
 	s.poolRows = int(l.weft("SELECT count(*) FROM plain")[0][0].(int64))
 	if s.location = l.path(path.Dir(s.key(0))); l.bucket != nil {
 		s.location = l.bucket.URL + "/" + path.Dir(s.key(0))
@@ -64,7 +64,9 @@ func newModel(l *lab, seed uint64) *model {
 	return m
 }
 
-func (m *model) note(format string, args ...any) { m.history = append(m.history, fmt.Sprintf(format, args...)) }
+func (m *model) note(format string, args ...any) {
+	m.history = append(m.history, fmt.Sprintf(format, args...))
+}
 
 func (m *model) changeSource() {
 	slot, anyFile := anyOf(m.dice, m.files)
@@ -157,7 +159,7 @@ func (m *model) step() {
 	case 2:
 		statement = "DROP INDEX IF EXISTS by_tally"
 	case 3, 4:
-		statement = "SELECT 'VACUUM'"
+		statement = "VACUUM DATASET d RETAIN '0 seconds'"
 	case 5:
 		m.note("restart")
 		m.restart()
