@@ -83,7 +83,14 @@ func (w *worker) sort(order []int32, by *rows.Vector) (present int) {
 
 // sort changes nothing if it fails.
 func (k *kernelLane) sort(order []int32, by *rows.Vector) (present int, err error) {
-	before, keys := rows.Sized(k.before, len(order)), rows.Sized(k.ordinals, len(order))
+	if len(by.Nulls) == 0 && isIdentity(order) {
+		if err := k.rank(by.Numbers[:len(order)]); err != nil {
+			return 0, err
+		}
+		return copy(order, k.ranked), nil
+	}
+	k.before, k.ordinals = rows.Sized(k.before, len(order)), rows.Sized(k.ordinals, len(order))
+	before, keys := k.before, k.ordinals
 	// The rows that are NULL fill before from its end.
 	for i, row := range order {
 		if by.IsNull(int(row)) {
@@ -93,14 +100,8 @@ func (k *kernelLane) sort(order []int32, by *rows.Vector) (present int, err erro
 			present++
 		}
 	}
-	k.before, k.ordinals, k.ranked = before, keys, rows.Sized(k.ranked, present)
-	column := array.MakeFromData(ordinalData(keys[:present], nil, 0))
-	schema := arrow.NewSchema([]arrow.Field{{Name: "key", Type: column.DataType()}}, nil)
-	if err := plughost.Fill(k.ctx, k.plugin, plugwire.SortMethod, k.ranked, array.NewRecordBatch(schema, []arrow.Array{column}, int64(present))); err != nil {
+	if err := k.rank(keys[:present]); err != nil {
 		return 0, err
-	}
-	if !isStableOrder(k.ranked, keys[:present]) {
-		return 0, k.plugin.WrongResult(plugwire.SortMethod, "something other than the stable order of %d keys", present)
 	}
 	for rank, i := range k.ranked {
 		order[rank] = before[i]
@@ -108,8 +109,31 @@ func (k *kernelLane) sort(order []int32, by *rows.Vector) (present int, err erro
 	for i := range len(order) - present {
 		order[present+i] = before[len(order)-1-i]
 	}
-	k.sorted.Add(int64(present))
 	return present, nil
+}
+
+func isIdentity(order []int32) bool {
+	for i, row := range order {
+		if int(row) != i {
+			return false
+		}
+	}
+	return true
+}
+
+// rank leaves the stable order of some keys in ranked.
+func (k *kernelLane) rank(keys []uint64) error {
+	k.ranked = rows.Sized(k.ranked, len(keys))
+	column := array.MakeFromData(ordinalData(keys, nil, 0))
+	schema := arrow.NewSchema([]arrow.Field{{Name: "key", Type: column.DataType()}}, nil)
+	if err := plughost.Fill(k.ctx, k.plugin, plugwire.SortMethod, k.ranked, array.NewRecordBatch(schema, []arrow.Array{column}, int64(len(keys)))); err != nil {
+		return err
+	}
+	if !isStableOrder(k.ranked, keys) {
+		return k.plugin.WrongResult(plugwire.SortMethod, "something other than the stable order of %d keys", len(keys))
+	}
+	k.sorted.Add(int64(len(keys)))
+	return nil
 }
 
 // isStableOrder takes an entry for each key. Pairs of key and row that rise strictly hold no row twice, and so hold every row.

@@ -34,7 +34,7 @@ const (
 		timestamp '2025-01-01' + to_seconds(hash(i) % 99999), i % 3 = 0, md5(i::VARCHAR), -hash(i)::HUGEINT, i::DECIMAL(30, 2)`
 	narrowNumbers = 24
 
-	benchmarkColumns = `timestamp '2025-01-01' + to_microseconds(hash(i) % 1e12::BIGINT), i, (hash(i) % 6)::INTEGER, hash(i, 1) / 1e17, hash(i, 2) / 1e17,
+	benchmarkColumns = `timestamp '2025-01-01' + to_microseconds((hash(i) % 1000000000000)::BIGINT), i, (hash(i) % 6)::INTEGER, hash(i, 1) / 1e17, hash(i, 2) / 1e17,
 		(hash(i) % 10000 / 100)::DECIMAL(9, 2), CASE WHEN i % 3 > 0 THEN (hash(i) % 2000 / 100)::DECIMAL(9, 2) END, (hash(i) % 3000 / 100)::FLOAT`
 )
 
@@ -97,7 +97,9 @@ func TestTheGPUPluginAgreesWithTheBuiltInKernels(t *testing.T) {
 					workers := withKernels(t, path, callers)
 					err := parallel.Each(t.Context(), callers, callers, func(ctx context.Context, lane, seed int) error {
 						order := rows.Identity(nil, count)
-						rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(count, func(a, b int) { order[a], order[b] = order[b], order[a] })
+						if seed > 0 {
+							rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(count, func(a, b int) { order[a], order[b] = order[b], order[a] })
+						}
 						compareSorts(t, workers[lane], runs, fields, order[:[callers]int{count, count - 1, 9000, 33, 1, 0}[seed]])
 						return compareStatistics(ctx, t, workers[lane], runs, fields, cutUnevenly(order, seed))
 					})
