@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
 )
 
 // draftOfFiles lists the source for a STRUCTURE, which has no FROM if the location is empty. It goes on from the latest version, if
@@ -16,7 +17,11 @@ func (s *Service) draftOfFiles(ctx context.Context, conn *duck.Conn, name manife
 ) (*manifest.Manifest, error) {
 	var kept manifest.Source
 	afresh := func() (*manifest.Manifest, error) {
-		return s.draft(ctx, conn, name, latest.Source.Location, options, kept, caller)
+		draft, err := s.draft(ctx, conn, name, latest.Source.Location, options, kept, caller)
+		if err == nil {
+			draft.Columns = source.InOrderOf(latest.Columns, draft.Columns)
+		}
+		return draft, err
 	}
 	if location == "" {
 		kept = latest.Source

@@ -86,6 +86,16 @@ func (l *lister) commonColumns(ctx context.Context, conn *duck.Conn, src *manife
 	return t.columns, nil
 }
 
+// InOrderOf puts first those columns that an earlier version had, in its order and spelling.
+func InOrderOf(earlier, columns []types.Column) (ordered []types.Column) {
+	for _, c := range slices.Concat(earlier, columns) {
+		if i := types.Find(columns, c.Name); i >= 0 && types.Find(ordered, c.Name) < 0 {
+			ordered = append(ordered, types.Column{Name: c.Name, Type: columns[i].Type})
+		}
+	}
+	return ordered
+}
+
 func typesOf(seen []sighting) []types.Type {
 	all := make([]types.Type, len(seen))
 	for i, s := range seen {
