@@ -136,6 +136,11 @@ func (r *reader) connect(ctx context.Context) error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(r.draft.Segments[0].Files, func(f manifest.SourceFile) bool { return scan.GroupBytes(f) > scan.LargeGroupBytes }) {
+		if _, err := conn.Exec(ctx, "SET SESSION disable_parquet_prefetching = true"); err != nil {
+			return err
+		}
+	}
 	_, err = conn.Exec(ctx, "SET streaming_buffer_size = '256kB'")
 	return err
 }

@@ -93,7 +93,7 @@ func (f *flow) readRows(p *piece, path string, c *cursor, send func(batch) error
 		return reading{
 			query: f.selectFrom(path, columns, conditions, false), columns: columns, small: small,
 			typed: func() string { return f.selectFrom(path, columns, conditions, true) },
-			mode:  mode{lasting: p.work == nil, filtered: conditions != nil},
+			mode:  mode{lasting: p.work == nil, filtered: conditions != nil, huge: p.bytes > LargeGroupBytes},
 		}
 	}
 	use := func(block *duck.Block) error {

@@ -34,7 +34,8 @@ type reading struct {
 }
 
 // mode is a connection's settings. It caches the footers of lasting files, and optimizes only queries that are filtered.
-type mode struct{ lasting, filtered bool }
+// For a huge piece it holds a page of each column at a time, and not their chunks.
+type mode struct{ lasting, filtered, huge bool }
 
 func openReaders(error) (*duck.DB, error) {
 	return duck.Open("", map[string]string{
@@ -65,6 +66,7 @@ func (r *readers) take(ctx context.Context, m mode) (conn *duck.Conn, err error)
 	}
 	for _, setting := range []string{
 		"TimeZone = 'UTC'", "streaming_buffer_size = '256kB'", fmt.Sprint("parquet_metadata_cache = ", m.lasting), fmt.Sprint("enable_optimizer = ", m.filtered),
+		fmt.Sprint("disable_parquet_prefetching = ", m.huge),
 	} {
 		if _, err := conn.Exec(ctx, "SET SESSION "+setting); err != nil {
 			conn.Close()

@@ -12,6 +12,18 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
+// Unless it is told not to prefetch, DuckDB holds a row group's chunks whole. That saves reads, but not enough to be worth
+// LargeGroupBytes for each thread. A client's DuckDB cannot be told for one scan, so it is fed what is over hugeGroupBytes.
+const LargeGroupBytes, hugeGroupBytes = 32 << 20, 192 << 20
+
+// GroupBytes is about the stored size of the largest row group of a source's file.
+func GroupBytes(file manifest.SourceFile) int64 {
+	if rows := file.Rows(); rows > 0 {
+		return int64(float64(file.Size) * float64(slices.Max(file.RowGroups)) / float64(rows))
+	}
+	return 0
+}
+
 // Request is some rows of a dataset. The columns that DuckDB asks for are the ones fetched.
 type Request struct {
 	// Manifest gives the columns, and the source's format and Hive keys.
@@ -103,7 +115,8 @@ func IsPlain(m *manifest.Manifest, file manifest.SourceFile) bool {
 
 func (r *Request) isPlain() bool {
 	return r.Positions == nil && r.pathColumn == "" && r.decoder() == nil && !slices.ContainsFunc(r.Files, func(f File) bool {
-		return f.isRemote() || len(f.Picks) > 0 || f.Groups != nil && !source.Splittable(r.Manifest.Columns) ||
+		return f.isRemote() || GroupBytes(f.SourceFile) > hugeGroupBytes && !r.Stored && !r.Manifest.Source.Owned() || len(f.Picks) > 0 ||
+			f.Groups != nil && !source.Splittable(r.Manifest.Columns) ||
 			!r.Stored && !source.DuckDBReadsKeys(r.Manifest, f.Path)
 	})
 }
