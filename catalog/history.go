@@ -69,7 +69,7 @@ func (c *Catalog) History(ctx context.Context, name Name) (versions []Version, e
 	return versions, err
 }
 
-// Read returns a version's manifest, or nil if it has been vacuumed.
+// Read returns a version's manifest, or nil if it has been vacuumed. A rename that is void, and the latest, reads as a tombstone.
 func (c *Catalog) Read(ctx context.Context, v Version) (*manifest.Manifest, error) {
 	key := versionKey(v.folder, v.Number)
 	switch m, err := read(ctx, c.store, key); {
@@ -81,6 +81,11 @@ func (c *Catalog) Read(ctx context.Context, v Version) (*manifest.Manifest, erro
 		return nil, missing(c.store, versionKey(v.folder, v.Number+1))
 	case isStub(m):
 		return nil, nil
+	case v.Superseded.IsZero() && !m.Dropped && m.Renames.Version > 0:
+		if h, err := c.judgeRename(ctx, m); h.live == nil {
+			return tombstone(m.Name, m.ID, m.Version), err
+		}
+		return m, nil
 	default:
 		return m, nil
 	}

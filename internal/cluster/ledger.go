@@ -76,11 +76,11 @@ func (c *Cluster) Ledger(ctx context.Context) (entries []Entry, err error) {
 // Read returns a job's latest record as of its entry.
 func (c *Cluster) Read(ctx context.Context, entry Entry) (r Record, err error) {
 	key := recordKey(entry)
-	if err := c.get(ctx, key, &r); err != nil {
-		return r, err
-	}
-	if r.Format > manifest.Format {
+	// The format is read even if other members have changed type.
+	if err := c.get(ctx, key, &r); r.Format > manifest.Format {
 		return r, errs.NewerFormat(fmt.Sprintf("the job record %q", c.store.Locate(key)), r.Format, manifest.Format)
+	} else if err != nil {
+		return r, err
 	}
 	if r.Format != manifest.Format || r.ID != entry.ID || r.Ended() != entry.Ended {
 		return r, errs.New(errs.DataCorrupted, "the job record %q is damaged", c.store.Locate(key))

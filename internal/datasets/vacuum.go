@@ -130,6 +130,8 @@ func (v *vacuum) report() {
 	}
 	freed := fmt.Sprintf("%s in %s", humanize.Bytes(uint64(v.bytes)), english.Plural(int(v.files), "file", ""))
 	switch {
+	case len(causes) > 0 && v.files == 0:
+		v.caller.notify(fmt.Sprintf("removed %s, with no files to free", english.WordSeries(causes, "and")))
 	case len(causes) > 0:
 		v.caller.notify(fmt.Sprintf("removed %s: freed %s", english.WordSeries(causes, "and"), freed))
 	case v.files > 0:

@@ -42,7 +42,7 @@ func (e *Engine) readUsers() (*userList, error) {
 	}
 	var file usersFile
 	sound := json.Unmarshal(data, &file) == nil
-	if sound && file.Format > usersFormat {
+	if file.Format > usersFormat {
 		return nil, errs.NewerFormat(fmt.Sprintf("the list of users in %q", e.usersPath()), file.Format, usersFormat)
 	}
 	list := &userList{nextOID: file.NextOID}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/store"
@@ -29,6 +30,7 @@ func runContract(t *testing.T, open func(*testing.T) store.Store) {
 		"listings":                   listings,
 		"deleting":                   deleting,
 		"tidying spares others":      tidyingSparesOthers,
+		"folders, times and batches": foldersTimesAndBatches,
 		"bad keys":                   badKeys,
 		"cancelling stops a commit":  cancellingStopsACommit,
 		"verify finds what is wrong": verifyFindsWhatIsWrong,
@@ -50,6 +52,25 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func foldersTimesAndBatches(t *testing.T, s store.Store) {
+	ctx := t.Context()
+	before := must(s.Now(ctx)).Truncate(time.Second)
+	for _, key := range []string{"a/x/1", "a/x/deep/2", "a/y/3", "a/4", "ab/z/5"} {
+		write(t, s, key, nil)
+	}
+	after := must(s.Now(ctx)).Add(time.Second)
+	for _, object := range must(s.List(ctx, "")) {
+		if object.Modified.Before(before) || object.Modified.After(after) {
+			t.Errorf("%+v was written between %v and %v", object, before, after)
+		}
+	}
+	if got := must(s.ListFolders(ctx, "a")); !slices.Equal(got, []string{"a/x", "a/y"}) || len(must(s.ListFolders(ctx, "none"))) > 0 {
+		t.Errorf("the folders are %q", got)
+	}
+	wantError(t, errors.Join(s.Sync(ctx, "a"), s.Delete(ctx), s.Delete(ctx, "a/x/1", "a/none", "a/x/deep/2", "a/4")), nil)
+	wantKeys(t, s, "", "a/y/3", "ab/z/5")
 }
 
 func anotherWritersFile(t *testing.T, s store.Store) {
