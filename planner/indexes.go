@@ -166,7 +166,7 @@ func (p *Plan) absorb(other *Plan) {
 	p.CellsTotal += other.CellsTotal
 	p.CellsSummarized += other.CellsSummarized
 	p.addScan(other.Read)
-	p.answers = append(p.answers, other.answers...)
+	p.answers, p.scanned = append(p.answers, other.answers...), append(p.scanned, other.scanned...)
 	for _, r := range other.scans {
 		p.addRequest(r)
 	}

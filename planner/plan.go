@@ -43,6 +43,10 @@ type Plan struct {
 	answers []*answer
 	// scans together hold every other row that may match.
 	scans []scan.Request
+	// scanned has the nodes behind scans, unless an index is used.
+	scanned []node
+	// branches, if there are any, share those between them, and each applies what it must of the filter.
+	branches []*Plan
 	// entries are SELECTs that stand for more such rows, from an index alone.
 	entries []string
 }
@@ -105,29 +109,34 @@ func (p *Plan) add(c *choice, columns []int) {
 	for _, a := range c.answers {
 		p.CellsSummarized += a.node.cells
 	}
-	var partitions []*tree.Partition
+	p.addNodes(c.scanned, columns)
+}
+
+// addNodes scans some columns, and those of the filter.
+func (p *Plan) addNodes(nodes []node, columns []int) {
+	p.scanned = append(p.scanned, nodes...)
+	var partitions []node
 	scanned := map[*tree.Partition]*scan.File{}
-	for _, n := range c.scanned {
+	for _, n := range nodes {
 		p.CellsScanned, p.RowsScanned = p.CellsScanned+n.cells, p.RowsScanned+n.rows
 		file := scanned[n.partition]
 		if file == nil {
 			file = new(scan.StoredFile(p.d.Cache.Locate(n.partition.Data), n.partition.Data))
-			partitions, scanned[n.partition] = append(partitions, n.partition), file
+			partitions, scanned[n.partition] = append(partitions, n), file
 		}
 		if file.Rows += n.rows; n.cell >= 0 {
 			file.Groups = append(file.Groups, n.cell)
 		}
 	}
-	r := scan.Request{Manifest: p.d.Manifest, Needed: append(append([]int{}, columns...), p.d.ColumnsIn(p.filter.exprs()...)...), Stored: true, Built: c.segment.Columns}
-	for _, partition := range partitions {
-		file := scanned[partition]
-		if slices.Sort(file.Groups); len(file.Groups) == partition.Cells {
+	needed := append(append([]int{}, columns...), p.d.ColumnsIn(p.filter.exprs()...)...)
+	for _, n := range partitions {
+		file := scanned[n.partition]
+		if slices.Sort(file.Groups); len(file.Groups) == n.partition.Cells {
 			file.Groups = nil
 		}
-		r.Files = append(r.Files, *file)
+		p.addRequest(scan.Request{Manifest: p.d.Manifest, Needed: needed, Stored: true, Built: n.segment.Columns, Files: []scan.File{*file}})
 	}
-	p.Requests += int64(len(r.Files))
-	p.addRequest(r)
+	p.Requests += int64(len(partitions))
 }
 
 // addRequest lets one reader take the files of all segments that have the same columns.
@@ -169,6 +178,16 @@ func (d *Dataset) open(r scan.Request) string {
 
 // FromSQL is a FROM clause, and any WHERE, for the rows of the scan that match the filter.
 func (p *Plan) FromSQL() (string, error) {
+	if len(p.branches) > 0 {
+		selects := make([]string, len(p.branches))
+		for i, branch := range p.branches {
+			from, err := branch.FromSQL()
+			if selects[i] = "SELECT * " + from; err != nil {
+				return "", err
+			}
+		}
+		return fmt.Sprintf("FROM (%s) AS %s", strings.Join(selects, " UNION ALL "), types.QuoteName(p.Dataset.Name)), nil
+	}
 	where, err := p.filter.where()
 	return fmt.Sprintf("FROM (%s) AS %s%s", p.RowsSQL(), types.QuoteName(p.Dataset.Name), where), err
 }

@@ -258,6 +258,11 @@ func (a *aggregation) rewrite(ctx context.Context, items []*fromItem, filter Fil
 		in.useScan(in.leaf, plans[0], r.notes(filter, &plans[0].Read))
 		return nil
 	}
+	for _, plan := range plans {
+		if err := plan.spareProved(ctx, r.columns()); err != nil {
+			return err
+		}
+	}
 	merged, err := r.merge(ctx, plans)
 	if err != nil {
 		return err

@@ -112,7 +112,8 @@ func (r *rollup) plans(ctx context.Context, filter Filter) ([]*Plan, error) {
 	return []*Plan{rest, edges}, nil
 }
 
-func (r *rollup) planFor(ctx context.Context, filter Filter) (*Plan, error) {
+// columns are those that the keys and measures read.
+func (r *rollup) columns() []int {
 	var used []*pg.Node
 	for _, key := range r.keys {
 		used = append(used, key.expr)
@@ -120,7 +121,11 @@ func (r *rollup) planFor(ctx context.Context, filter Filter) (*Plan, error) {
 	for _, m := range r.measures {
 		used = append(used, m.expr)
 	}
-	return r.plan(ctx, &request{filter: filter, columns: r.ColumnsIn(used...), counting: len(r.measures) == 0,
+	return r.ColumnsIn(used...)
+}
+
+func (r *rollup) planFor(ctx context.Context, filter Filter) (*Plan, error) {
+	return r.plan(ctx, &request{filter: filter, columns: r.columns(), counting: len(r.measures) == 0,
 		summarize: func(ctx context.Context, nodes []node, l *level, verdicts []verdict) ([]*answer, error) {
 			return r.summarize(ctx, filter, nodes, l, verdicts)
 		}})
