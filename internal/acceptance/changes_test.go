@@ -29,10 +29,10 @@ func TestQueriesDuringRefreshSeeOneVersion(t *testing.T) {
 	go func() {
 		for {
 			rows, err := reader.try(`SELECT (SELECT min(round) FROM d WHERE file = 0), (SELECT count(*) FROM d),
-				(SELECT count(*) FROM d WHERE id = 7), (SELECT max(round + id % 1)::int FROM d)`)
+				(SELECT count(*) FROM d WHERE id = 7), (SELECT max(round + id % 1) FROM d)`)
 			if err == nil {
-				round := rows[0][0].(int32)
-				if got, want := fmt.Sprint(rows[0]), fmt.Sprint([]int32{round, (round + 1) * fileRows, round + 1, round}); got != want {
+				round := rows[0][0].(int64)
+				if got, want := fmt.Sprint(rows[0]), fmt.Sprint([]int64{round, (round + 1) * fileRows, round + 1, round}); got != want {
 					err = fmt.Errorf("a query saw %s, not %s", got, want)
 				}
 			}
