@@ -138,7 +138,12 @@ func SpreadParts(m *manifest.Manifest, count int) (picked []Part) {
 // be sorted by a key, so each bin also gets several row groups.
 func SampleParts(m *manifest.Manifest, sizes Sizes, limits Limits) (parts []Part) {
 	bins := float64(m.Rows()) / sizes.PartitionRows
-	wanted := min(max(1<<17, 512*bins), max(64*bins, float64(limits.HoldBytes())/1024))
+	least := float64(1 << 17)
+	if isAdded(m) {
+		// Sampling every row of a small addition would be much of its cost.
+		least = 1 << 14
+	}
+	wanted := min(max(least, 512*bins), max(64*bins, float64(limits.HoldBytes())/1024))
 	if m.Rows() > fullySampledRows {
 		parts = SpreadParts(m, int(max(256, 3*bins)))
 	} else {

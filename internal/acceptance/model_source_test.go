@@ -55,7 +55,7 @@ func (s *changingSource) writeSlot(slot int) {
 		share = 100
 	}
 	e.rows = s.duck(`COPY (SELECT * %s REPLACE (%s)%s FROM read_parquet('%s') WHERE hash(id, %d) %% 100 < %d
-		AND %d = CASE WHEN hash(id) %% 10 = 0 THEN hash(id, 1) %% %d ELSE greatest(0, id * 2 * %[8]d // %d - %[8]d) END) TO '%s' (FORMAT parquet, KV_METADATA {edition: '%[5]d'})`,
+		AND %d = CASE WHEN hash(id) %% 10 = 0 THEN hash(id, 1) %% %d ELSE greatest(0, id * 2 * %[8]d // %d - %[8]d) END) TO '%[10]s' (FORMAT parquet, KV_METADATA {edition: '%[5]d'})`,
 		omitted, columns, extra, s.pool, s.editions, share, slot, slots, s.poolRows, e.copy)[0][0].(int64)
 	s.put(slot, e)
 }
