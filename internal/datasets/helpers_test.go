@@ -87,6 +87,8 @@ func parse(text string) sql.Command {
 		name = &c.Name
 	case *sql.StructureDataset:
 		name = &c.Name
+	case *sql.RefreshDataset:
+		name = &c.Name
 	case *sql.DropDataset:
 		name = &c.Name
 	}
@@ -108,6 +110,8 @@ func (f *fixture) try(text string) (err error) {
 		return f.CancelJob(f.Context(), c.ID)
 	case *sql.StructureDataset:
 		_, err = f.Structure(f.Context(), c, caller)
+	case *sql.RefreshDataset:
+		_, err = f.Refresh(f.Context(), c, caller)
 	}
 	return err
 }

@@ -1,0 +1,48 @@
+package datasets_test
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weftdb/weft/internal/datasets"
+)
+
+func TestRefreshWritesOnlyWhatIsNew(t *testing.T) {
+	f := newFixture(t)
+	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id, x")
+	before, files := f.trips(), f.files()
+	if !f.skips("REFRESH DATASET trips") || !slices.Equal(f.files(), files) {
+		t.Errorf("with nothing changed, the files went from %q to %q", files, f.files())
+	}
+
+	f.addFile("lake/c.parquet", sourceRows, sourceRows+sourceRows/5)
+	f.run("REFRESH DATASET trips")
+	after := f.trips()
+	if after.Version != before.Version+1 || len(after.Segments) != 2 || !reflect.DeepEqual(after.Segments[0], before.Segments[0]) {
+		t.Fatalf("version %d has the segments %+v", after.Version, after.Segments)
+	}
+	if added := after.StoredBytes() - before.StoredBytes(); added > before.StoredBytes()/3 {
+		t.Errorf("a fifth more rows added %d bytes to %d", added, before.StoredBytes())
+	}
+}
+
+func TestAFailedRefreshNamesOneOfManySmallFiles(t *testing.T) {
+	f := newFixture(t)
+	f.leavesNoTrace(datasets.Failed, func() {
+		for i := range 20 {
+			f.addFile(fmt.Sprintf("lake/small-%02d.parquet", i), i*100, i*100+100)
+		}
+		// The measuring of rows does not come upon this one.
+		const spoiled = "lake/small-19.parquet"
+		data := must(os.ReadFile(spoiled))
+		clear(data[4:200])
+		check(os.WriteFile(spoiled, data, 0o666))
+		if err := f.try("REFRESH DATASET trips"); !strings.Contains(fmt.Sprint(err), spoiled) {
+			t.Errorf("the damaged file gave %v", err)
+		}
+	})
+}
