@@ -52,6 +52,14 @@ type head struct {
 	undecided bool
 }
 
+// headOf is the head that a commit makes, as far as its own manifest tells.
+func headOf(m *manifest.Manifest) head {
+	if m.Dropped {
+		return head{version: m.Version}
+	}
+	return head{version: m.Version, live: m, undecided: m.Renames.Version > 0}
+}
+
 func (h head) isFinal() bool { return h.err == nil && !h.undecided }
 
 // Open reads the latest manifest of every dataset. One that is damaged fails only its own dataset.
@@ -155,7 +163,9 @@ func (c *Catalog) Commit(ctx context.Context, m *manifest.Manifest) error {
 	c.mu.Unlock()
 	if err == nil || errs.Has(err, errs.SerializationFailure) {
 		// The outcome is known, so it stands even if the store fails now. Poll makes up for that.
-		_ = c.take(context.WithoutCancel(ctx), map[string]news{nameFolder(m.Name): committedAt(m.Version)})
+		if c.take(context.WithoutCancel(ctx), map[string]news{nameFolder(m.Name): committedAt(m.Version)}) != nil && err == nil {
+			c.advance([]string{nameFolder(m.Name)}, []head{headOf(m)})
+		}
 		return err
 	}
 	return cmp.Or(err, c.Load(context.WithoutCancel(ctx), m.Name))
