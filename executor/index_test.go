@@ -61,7 +61,7 @@ func (r *trial) checkIndexes() {
 		}
 	}
 	left, err := r.executor.store.List(r.Context(), catalog.ScratchFolder(m))
-	if err != nil || len(left)+len(r.spillFolders()) > 0 || !r.must(IndexesIntact(r.Context(), r.executor.store, m)) {
+	if err != nil || len(left)+len(r.spillFolders()) > 0 || !r.must(Intact(r.Context(), r.executor.store, m, false)) {
 		r.Errorf("the job left %v and %v behind, or its own files are not intact (%v)", left, r.spillFolders(), err)
 	}
 }

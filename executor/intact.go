@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
@@ -19,21 +20,36 @@ import (
 // mostVerifiedBytes bounds the reading that a STRUCTURE with nothing to do may cost.
 const mostVerifiedBytes = 8 << 30
 
-// Intact reports whether all of a version's layouts and summaries are as they were written. It fails if the store cannot tell.
-func Intact(ctx context.Context, s store.Store, m *manifest.Manifest) (bool, error) {
-	var refs []store.Ref
+// Intact reports whether a version's manifest and all that it names are as they were written. It fails if the store cannot tell.
+// A large version is judged by the sizes of its files, unless the check is thorough.
+func Intact(ctx context.Context, s store.Store, m *manifest.Manifest, thorough bool) (bool, error) {
+	if err := catalog.Outcome(ctx, s, m); err != nil {
+		return verdict(err)
+	}
+	layouts, err := layoutFiles(ctx, s, m)
+	if err != nil {
+		return verdict(err)
+	}
+	indexes, err := indexFiles(ctx, s, m)
+	if err != nil {
+		return verdict(err)
+	}
+	return verdict(checkFiles(ctx, s, append(layouts, indexes...), thorough || m.StoredBytes() <= mostVerifiedBytes))
+}
+
+func layoutFiles(ctx context.Context, s store.Store, m *manifest.Manifest) (refs []store.Ref, _ error) {
 	for _, segment := range m.Segments {
 		refs = append(refs, segment.Summary, segment.Slices)
 		for _, layout := range segment.Layouts {
 			groups, err := tree.NewCache(s, 0).Groups(ctx, layout.Index)
 			if err != nil {
-				return verdict(err)
+				return nil, err
 			}
 			refs = append(refs, layout.Index)
 			for _, group := range groups {
 				partitions, err := group.Partitions(ctx)
 				if err != nil {
-					return verdict(err)
+					return nil, err
 				}
 				for _, p := range partitions {
 					refs = append(refs, p.Data, p.Summaries, p.Blooms, p.Slices)
@@ -41,12 +57,10 @@ func Intact(ctx context.Context, s store.Store, m *manifest.Manifest) (bool, err
 			}
 		}
 	}
-	return verdict(checkFiles(ctx, s, m, refs))
+	return refs, nil
 }
 
-// IndexesIntact is Intact for a version's indexes.
-func IndexesIntact(ctx context.Context, s store.Store, m *manifest.Manifest) (bool, error) {
-	var refs []store.Ref
+func indexFiles(ctx context.Context, s store.Store, m *manifest.Manifest) (refs []store.Ref, _ error) {
 	for i := range m.Indexes {
 		shape, err := keyindex.NewShape(m.Columns, &m.Indexes[i])
 		for j := 0; j < len(m.Segments) && err == nil; j++ {
@@ -55,10 +69,10 @@ func IndexesIntact(ctx context.Context, s store.Store, m *manifest.Manifest) (bo
 			refs = append(refs, files...)
 		}
 		if err != nil {
-			return verdict(err)
+			return nil, err
 		}
 	}
-	return verdict(checkFiles(ctx, s, m, refs))
+	return refs, nil
 }
 
 // verdict tells damage from a store that is out of reach, which is no reason to build a dataset again or to give it up.
@@ -69,10 +83,10 @@ func verdict(err error) (intact bool, _ error) {
 	return err == nil, err
 }
 
-// checkFiles goes by checksums, or by the sizes in a listing if there is too much to read.
-func checkFiles(ctx context.Context, s store.Store, m *manifest.Manifest, refs []store.Ref) error {
+// checkFiles reads them through, or else goes by the sizes in a listing.
+func checkFiles(ctx context.Context, s store.Store, refs []store.Ref, read bool) error {
 	refs = slices.DeleteFunc(refs, func(ref store.Ref) bool { return ref.Key == "" })
-	if m.StoredBytes() <= mostVerifiedBytes {
+	if read {
 		return parallel.Each(ctx, requestsAtOnce, len(refs), func(ctx context.Context, _, i int) error { return store.Verify(ctx, s, refs[i]) })
 	}
 	sizes, listed := map[string]int64{}, map[string]bool{}

@@ -30,12 +30,18 @@ func TestALargeVersionIsCheckedByAListing(t *testing.T) {
 	r.structure()
 	m := r.committed()
 	m.Segments[0].Layouts[0].Bytes = mostVerifiedBytes
-	intact := func() bool { return r.must(Intact(t.Context(), unreadableStore{r.executor.store, "/layout-"}, m)) }
+	intact := func() bool { return r.must(Intact(t.Context(), unreadableStore{r.executor.store, "/layout-"}, m, false)) }
 	if !intact() {
 		t.Error("a whole version is not intact")
 	}
 	partitions, err := filepath.Glob(r.files(1))
 	r.check(err)
+	whole, err := os.ReadFile(partitions[0])
+	r.check(err)
+	whole[len(whole)/2] ^= 1
+	if r.check(os.WriteFile(partitions[0], whole, 0o600)); r.must(Intact(t.Context(), r.executor.store, m, true)) {
+		t.Error("a thorough check misses a flipped bit")
+	}
 	if r.check(os.Truncate(partitions[0], 100)); intact() {
 		t.Error("a version with a short partition is intact")
 	}
@@ -48,7 +54,7 @@ func TestAStoreThatFailsIsNotTakenForDamage(t *testing.T) {
 	r := twoKeys(t, 0)
 	r.structure()
 	for _, text := range []string{"/layout-", "/index-"} {
-		if intact, err := Intact(t.Context(), unreadableStore{r.executor.store, text}, r.committed()); intact || !errors.Is(err, errRefused) {
+		if intact, err := Intact(t.Context(), unreadableStore{r.executor.store, text}, r.committed(), false); intact || !errors.Is(err, errRefused) {
 			t.Errorf("unable to read %s, the check gave %t and %v", text, intact, err)
 		}
 	}
@@ -67,7 +73,7 @@ func TestAnyDamageIsTakenForDamage(t *testing.T) {
 		flipped := func(at int) []byte { return slices.Concat(whole[:at], []byte{^whole[at]}, whole[at+1:]) }
 		for _, spoiled := range [][]byte{nil, whole[:len(whole)/2], flipped(5), flipped(len(whole) / 2), flipped(len(whole) - 20), flipped(len(whole) - 6)} {
 			r.check(os.WriteFile(path, spoiled, 0o600))
-			if r.must(Intact(t.Context(), r.executor.store, m)) && r.must(IndexesIntact(t.Context(), r.executor.store, m)) {
+			if r.must(Intact(t.Context(), r.executor.store, m, false)) {
 				t.Errorf("damage to %s goes unnoticed", object.Key)
 			}
 		}

@@ -165,7 +165,7 @@ func (f *fixture) leavesNoTrace(wantState string, attempt func()) {
 	if job := f.lastJob(); job.State != wantState || job.Error == "" || job.FinishedAt.IsZero() {
 		f.Errorf("the job is %+v, want it %s", job, wantState)
 	}
-	if f.trips().Commit != before.Commit || !must(executor.Intact(f.Context(), f.config.Store, before)) {
+	if f.trips().Commit != before.Commit || !must(executor.Intact(f.Context(), f.config.Store, before, false)) {
 		f.Error("the earlier version is not whole")
 	}
 	if now := f.files(); !slices.Equal(now, files) {

@@ -35,7 +35,7 @@ func TestStructureMendsADamagedIndex(t *testing.T) {
 	check(os.WriteFile(path, data, 0o666))
 	before := f.trips()
 	if f.skips(structure) || f.trips().Version != before.Version+1 || f.trips().Indexes[0].ID != before.Indexes[0].ID ||
-		!must(executor.IndexesIntact(t.Context(), f.config.Store, f.trips())) {
+		!must(executor.Intact(t.Context(), f.config.Store, f.trips(), false)) {
 		t.Errorf("after the damage, the dataset is %+v", f.trips())
 	}
 }

@@ -24,7 +24,7 @@ const (
 
 var (
 	createOptions    = []string{"format", "types"}
-	structureOptions = []string{"format", "types", "partition_size", "row_group_size", "time_grain", "time_zone", "wait"}
+	structureOptions = []string{"format", "types", "partition_size", "row_group_size", "time_grain", "time_zone", "verify", "wait"}
 
 	sizeSyntax = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?)?(?:b|bytes?)?$`)
 	// sizeUnits go up by 1024, as PostgreSQL's do.
@@ -34,7 +34,7 @@ var (
 // options is a WITH clause, in which the parser has refused repeats. A size of 0 is left to the planner.
 type options struct {
 	partitionBytes, cellRows int64
-	wait                     bool
+	wait, verify             bool
 	// format and grain are empty, and zone nil, if not given.
 	format, grain string
 	zone          *time.Location
@@ -105,6 +105,11 @@ func (o *options) set(option sql.Option) *errs.Error {
 	case "missing":
 		if o.missing = missing(value); !slices.Contains([]missing{refuseMissing, dropMissing, keepMissing}, o.missing) {
 			return invalid.WithHint("Give error, drop or keep.")
+		}
+	case "verify":
+		var ok bool
+		if o.verify, ok = types.ParseBool(value); !ok {
+			return invalid.WithHint("Give true or false.")
 		}
 	case "wait":
 		var ok bool

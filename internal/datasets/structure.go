@@ -82,21 +82,18 @@ func (s *Service) prepare(ctx context.Context, statement *sql.StructureDataset, 
 	if err != nil {
 		return nil, err
 	}
-	if done, err := s.isBuilt(ctx, latest, draft); done || err != nil {
+	if done, err := s.isBuilt(ctx, latest, draft, options.verify); done || err != nil {
 		return nil, err
 	}
 	return draft, s.checkRoom(ctx, draft)
 }
 
 // isBuilt reports whether the latest version is just what a draft would make.
-func (s *Service) isBuilt(ctx context.Context, latest, draft *manifest.Manifest) (bool, error) {
+func (s *Service) isBuilt(ctx context.Context, latest, draft *manifest.Manifest, verify bool) (bool, error) {
 	if latest == nil || !sameRecipe(latest, draft) {
 		return false, nil
 	}
-	if intact, err := executor.Intact(ctx, s.config.Store, latest); err != nil || !intact {
-		return false, err
-	}
-	return executor.IndexesIntact(ctx, s.config.Store, latest)
+	return executor.Intact(ctx, s.config.Store, latest, verify)
 }
 
 // draftToStructure lists the source of a statement that has no query, and defines its structure.

@@ -38,7 +38,7 @@ func NewReader(cache *tree.Cache, shape *Shape, built *manifest.BuiltIndex) *Rea
 
 func (r *Reader) damaged(file *store.Ref, why string) error {
 	return errs.New(errs.DataCorrupted, "index file %q is damaged: %s", r.cache.Store().Locate(file.Key), why).
-		WithHint("Drop the index and create it again.")
+		WithHint("Drop the index and create it again, or run STRUCTURE DATASET, which rebuilds it too.")
 }
 
 // footerOf describes the end of a file, which in the top file is the root.

@@ -56,7 +56,7 @@ func (f *BlobFile) Size() int {
 }
 
 // RebuildHint is the next step when a stored file is damaged or missing.
-const RebuildHint = "Run STRUCTURE DATASET again to rebuild it from the source."
+const RebuildHint = "Restore the file, or run STRUCTURE DATASET again to rebuild it; above 8 GB, add WITH (verify = true)."
 
 // Damaged makes the error for a stored file that is not as it was written.
 func Damaged(location string, cause error) error {
