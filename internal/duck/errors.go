@@ -12,6 +12,8 @@ import (
 // codes maps DuckDB's class of error, and a phrase of its message, to a SQLSTATE. The first match wins.
 var codes = []struct{ class, phrase, code string }{
 	{"", "No space left on device", errs.DiskFull},
+	{"", "Disk quota exceeded", errs.DiskFull},
+	{"", "File too large", errs.DiskFull},
 	{"", "Current transaction is aborted", errs.FailedTransaction},
 	{"", "timestamp range", errs.DatetimeOverflow},
 	{"", "Date out of range", errs.DatetimeOverflow},
@@ -133,6 +135,8 @@ func translate(message string) *errs.Error {
 	switch {
 	case e.Code == errs.OutOfMemory:
 		e.Hint = "Raise --memory-limit, or ask for less at once."
+	case e.Code == errs.DiskFull:
+		e.Hint = errs.DiskFullHint
 	case e.Code == errs.TooComplex:
 		// DuckDB advises a setting that no client can change.
 		e.Message, e.Hint = "an expression is nested too deeply", "Split it into shorter ones."

@@ -145,6 +145,7 @@ func (e *Engine) open() (err error) {
 	if err := e.createSchemas(); err != nil {
 		return err
 	}
+	e.syncNames()
 	e.reserves.replenish()
 	e.startPolling()
 	return e.settleDatasets()

@@ -86,6 +86,8 @@ func (e *Engine) configure(db *duck.DB) error {
 	statements := append(e.limits(), "SET GLOBAL parquet_metadata_cache = true", "SET GLOBAL TimeZone = 'UTC'",
 		// A statement that cannot be bound then leaves the transaction alive for ROLLBACK TO SAVEPOINT.
 		"SET GLOBAL default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'",
+		// By default it is fixed at the first spill by the room that is left then, which may be none.
+		"SET GLOBAL max_temp_directory_size = '1000TB'",
 		// DuckDB reads only local files, for which these two cost more than they save.
 		"SET GLOBAL async_threads = 0", "SET GLOBAL enable_external_file_cache = false")
 	// Both fetch columns late, which is an internal error on a scan that is filtered by file_row_group_number, as a pruned one is.
@@ -160,6 +162,13 @@ func (e *Engine) confinement() ([]string, error) {
 		"SET allowed_paths = [" + strings.Join(paths, ", ") + "]",
 		"SET enable_external_access = false",
 	}, nil
+}
+
+// syncNames follows each commit. DuckDB syncs its files but not their folder, and starts a new log after each checkpoint.
+func (e *Engine) syncNames() {
+	if err := syncFolder(e.config.Data); err != nil {
+		e.config.Logger.Error("a commit may not survive a power cut, since its folder cannot be synced", "error", err)
+	}
 }
 
 const allowHint = "Start the server with --allow for each folder or s3:// prefix that SQL may use."

@@ -140,6 +140,7 @@ func (x *execution) announceWrite() error {
 	if x.txn.open() || x.txn.begun {
 		return x.beginWrite()
 	}
+	x.onClose(x.engine.syncNames)
 	x.onClose(x.engine.commits.start(footprintOf(x.statement.Tree)))
 	return nil
 }
@@ -218,6 +219,7 @@ func (s *Session) commit() error {
 			return errs.New(errs.SerializationFailure, "the transaction was rolled back, since an earlier statement was cut short").
 				WithHint("Run it again.")
 		}
+		defer s.engine.syncNames()
 		defer s.engine.commits.start(s.txn.footprint)()
 	}
 	s.txn.begun, s.known = false, nil

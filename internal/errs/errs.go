@@ -52,6 +52,9 @@ func (e *Error) At(position int) *Error {
 	return &c
 }
 
+// DiskFullHint is the next step when a write finds no room.
+const DiskFullHint = "Free some disk space, then run the statement again. DROP and VACUUM DATASET work on a full disk."
+
 // From gives any error a SQLSTATE. Text that was wrapped around an *Error stays in the message.
 func From(err error) *Error {
 	var known *Error
@@ -67,7 +70,7 @@ func From(err error) *Error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return &Error{Code: QueryCanceled, Message: "canceling statement due to statement timeout", cause: err}
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		return New(DiskFull, "%w", err).WithHint("Free some disk space, then run the statement again.")
+		return New(DiskFull, "%w", err).WithHint(DiskFullHint)
 	case errors.Is(err, fs.ErrNotExist):
 		return New(UndefinedFile, "%w", err)
 	case errors.Is(err, fs.ErrPermission):
