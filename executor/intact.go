@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
@@ -20,12 +19,9 @@ import (
 // mostVerifiedBytes bounds the reading that a STRUCTURE with nothing to do may cost.
 const mostVerifiedBytes = 8 << 30
 
-// Intact reports whether a version's manifest and all that it names are as they were written. It fails if the store cannot tell.
+// Intact reports whether all of a version's layouts, summaries and indexes are as they were written. It fails if the store cannot tell.
 // A large version is judged by the sizes of its files, unless the check is thorough.
 func Intact(ctx context.Context, s store.Store, m *manifest.Manifest, thorough bool) (bool, error) {
-	if err := catalog.Outcome(ctx, s, m); err != nil {
-		return verdict(err)
-	}
 	layouts, err := layoutFiles(ctx, s, m)
 	if err != nil {
 		return verdict(err)

@@ -128,7 +128,7 @@ func (p *Plan) addNodes(nodes []node, columns []int) {
 			file.Groups = append(file.Groups, n.cell)
 		}
 	}
-	needed := append(append([]int{}, columns...), p.d.ColumnsIn(p.filter.exprs()...)...)
+	needed := append([]int{}, slices.Concat(columns, p.d.mayRead, p.d.ColumnsIn(p.filter.exprs()...))...)
 	for _, n := range partitions {
 		file := scanned[n.partition]
 		if slices.Sort(file.Groups); len(file.Groups) == n.partition.Cells {

@@ -64,8 +64,10 @@ func (s *Service) run(j *tracked, c *claim, draft *manifest.Manifest, caller Cal
 	latest, _ := s.catalog.Get(draft.Name)
 	var unseen error
 	switch {
-	case err == nil || latest != nil && latest.Commit == draft.Commit:
-		err, unseen = nil, committedUnseen(j.row.ID, refreshErr)
+	case latest != nil && latest.Commit == draft.Commit:
+		err = nil
+	case err == nil:
+		unseen = committedUnseen(j.row.ID, refreshErr)
 	case c.ctx.Err() != nil:
 		err = context.Cause(c.ctx)
 	default:

@@ -37,6 +37,7 @@ func NewReader(cache *tree.Cache, shape *Shape, built *manifest.BuiltIndex) *Rea
 }
 
 func (r *Reader) damaged(file *store.Ref, why string) error {
+	r.cache.Distrust(*file)
 	return errs.New(errs.DataCorrupted, "index file %q is damaged: %s", r.cache.Store().Locate(file.Key), why).
 		WithHint("Drop the index and create it again, or run STRUCTURE DATASET, which rebuilds it too.")
 }

@@ -171,6 +171,8 @@ func (f *flow) blame(file *File, err error) error {
 	switch lost := errors.Is(err, fs.ErrNotExist) || errors.Is(err, files.ErrChanged); {
 	case lost && (f.Stored || file.hasChecksums() || f.Manifest.Source.Owned()):
 		return parquet.Damaged(file.Path, errors.New("it is missing, or of another size"))
+	case errs.Has(err, errs.DataCorrupted) && file.hasChecksums():
+		return errs.From(err).WithHint(parquet.RebuildHint)
 	case lost:
 		return source.Explain(file.Path, err)
 	case file.ETag != "" && !file.isRemote() && !errs.Has(err, errs.InsufficientPrivilege):

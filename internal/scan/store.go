@@ -28,3 +28,6 @@ func (s cachedStore) ReadAt(ctx context.Context, key string, into []byte, offset
 		return nil
 	})
 }
+
+// Forget drops what the cache has of an object.
+func (s cachedStore) Forget(key string) { s.cache.Forget(files.File{Path: s.Locate(key)}) }

@@ -82,7 +82,10 @@ func windowKey(ref store.Ref, offset int64) cacheKey {
 	return cacheKey{ref.Key, int(offset), windowColumn}
 }
 
-func (f *file) damaged(cause error) error { return parquet.Damaged(f.cache.Locate(f.ref), cause) }
+func (f *file) damaged(cause error) error {
+	f.cache.Distrust(f.ref)
+	return parquet.Damaged(f.cache.Locate(f.ref), cause)
+}
 
 func (f *file) read(ctx context.Context, r files.Range) ([]byte, error) {
 	if r.Offset < 0 || r.Length < 0 || r.Offset+r.Length > f.ref.Size {
