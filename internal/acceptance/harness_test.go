@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	executor.ServeIfChild()
+	executor.ServeWrappedIfChild(withFaults)
 	os.Exit(m.Run())
 }
 

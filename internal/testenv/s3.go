@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"io"
 	"os"
 	"strings"
 	"sync"
@@ -110,17 +109,6 @@ func (b *Bucket) Put(key string, data []byte) string {
 	_, err := b.Seaweed.Client.PutObject(context.Background(), &s3.PutObjectInput{Bucket: &b.Name, Key: &key, Body: bytes.NewReader(data)})
 	b.must(err)
 	return b.URL + "/" + key
-}
-
-// Get reads an object, past the proxy.
-func (b *Bucket) Get(key string) []byte {
-	b.t.Helper()
-	reply, err := b.Seaweed.Client.GetObject(context.Background(), &s3.GetObjectInput{Bucket: &b.Name, Key: &key})
-	b.must(err)
-	defer reply.Body.Close()
-	data, err := io.ReadAll(reply.Body)
-	b.must(err)
-	return data
 }
 
 // PutFile is Put for the contents of a local file.
