@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
@@ -17,7 +18,13 @@ import (
 // confirm writes a version's receipt, and removes what that outdates.
 func confirm(ctx context.Context, s store.Store, m *manifest.Manifest) {
 	outline, folder := *m, nameFolder(m.Name)
-	outline.Columns, outline.Segments = nil, nil
+	outline.Columns, outline.Segments, outline.Source.Shapes = nil, nil, nil
+	for _, segment := range m.Segments {
+		// One is enough to tell that the source no longer has all of the rows.
+		if i := slices.IndexFunc(segment.Files, func(f manifest.SourceFile) bool { return f.Kept }); i >= 0 {
+			outline.Segments = []manifest.Segment{{Files: segment.Files[i : i+1]}}
+		}
+	}
 	data, err := encode(s, &outline)
 	if err == nil && put(ctx, s.CreateScratch, receiptKey(folder, m.Version), data) == nil {
 		_ = s.Delete(ctx, noticeKey(folder, m.Version), noticeKey(folder, m.Version-1), receiptKey(folder, m.Version-1))
@@ -33,7 +40,7 @@ func (c *Catalog) unreadableHead(ctx context.Context, folder string, version int
 	case err != nil && !isUnreadable(err) && !errors.Is(err, fs.ErrNotExist):
 		return head{}, err
 	}
-	if outline := h.defined(); errs.Has(cause, errs.DataCorrupted) && (outline == nil || outline.Source.Owned()) {
+	if errs.Has(cause, errs.DataCorrupted) && !TellsAllRows(h.defined()) {
 		h.err = errs.From(cause).WithHint("Restore the file, or make the dataset again with STRUCTURE DATASET … FROM or AS. DROP DATASET gives it up.")
 	}
 	return h, nil
@@ -42,6 +49,11 @@ func (c *Catalog) unreadableHead(ctx context.Context, folder string, version int
 // Outline returns a dataset's latest version or, if that is damaged, what is known of it: all but its columns and segments.
 // It is nil if there is no such dataset, or nothing is known.
 func (c *Catalog) Outline(name manifest.Name) *manifest.Manifest { return c.head(name).defined() }
+
+// TellsAllRows reports whether the outline of a damaged version, which may be nil, names a source that has all of the rows.
+func TellsAllRows(outline *manifest.Manifest) bool {
+	return outline != nil && !outline.Source.Owned() && len(outline.Segments) == 0
+}
 
 func (h head) defined() *manifest.Manifest {
 	if h.outline != nil && !h.outline.Dropped && errs.Has(h.err, errs.DataCorrupted) {

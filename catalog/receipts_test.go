@@ -143,3 +143,16 @@ func TestOnlyAJobsOwnKeysSpellIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAReceiptSaysIfTheSourceLacksRows(t *testing.T) {
+	for _, kept := range []bool{false, true} {
+		c, s := open(t)
+		m := must(c.Draft(trips))
+		m.Segments = []manifest.Segment{{Files: []manifest.SourceFile{{Path: "/lake/a"}, {Path: "/lake/b", Kept: kept}}}}
+		check(c.Commit(t.Context(), m))
+		check(os.Remove(lastFile(t, s)))
+		if outline := must(catalog.Open(t.Context(), s)).Outline(trips); catalog.TellsAllRows(outline) == kept {
+			t.Errorf("the outline is %+v", outline)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/executor"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
@@ -101,7 +102,7 @@ func (s *Service) draftToStructure(ctx context.Context, conn *duck.Conn, stateme
 ) (latest, draft *manifest.Manifest, err error) {
 	latest, err = s.catalog.Get(statement.Name)
 	switch outline := s.catalog.Outline(statement.Name); {
-	case err != nil && statement.Location == "" && outline != nil && !outline.Source.Owned():
+	case err != nil && statement.Location == "" && catalog.TellsAllRows(outline):
 		// The manifest is lost, but not what it said of the source.
 		draft, err = s.draft(ctx, conn, statement.Name, outline.Source.Location, options, outline.Source, caller)
 	case statement.Location != "":
