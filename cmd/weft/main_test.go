@@ -35,6 +35,7 @@ const patience = 3 * time.Minute
 
 func TestMain(m *testing.M) {
 	executor.ServeIfChild()
+	serveIfPlugin()
 	if os.Getenv(asWeft) != "" {
 		main()
 		return

@@ -4,9 +4,11 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -44,7 +46,8 @@ type Function struct {
 // offer returns what the host is told, and the methods that it may call.
 func (p Plugin) offer() (plugwire.Description, map[string]plugwire.Handler, error) {
 	d, methods := plugwire.Description{Name: p.Name, Version: p.Version}, map[string]plugwire.Handler{}
-	for _, f := range p.Functions {
+	// A program that is started again must be described alike, even if it lists its functions in another order.
+	for _, f := range slices.SortedFunc(slices.Values(p.Functions), func(a, b Function) int { return cmp.Compare(a.method(), b.method()) }) {
 		if f.Call == nil || f.Result == nil {
 			return d, nil, fmt.Errorf("the function %q needs a Call and a Result", f.Name)
 		}
@@ -52,7 +55,7 @@ func (p Plugin) offer() (plugwire.Description, map[string]plugwire.Handler, erro
 		if err != nil {
 			return d, nil, fmt.Errorf("the types of the function %q: %w", f.Name, err)
 		}
-		method := f.Name + "/" + strconv.Itoa(len(f.Params))
+		method := f.method()
 		d.Functions, methods[method] = append(d.Functions, plugwire.Function{Name: f.Name, Method: method, Signature: signature}), f.handle
 	}
 	if d.Kernels = p.Kernels != nil; d.Kernels {
@@ -60,6 +63,8 @@ func (p Plugin) offer() (plugwire.Description, map[string]plugwire.Handler, erro
 	}
 	return d, methods, nil
 }
+
+func (f Function) method() string { return f.Name + "/" + strconv.Itoa(len(f.Params)) }
 
 func (f Function) handle(ctx context.Context, batches []arrow.RecordBatch) ([]arrow.RecordBatch, error) {
 	result, err := f.Call(ctx, batches[0])

@@ -8,11 +8,9 @@ import (
 	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/duck"
-	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgcatalog"
-	"github.com/weftdb/weft/internal/types"
 )
 
 // addons are the operator's plugins and extensions.
@@ -68,8 +66,8 @@ type keyUse struct {
 }
 
 func (x *execution) noteCall(function string) error {
-	if p := x.engine.addons.Provider(function); p != nil && x.catalog.storing {
-		return notStorable(function, p)
+	if x.catalog.storing {
+		return x.checkStorableCall(function)
 	}
 	if slices.Contains(x.keyUse.called, function) {
 		return nil
@@ -97,20 +95,4 @@ func (x *execution) checkKeyUse() error {
 		}
 	}
 	return nil
-}
-
-// checkStorable is for text that DuckDB keeps, and may have to bind in order to open its file.
-func (x *execution) checkStorable(tokens ducksql.Tokens) error {
-	for i, t := range tokens {
-		name := types.FoldName(t.Text)
-		if p := x.engine.addons.Provider(name); p != nil && tokens.At(i+1).Is("(") {
-			return notStorable(name, p).At(t.Position)
-		}
-	}
-	return nil
-}
-
-func notStorable(function string, p *manifest.Plugin) *errs.Error {
-	return errs.New(errs.FeatureNotSupported, "a table's definition or a stored macro cannot use %s, which comes from %s", function, p).
-		WithDetail("The database must open, and its tables must work, without it.").WithHint("Use a view, or give the value in each INSERT.")
 }

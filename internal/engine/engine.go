@@ -162,6 +162,8 @@ func (c *Config) complete() (err error) {
 	c.PollInterval = cmp.Or(c.PollInterval, DefaultPollInterval)
 	c.Data = cmp.Or(c.Data, "weft-data")
 	c.Store = cmp.Or(c.Store, filepath.Join(c.Data, "store"))
+	// Whoever could write to these could have Weft run any code.
+	c.Private = append(c.Addons.Paths(), c.Private...)
 	if len(c.Allow) == 0 {
 		c.Allow = []string{"."}
 	}

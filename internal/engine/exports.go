@@ -117,7 +117,7 @@ func (e *Engine) checkTarget(target string) error {
 	}
 	for _, own := range append([]string{e.config.Data, e.config.Store}, e.config.Private...) {
 		if overlap(target, own) {
-			return refusal("Weft keeps its own files there", "Export to a place apart from --data and --store.")
+			return refusal("Weft keeps its own files there", "Export to a place apart from --data, --store and the files that other flags name.")
 		}
 	}
 	for _, m := range e.datasets.List() {

@@ -41,7 +41,7 @@ func (e *Engine) raiseFences() (err error) {
 		return err
 	}
 	// The environment, with its password and keys, is a file in /proc.
-	private := append([]string{e.usersPath(), e.tempDir(), e.cacheDir(), "/proc"}, slices.Concat(e.config.Private, e.config.Addons.Paths())...)
+	private := append([]string{e.usersPath(), e.tempDir(), e.cacheDir(), "/proc"}, e.config.Private...)
 	for _, suffix := range []string{"", ".wal", ".wal.checkpoint", ".wal.recovery"} {
 		private = append(private, e.databasePath()+suffix)
 	}

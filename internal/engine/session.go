@@ -48,6 +48,8 @@ type statement struct {
 	dialect string
 	// written is a statement that goes to DuckDB as it is, and has neither a Tree nor a Command.
 	written ducksql.Tokens
+	// describedNames are its columns' as the client was told them, if it has parameters.
+	describedNames []string
 	// unread is one whose dialect is not known until those before it have run.
 	unread ducksql.Tokens
 }

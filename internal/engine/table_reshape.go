@@ -73,7 +73,8 @@ func (t *draft) retype(c *pgcatalog.Column, written *pg.ColumnDef) (err error) {
 	if err != nil {
 		return err
 	}
-	inPlace, rebuilt := t.isPlain(), change{values: map[string]string{c.Name: value}}
+	// DuckDB logs a change in place as its expression, which it must bind again after a crash.
+	inPlace, rebuilt := t.isPlain() && t.isStorable(value), change{values: map[string]string{c.Name: value}}
 	*c = changed
 	if err := t.reshape(inPlace, alterColumn(c)+"TYPE "+c.Type.String()+" USING "+value, rebuilt); err != nil || !inPlace {
 		return err

@@ -70,6 +70,7 @@ func (x *execution) runAsWritten() (pgwire.Result, error) {
 		return nil, err
 	}
 	hideSplices(result.Fields())
+	x.keepDescribedNames(result.Fields())
 	return result, nil
 }
 

@@ -196,8 +196,10 @@ func (x *execution) checkMacro(body ducksql.Tokens, temporary bool) error {
 			return errs.New(errs.FeatureNotSupported, "a stored macro cannot call %s", name).WithHint("Use a temporary macro.").At(t.Position)
 		}
 	}
-	if err := x.checkStorable(body); err != nil && !temporary {
-		return err
+	if !temporary {
+		if err := x.checkStorable(body); err != nil {
+			return err
+		}
 	}
 	references := body.References()
 	if slices.ContainsFunc(references, func(r ducksql.Reference) bool { return r.Use == ducksql.Write || x.isKeptByWeft(r) }) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -122,7 +123,24 @@ func (x *execution) describeAsWritten(fromClient []uint32) ([]pgwire.Field, erro
 	columns, err := x.writtenColumns(tokens)
 	fields := fieldsOf(columns)
 	hideSplices(fields)
+	if x.statement.describedNames == nil && len(x.args) > 0 {
+		for _, f := range fields {
+			x.statement.describedNames = append(x.statement.describedNames, f.Name)
+		}
+	}
+	x.keepDescribedNames(fields)
 	return fields, err
+}
+
+// keepDescribedNames is needed because DuckDB names an expression after its text, which has the parameters' values.
+func (x *execution) keepDescribedNames(fields []pgwire.Field) {
+	if names := x.statement.describedNames; len(names) == len(fields) {
+		for i, name := range names {
+			if strings.ContainsAny(name, "('.") {
+				fields[i].Name = name
+			}
+		}
+	}
 }
 
 // typeWrittenParameters asks DuckDB for the types that the client left open. One that it cannot tell is text.
