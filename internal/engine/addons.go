@@ -69,18 +69,16 @@ func (x *execution) noteCall(function string) error {
 	if x.catalog.storing {
 		return x.checkStorableCall(function)
 	}
-	if slices.Contains(x.keyUse.called, function) {
-		return nil
+	if !slices.Contains(x.keyUse.called, function) {
+		x.keyUse.called = append(x.keyUse.called, function)
 	}
-	x.keyUse.called = append(x.keyUse.called, function)
 	return x.checkKeyUse()
 }
 
 func (x *execution) noteRead(m *manifest.Manifest) error {
-	if m == nil || len(m.Plugins()) == 0 || slices.Contains(x.keyUse.read, m) {
-		return nil
+	if m != nil && len(m.Plugins()) > 0 && !slices.Contains(x.keyUse.read, m) {
+		x.keyUse.read = append(x.keyUse.read, m)
 	}
-	x.keyUse.read = append(x.keyUse.read, m)
 	return x.checkKeyUse()
 }
 
@@ -88,8 +86,6 @@ func (x *execution) checkKeyUse() error {
 	for _, m := range x.keyUse.read {
 		for _, function := range x.keyUse.called {
 			if err := x.engine.addons.RequireFor(m, function); err != nil {
-				// The error may be set aside, and the same text tried in another way.
-				x.keyUse = keyUse{}
 				return err
 			}
 		}
