@@ -63,7 +63,7 @@ func TestPluginFunctionsInQueries(t *testing.T) {
 	inEachDialect(t, conn, func() {
 		equal(t, value[int](t, conn, "SELECT bucket($1)", 17), 7)
 		equal(t, value[int](t, conn, "SELECT sum(bucket(nullif(id, id - id % 3)))::int FROM readings"), 29_997)
-		equal(t, value[int](t, conn, "SELECT count(DISTINCT id || sensor) FROM readings WHERE bucket(id) = 3"), 1000)
+		equal(t, value[int](t, conn, "SELECT count(DISTINCT id + level) FROM readings WHERE bucket(id) = 3"), 802)
 		equal(t, scanned(t, conn), 1000)
 		equal(t, value[int](t, conn, "SELECT max(id) FROM buckets WHERE b = $1", 4), 9994)
 		equal(t, scanned(t, conn), 0)
