@@ -73,5 +73,5 @@ func appendCapped(cells [][]int32, cell []int32, rowBytes []int64, limit int64) 
 func (w *worker) takeCell(cell []int32) {
 	w.kept, w.present = w.column.Present(cell, w.kept, w.present)
 	w.values.Take(&w.column, w.kept)
-	w.tally.Count(&w.values)
+	w.tally.CountUncoded(&w.values)
 }

@@ -18,7 +18,8 @@ import (
 func main() {
 	var options bench.Options
 	pflag.Int64Var(&options.Rows, "rows", 10_000_000, "number of trips")
-	pflag.Int64Var(&options.LargerRows, "larger-rows", 0, "a second number of trips at which to time the rollup class (default: none)")
+	pflag.StringVar(&options.Shape, "shape", "trips", "trips, or unruly for shuffled, skewed ones with long texts")
+	pflag.Int64Var(&options.LargerRows, "larger-rows", 0, "a second number of trips at which to time STRUCTURE and the rollup class (default: none)")
 	pflag.StringSliceVar(&options.Only, "only", nil, "sections to run: "+strings.Join(bench.Sections(), ", ")+" (default: all)")
 	pflag.StringVar(&options.Dir, "dir", "weft-bench", "folder that keeps the trips between runs")
 	pflag.IntVar(&options.Runs, "runs", 1, "times to run each long job; the median is reported")

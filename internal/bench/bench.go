@@ -21,7 +21,9 @@ var scripts embed.FS
 // Options are the command's flags.
 type Options struct {
 	Rows int64
-	// LargerRows, unless 0, is a second size at which the rollup class is timed.
+	// Shape names the script that makes the trips: trips or unruly.
+	Shape string
+	// LargerRows, unless 0, is a second size at which STRUCTURE and the rollup class are timed.
 	LargerRows int64
 	// Only names the sections to run; none means all.
 	Only []string
@@ -77,6 +79,7 @@ var sections = []section{
 	{"functions", []measure{(*bench).needPlainStructure, (*bench).measureSummary, (*bench).measureFunctions}},
 	{"sketches", []measure{(*bench).needPlainStructure, (*bench).measureSketches}},
 	{"slices", []measure{(*bench).measureSlices}},
+	{"scaling", []measure{(*bench).measureScaling}},
 	{"queries", []measure{(*bench).measureQueries}},
 	{"baseline", []measure{(*bench).measureBaseline}},
 	{"fetching", []measure{(*bench).measureStreaming, (*bench).measureFetching}},
@@ -86,6 +89,7 @@ var sections = []section{
 	{"refresh", []measure{(*bench).measureRefresh}},
 	{"s3", []measure{(*bench).needBucket, (*bench).measureS3}},
 	{"cluster", []measure{(*bench).needBucket, (*bench).measureCluster}},
+	{"growth", []measure{(*bench).measureGrowth}},
 	{"larger", []measure{(*bench).measureLarger}},
 	{"planning", []measure{(*bench).measurePlanning}},
 }
@@ -135,8 +139,8 @@ func Run(ctx context.Context, options Options, out, log io.Writer) (err error) {
 		}
 	}
 	// What was measured before a failure is still worth having.
-	title := fmt.Sprintf("%d trips, %d cores, %s/%s; jobs are the median of %d, and queries of %d",
-		b.Rows, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.Runs, warmRuns)
+	title := fmt.Sprintf("%d rows of %s.sql, %d cores, %s/%s; jobs are the median of %d, and queries of %d",
+		b.Rows, b.Shape, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.Runs, warmRuns)
 	return errors.Join(err, b.report.write(out, title))
 }
 
@@ -145,8 +149,11 @@ func (b *bench) check(ctx context.Context) error {
 	if b.Rows < 1 || b.Runs < 1 || b.Refreshes < 1 || b.Selections < 0 || b.Variations < 0 || b.Partitions < 2 {
 		return errors.New("--rows, --runs and --refreshes must be at least 1, --selections and --variations at least 0, and --partitions at least 2")
 	}
-	if b.LargerRows <= b.Rows && (b.LargerRows != 0 || slices.Contains(b.Only, "larger")) {
+	if b.LargerRows <= b.Rows && (b.LargerRows != 0 || slices.Contains(b.Only, "larger") || slices.Contains(b.Only, "growth")) {
 		return errors.New("give --larger-rows a number above --rows")
+	}
+	if b.Shape != "trips" && b.Shape != "unruly" {
+		return fmt.Errorf("unknown shape %q: choose trips or unruly", b.Shape)
 	}
 	if b.Baseline == "" && slices.Contains(b.Only, "baseline") {
 		return errors.New("give --baseline another build of weft")

@@ -12,7 +12,7 @@ import (
 )
 
 func TestASmallRunReportsEveryMeasure(t *testing.T) {
-	options := Options{Rows: 20000, Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5,
+	options := Options{Rows: 20000, Shape: "trips", Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5,
 		Variations: 1, LargerRows: 30000, Partitions: 3000, Refreshes: 7, Postgres: testenv.Postgres(t), CrowdTime: time.Second}
 	testenv.Program(t, "weed")
 	testenv.Program(t, "temporal")
@@ -29,6 +29,7 @@ func TestASmallRunReportsEveryMeasure(t *testing.T) {
 		"the payloads of 2 keys", "half a year from Arrow", "one trip on S3, structured",
 		"REFRESH of 1% more", "old files kept", "bytes that they stored", "class lookup with no index, after the refreshes",
 		"S3, cold: one town for one hour", "class scan on S3", "two executors, against one",
+		"against duckdb", "six layouts, against two", "with the scatter forced", "two threads, against one", "30000 trips with --memory-limit 1GB, once: time",
 	} {
 		if !strings.Contains(out.String(), measure) {
 			t.Errorf("the report lacks %q:\n%s", measure, &out)
@@ -36,6 +37,14 @@ func TestASmallRunReportsEveryMeasure(t *testing.T) {
 	}
 	if left, err := os.ReadDir(options.Dir); err != nil || len(left) != 2 || left[0].Name() != "trips-20000" {
 		t.Errorf("the run left %v, %v", left, err)
+	}
+}
+
+func TestTheUnrulyTripsAnswerTheSameQueries(t *testing.T) {
+	options := Options{Rows: 20000, Shape: "unruly", Only: []string{"queries"}, Dir: t.TempDir(), Runs: 1, Python: testenv.Python(t, "duckdb"), Partitions: 2, Refreshes: 1}
+	var out strings.Builder
+	if err := Run(t.Context(), options, &out, io.Discard); err != nil || !strings.Contains(out.String(), "class window") {
+		t.Errorf("%v:\n%s", err, &out)
 	}
 }
 

@@ -27,6 +27,10 @@ type clusterRun struct {
 	seaweed, temporal time.Duration
 }
 
+func (b *bench) forcingScatter() []string {
+	return []string{"--gather-bytes", strconv.FormatInt(heldRowBytes*b.Rows, 10)}
+}
+
 // measureCluster takes turns between a local run and runs on one-thread executors, with the source and the store on S3.
 func (b *bench) measureCluster(ctx context.Context) error {
 	program, err := exec.LookPath("temporal")
@@ -39,7 +43,7 @@ func (b *bench) measureCluster(ctx context.Context) error {
 	}
 	defer temporal.Stop()
 	defer b.stopServer()
-	forced := []string{"--gather-bytes", strconv.FormatInt(heldRowBytes*b.Rows, 10)}
+	forced := b.forcingScatter()
 	// runs is indexed by the number of remote executors.
 	var runs [3][]clusterRun
 	for range b.Runs {

@@ -27,12 +27,12 @@ func (b *bench) buildWeft(ctx context.Context) error {
 
 // makeTrips writes the data elsewhere and then moves it, so a folder that exists is complete.
 func (b *bench) makeTrips(ctx context.Context) error {
-	b.trips = filepath.Join(b.Dir, fmt.Sprintf("trips-%d", b.Rows))
+	b.trips = filepath.Join(b.Dir, fmt.Sprintf("%s-%d", b.Shape, b.Rows))
 	if _, err := os.Stat(b.trips); err == nil {
 		return nil
 	}
 	b.report.doing("making %d trips in %s", b.Rows, b.trips)
-	script, err := scripts.ReadFile("scripts/trips.sql")
+	script, err := scripts.ReadFile("scripts/" + b.Shape + ".sql")
 	if err != nil {
 		return err
 	}

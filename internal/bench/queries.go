@@ -134,13 +134,11 @@ func (b *bench) measureLarger(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.stopServer()
-	larger := *b
-	larger.Rows = b.LargerRows
-	defer larger.stopServer()
-	if err := larger.makeTrips(ctx); err != nil {
+	larger, err := b.larger(ctx)
+	if err != nil {
 		return err
 	}
+	defer larger.stopServer()
 	_, large, err := larger.timeQueries(ctx, queries, 0)
 	if err != nil {
 		return err

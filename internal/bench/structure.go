@@ -18,11 +18,13 @@ const (
 	smallMemory = "1GB"
 
 	// The targets.
-	maxTimesDuckDB   = 1.5
-	maxTimesUnsliced = 1.2
-	maxPeakBytes     = 1.5e9
-	maxTimesSource   = 1.1
-	maxSummaryShare  = 0.15
+	maxTimesDuckDB      = 0.9
+	maxTimesSpark       = 0.2
+	maxTightTimesDuckDB = 1.5
+	maxTimesUnsliced    = 1.2
+	maxPeakBytes        = 1.5e9
+	maxTimesSource      = 1.1
+	maxSummaryShare     = 0.15
 )
 
 // measureStructure takes turns between the peers and Weft, so a slow spell of the machine hits both.
@@ -54,29 +56,19 @@ func (b *bench) measureStructure(ctx context.Context) error {
 	for _, peer := range b.Peers {
 		b.report.state("peer: "+peer, spellTime(median(peers[peer])))
 	}
-	b.judgeStructure("STRUCTURE", roomy, peers["duckdb"])
-	b.judgeStructure("STRUCTURE, --memory-limit "+smallMemory, tight, peers["duckdb"])
+	b.judgeStructure("STRUCTURE", roomy, peers, map[string]float64{"duckdb": maxTimesDuckDB, "spark": maxTimesSpark})
+	b.judgeStructure("STRUCTURE, --memory-limit "+smallMemory, tight, peers, map[string]float64{"duckdb": maxTightTimesDuckDB})
 	b.report.judgeMemory("peak memory of all processes, --memory-limit "+smallMemory, slices.Max(peaks), maxPeakBytes)
 	return nil
 }
 
 // measureSlices takes turns between STRUCTURE without SUMMARIZE BY and with it.
 func (b *bench) measureSlices(ctx context.Context) error {
-	var times [2][]time.Duration
-	for range b.Runs {
-		for i, clauses := range []string{partitionBy, partitionBy + " " + summarizeBy} {
-			took, _, err := b.structure(ctx, clauses)
-			if err != nil {
-				return err
-			}
-			times[i] = append(times[i], took)
-		}
+	took, _, err := b.timeByTurns(ctx, recipe{clauses: partitionBy}, recipe{clauses: partitionBy + " " + summarizeBy})
+	if err == nil {
+		b.judgeTimes("STRUCTURE with "+summarizeBy+", against without", took[1], took[0], maxTimesUnsliced)
 	}
-	without, with := median(times[0]), median(times[1])
-	ratio := with.Seconds() / without.Seconds()
-	b.report.judge("STRUCTURE with "+summarizeBy, fmt.Sprintf("%s, %.2f x the %s without", spellTime(with), ratio, spellTime(without)),
-		fmt.Sprintf("at most %g x", maxTimesUnsliced), ratio <= maxTimesUnsliced)
-	return nil
+	return err
 }
 
 func (b *bench) needPlainStructure(ctx context.Context) error {
@@ -91,14 +83,13 @@ func (b *bench) needStructure(ctx context.Context, clauses string) (err error) {
 	return err
 }
 
-func (b *bench) judgeStructure(measure string, weft, duckDB []time.Duration) {
-	took := median(weft)
-	if len(duckDB) == 0 || median(duckDB) == 0 {
-		b.report.state(measure, spellTime(took))
-		return
+func (b *bench) judgeStructure(measure string, weft []time.Duration, peers map[string][]time.Duration, targets map[string]float64) {
+	b.report.state(measure, spellTime(median(weft)))
+	for _, peer := range b.Peers {
+		if most := targets[peer]; most > 0 && median(peers[peer]) > 0 {
+			b.judgeTimes("  against "+peer, median(weft), median(peers[peer]), most)
+		}
 	}
-	ratio := took.Seconds() / median(duckDB).Seconds()
-	b.report.judge(measure, fmt.Sprintf("%s, %.2f x duckdb", spellTime(took), ratio), fmt.Sprintf("at most %g x", maxTimesDuckDB), ratio <= maxTimesDuckDB)
 }
 
 func (b *bench) timePeer(ctx context.Context, peer string) (time.Duration, error) {

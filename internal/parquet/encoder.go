@@ -122,6 +122,9 @@ func (e *Encoder) appendLevels(levels []byte, highest byte) (err error) {
 func (e *Encoder) fillPages(leaf *node, encoding int32, values *rows.Vector, tally *rows.Tally) (err error) {
 	dictionary, data := e.pages[dictionaryPage][:0], append(e.pages[dataPage][:0], e.levels...)
 	if encoding == encodingDictionary {
+		if len(tally.Codes) < values.Len {
+			tally.Count(values)
+		}
 		if values.Narrow {
 			dictionary = appendNumbers(dictionary, leaf, tally.Values.Numbers)
 		}

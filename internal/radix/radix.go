@@ -19,7 +19,14 @@ type Sorter struct {
 }
 
 // Sort orders keys, stably, and moves items along with them.
-func (s *Sorter) Sort(keys []uint64, items []int32) {
+func (s *Sorter) Sort(keys []uint64, items []int32) { sortWith(keys, items, &s.keys, &s.items) }
+
+// SortKeys is Sort with no items, which is quicker.
+func (s *Sorter) SortKeys(keys []uint64) {
+	sortWith(keys, make([]struct{}, len(keys)), &s.keys, new([]struct{}))
+}
+
+func sortWith[T any](keys []uint64, items []T, spareKeys *[]uint64, spareItems *[]T) {
 	if len(keys) <= fewKeys {
 		insert(keys, items)
 		return
@@ -32,7 +39,8 @@ func (s *Sorter) Sort(keys []uint64, items []int32) {
 	width := uint(bits.Len64(high - low))
 	digit := min(maxDigitBits, uint(bits.Len(uint(len(keys)))+7)/2, (width+1)/2)
 	shift := width - min(width, 2*digit)
-	s.twoPasses(keys, items, low, shift, digit)
+	*spareKeys, *spareItems = slices.Grow((*spareKeys)[:0], len(keys)), slices.Grow((*spareItems)[:0], len(keys))
+	twoPasses(keys, *spareKeys, items, *spareItems, low, shift, digit)
 	if shift == 0 {
 		return
 	}
@@ -48,7 +56,7 @@ func (s *Sorter) Sort(keys []uint64, items []int32) {
 		for i+1 < len(keys) && (keys[i+1]-low)>>shift == prefix {
 			i++
 		}
-		s.Sort(keys[start:i+1], items[start:i+1])
+		sortWith(keys[start:i+1], items[start:i+1], spareKeys, spareItems)
 	}
 }
 
@@ -63,7 +71,7 @@ func Bounds(keys []uint64) (low, high uint64) {
 	return min(low, otherLow), max(high, otherHigh)
 }
 
-func (s *Sorter) twoPasses(keys []uint64, items []int32, low uint64, shift, digit uint) {
+func twoPasses[T any](keys, spareKeys []uint64, items, spareItems []T, low uint64, shift, digit uint) {
 	const maxMask = 1<<maxDigitBits - 1
 	var lower, upper [1 << maxDigitBits]int32
 	mask, shift, upperShift := (uint64(1)<<digit-1)&maxMask, shift&63, (shift+digit)&63
@@ -76,8 +84,7 @@ func (s *Sorter) twoPasses(keys []uint64, items []int32, low uint64, shift, digi
 		lower[d], lowerStart = lowerStart, lowerStart+lower[d]
 		upper[d], upperStart = upperStart, upperStart+upper[d]
 	}
-	s.keys, s.items = slices.Grow(s.keys[:0], len(keys)), slices.Grow(s.items[:0], len(keys))
-	spareKeys, spareItems, items := s.keys[:len(keys)], s.items[:len(keys)], items[:len(keys)]
+	spareKeys, spareItems, items = spareKeys[:len(keys)], spareItems[:len(keys)], items[:len(keys)]
 	for i, key := range keys {
 		next := &lower[(key-low)>>shift&mask&maxMask]
 		spareKeys[*next], spareItems[*next] = key, items[i]
@@ -90,7 +97,7 @@ func (s *Sorter) twoPasses(keys []uint64, items []int32, low uint64, shift, digi
 	}
 }
 
-func insert(keys []uint64, items []int32) {
+func insert[T any](keys []uint64, items []T) {
 	for i := 1; i < len(keys); i++ {
 		key, item, j := keys[i], items[i], i
 		for ; j > 0 && keys[j-1] > key; j-- {

@@ -47,8 +47,8 @@ func (p *Packer) Append(dst []byte, runs Runs) []byte {
 			dst = p.appendWide(dst, runs, column)
 		}
 	}
-	// Reading takes eight bytes at a time, and may take one more.
-	return append(dst, make([]byte, 9)...)
+	// Reading takes eight bytes at a time.
+	return append(dst, make([]byte, 8)...)
 }
 
 func appendFlag(dst []byte, flag bool) []byte {

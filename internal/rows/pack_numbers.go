@@ -17,6 +17,8 @@ type spread struct {
 const (
 	spreadBytes = 11
 	mostFives   = 9
+	// A number of up to this many bits lies within one word, at whichever bit of a byte it starts. Wider ones take all 64.
+	widestInWord = 56
 	// Multiplying by inverseOf5 divides a multiple of 5, and gives any other number a result above a fifth of the range.
 	inverseOf5 = 0xcccccccccccccccd
 )
@@ -49,7 +51,9 @@ func spreadOf(numbers []uint64) spread {
 			s.fives--
 		}
 	}
-	s.width = bits.Len64(uint64(high-low) >> s.twos / power(5, s.fives))
+	if s.width = bits.Len64(uint64(high-low) >> s.twos / power(5, s.fives)); s.width > widestInWord {
+		s.width = 64
+	}
 	return s
 }
 
@@ -60,33 +64,34 @@ func appendNumbers(dst []byte, numbers []uint64, s spread) []byte {
 	}
 	size, inverse := (len(numbers)*s.width+7)/8, power(inverseOf5, s.fives)
 	dst = slices.Grow(dst, size+8)
-	out, word, filled := dst[len(dst):len(dst)+size+8], uint64(0), 0
-	for _, n := range numbers {
-		n = ((n - s.base) >> (s.twos & 63)) * inverse
-		word |= n << (filled & 63)
-		if filled += s.width; filled >= 64 {
-			binary.LittleEndian.PutUint64(out, word)
-			filled -= 64
-			out, word = out[8:], n>>(s.width-filled)
+	out, twos, width := dst[len(dst):len(dst)+size+8], uint(s.twos)&63, uint(s.width)
+	if width > widestInWord {
+		for i, n := range numbers {
+			binary.LittleEndian.PutUint64(out[8*i:], ((n-s.base)>>twos)*inverse)
 		}
+		return dst[:len(dst)+size]
 	}
-	binary.LittleEndian.PutUint64(out, word)
+	// Each number stores a whole word, which is cheaper than a branch on whether the word is full.
+	var word uint64
+	var at, filled uint
+	for _, n := range numbers {
+		word |= ((n - s.base) >> twos) * inverse << (filled & 7)
+		binary.LittleEndian.PutUint64(out[at:at+8], word)
+		filled += width
+		at, word, filled = at+filled>>3, word>>(filled&56), filled&7
+	}
 	return dst[:len(dst)+size]
 }
 
-// readNumbers needs nine bytes of data beyond the numbers.
+// readNumbers needs eight bytes of data beyond the numbers.
 func readNumbers(into []uint64, data []byte, count int) (numbers []uint64, rest []byte) {
-	base, step, width := binary.LittleEndian.Uint64(data), power(5, int(data[9]))<<data[8], int(data[10])
+	base, step, width := binary.LittleEndian.Uint64(data), power(5, int(data[9]))<<data[8], uint(data[10])
 	data, into = data[spreadBytes:], Sized(into, count)
-	mask := uint64(1)<<width - 1
-	for i, at := 0, 0; i < len(into); i, at = i+1, at+width {
-		word := binary.LittleEndian.Uint64(data[at>>3:]) >> (at & 7)
-		if width > 56 {
-			word |= uint64(data[at>>3+8]) << (64 - at&7)
-		}
-		into[i] = base + (word&mask)*step
+	mask, at := uint64(1)<<width-1, uint(0)
+	for i := range into {
+		into[i], at = base+(binary.LittleEndian.Uint64(data[at>>3:at>>3+8])>>(at&7)&mask)*step, at+width
 	}
-	return into, data[(count*width+7)/8:]
+	return into, data[(at+7)/8:]
 }
 
 // decimalScale turns doubles of up to seven decimal places into integers. A spread then drops the places that they lack.

@@ -149,10 +149,10 @@ func TestNumbersOfEveryWidthAndShiftArePackedTightly(t *testing.T) {
 				numbers[i] = base + (random.Uint64()>>(64-width)<<shift)*step
 			}
 			packed := appendNumbers(nil, numbers, spreadOf(numbers))
-			if got, rest := readNumbers(nil, append(packed, make([]byte, 9)...), len(numbers)); !slices.Equal(got, numbers) || len(rest) != 9 {
+			if got, rest := readNumbers(nil, append(packed, make([]byte, 8)...), len(numbers)); !slices.Equal(got, numbers) || len(rest) != 8 {
 				t.Fatalf("%x came back as %x", numbers, got)
 			}
-			if base == 0 && len(packed) > spreadBytes+(len(numbers)*width+7)/8 {
+			if base == 0 && width <= widestInWord && len(packed) > spreadBytes+(len(numbers)*width+7)/8 {
 				t.Errorf("%d numbers of %d bits take %d bytes", len(numbers), width, len(packed))
 			}
 		}
@@ -180,6 +180,10 @@ func TestTallyCountsAndCodesEachValue(t *testing.T) {
 			}
 			if !reflect.DeepEqual(got, want) || len(tally.Codes) != len(kept) || tally.Values.Len() != len(want) || !slices.IsSorted(tally.Values.Numbers) {
 				t.Errorf("column %d: the tally of %d rows is wrong", column, n)
+			}
+			var uncoded Tally
+			if uncoded.CountUncoded(&v); !slices.Equal(uncoded.Values.Numbers, tally.Values.Numbers) || !slices.Equal(uncoded.Counts, tally.Counts) {
+				t.Errorf("column %d: the tally of %d rows is another without codes", column, n)
 			}
 		}
 	}

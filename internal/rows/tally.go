@@ -32,7 +32,12 @@ type Tally struct {
 }
 
 // Count tallies a vector with no NULLs.
-func (t *Tally) Count(v *Vector) {
+func (t *Tally) Count(v *Vector) { t.count(v, true) }
+
+// CountUncoded is Count, but leaves Codes empty where they would cost more, since values that must be sorted seldom get a dictionary.
+func (t *Tally) CountUncoded(v *Vector) { t.count(v, false) }
+
+func (t *Tally) count(v *Vector, coded bool) {
 	t.Values.Numbers, t.Values.Texts, t.Counts, t.Hashes = t.Values.Numbers[:0], t.Values.Texts[:0], t.Counts[:0], t.Hashes[:0]
 	t.Codes, t.bounded = Sized(t.Codes, v.Len), false
 	switch {
@@ -46,7 +51,7 @@ func (t *Tally) Count(v *Vector) {
 		if high-low < uint64(4*v.Len) {
 			t.countDense(v.Numbers, low, int(high-low)+1)
 		} else if !t.hashNumbers(v.Numbers) {
-			t.sortNumbers(v.Numbers)
+			t.sortNumbers(v.Numbers, coded)
 		}
 	}
 }
@@ -112,22 +117,35 @@ func (t *Tally) hashNumbers(numbers []uint64) bool {
 	return true
 }
 
-func (t *Tally) sortNumbers(numbers []uint64) {
-	keys, items := append(t.Values.Numbers, numbers...), Identity(t.items, len(numbers))
-	t.sorter.Sort(keys, items)
-	counts, codes := Sized(t.Counts, len(keys)), t.Codes
-	clear(counts)
-	last, previous := 0, keys[0]
+func (t *Tally) sortNumbers(numbers []uint64, coded bool) {
+	keys := append(t.Values.Numbers, numbers...)
+	if coded {
+		t.items = Identity(t.items, len(keys))
+		t.sorter.Sort(keys, t.items)
+	} else {
+		t.sorter.SortKeys(keys)
+	}
+	// Each count is at first where its value's rows end.
+	counts, last, previous := Sized(t.Counts, len(keys)), 0, keys[0]
 	for i, key := range keys {
 		step := 0
 		if key != previous {
 			step = 1
 		}
 		last, previous = last+step, key
-		keys[last], codes[items[i]] = key, int32(last)
-		counts[last]++
+		keys[last], counts[last] = key, int64(i+1)
 	}
-	t.Values.Numbers, t.Counts, t.items = keys[:last+1], counts[:last+1], items
+	t.Values.Numbers, t.Counts = keys[:last+1], counts[:last+1]
+	var start int64
+	for code, end := range t.Counts {
+		for i := start; coded && i < end; i++ {
+			t.Codes[t.items[i]] = int32(code)
+		}
+		counts[code], start = end-start, end
+	}
+	if !coded {
+		t.Codes = t.Codes[:0]
+	}
 }
 
 func (t *Tally) countEntries(v *Vector) {
