@@ -69,8 +69,8 @@ func (e *Encoder) choose(leaf *node, variety float64, values *rows.Vector, tally
 func (e *Encoder) chooseMethod(page []byte, isWords, thorough bool) (best squeeze.Method, size float64, err error) {
 	size = float64(len(page))
 	for method := squeeze.Entropy; method <= squeeze.Thorough && len(page) > 0; method++ {
-		// What the quicker methods cannot compress, nor will the thorough one.
-		if method == squeeze.Words && !isWords || method == squeeze.Thorough && (!thorough || best == squeeze.Stored) {
+		// The thorough method is worth a trial only where the quick one has found more than the others.
+		if method == squeeze.Words && !isWords || method == squeeze.Thorough && (!thorough || best != squeeze.Quick) {
 			continue
 		}
 		if e.compressed, err = e.compressor.Append(e.compressed[:0], page, method); err != nil {
