@@ -46,9 +46,7 @@ func ServeWrappedIfChild(wrap func(store.Store) store.Store) {
 		runtime.GOMAXPROCS(setup.Limits.Threads + 1)
 		// The rest is for DuckDB, whose memory Go does not see.
 		debug.SetMemoryLimit(max(setup.Limits.MemoryBytes*85/100, 64<<20))
-		// The heap is a few large arrays with no pointers, so collecting is cheap and fresh pages are not.
-		// A small one is collected less eagerly, or the rest of the program would be marked many times a second.
-		debug.SetGCPercent(int(min(max(25, 50<<30/max(1, setup.Limits.MemoryBytes)), 50)))
+		paceCollector(min(64<<20, setup.Limits.MemoryBytes/16))
 		e, err := newExecutor(context.Background(), setup)
 		if err != nil {
 			return nil, err

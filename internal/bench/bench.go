@@ -89,7 +89,7 @@ var sections = []section{
 	{"refresh", []measure{(*bench).measureRefresh}},
 	{"s3", []measure{(*bench).needBucket, (*bench).measureS3}},
 	{"cluster", []measure{(*bench).needBucket, (*bench).measureCluster}},
-	{"growth", []measure{(*bench).measureGrowth}},
+	{"growth", []measure{(*bench).measureLargerJob}},
 	{"larger", []measure{(*bench).measureLarger}},
 	{"planning", []measure{(*bench).measurePlanning}},
 }

@@ -65,8 +65,8 @@ func (b *bench) measureScaling(ctx context.Context) error {
 	return nil
 }
 
-// measureGrowth structures both sizes in little memory.
-func (b *bench) measureGrowth(ctx context.Context) error {
+// measureLargerJob structures both sizes in little memory.
+func (b *bench) measureLargerJob(ctx context.Context) error {
 	if b.LargerRows == 0 {
 		return nil
 	}
