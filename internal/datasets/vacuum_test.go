@@ -41,7 +41,7 @@ func (f *fixture) anotherServer(files store.Store) *datasets.Service {
 
 func (f *fixture) wantIntact(m *manifest.Manifest) {
 	f.Helper()
-	if !must(executor.Intact(f.Context(), f.config.Store, m)) {
+	if !must(executor.Intact(f.Context(), f.config.Store, m, false)) {
 		f.Errorf("version %d is not whole", m.Version)
 	}
 }
