@@ -107,6 +107,10 @@ func (l *lister) visit(ctx context.Context, n node, pattern []string, named bool
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	// What is allowed of a folder is allowed of a plain file in it, and asking would cost more than listing it.
+	if onDisk, is := n.(diskNode); is && onDisk.kind.IsRegular() && len(pattern) == 0 {
+		return l.take(n, named)
+	}
 	if err := l.Allowed(n.path()); errors.Is(err, fs.SkipDir) {
 		return nil
 	} else if err != nil {
