@@ -94,7 +94,7 @@ func InHand(ctx context.Context, s store.Store, whole *manifest.Manifest, number
 		making := *segment.Making
 		making.From = slices.Clone(making.From)
 		for i, from := range making.From {
-			layout, listed, err := soundLayout(ctx, s, whole, from.Layouts)
+			layout, listed, err := soundLayout(ctx, s, whole, from)
 			if err != nil {
 				return nil, err
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"hash/crc32"
+	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
@@ -13,14 +14,21 @@ import (
 )
 
 // soundLayout lists the first of a segment's layouts whose rows are as they were written, so that no damage is copied under a good checksum.
-func soundLayout(ctx context.Context, s store.Store, m *manifest.Manifest, layouts []manifest.Layout) (manifest.Layout, []manifest.SourceFile, error) {
+func soundLayout(ctx context.Context, s store.Store, m *manifest.Manifest, segment manifest.Segment) (manifest.Layout, []manifest.SourceFile, error) {
 	var damage error
-	for _, layout := range layouts {
+	for _, layout := range segment.Layouts {
 		files, err := listPartitions(ctx, s, layout, layout.Bytes <= mostVerifiedBytes)
 		if intact, unknown := verdict(err); intact || unknown != nil {
 			return layout, files, unknown
 		}
 		damage = cmp.Or(damage, err)
+	}
+	// If it was only the layout's index that failed, the rows can still be found.
+	if _, err := partitionsOf(ctx, s, segment.Layouts[0]); err != nil && m.Source.Owned() {
+		files, err := listOwnFiles(ctx, s, segment.Files)
+		if intact, unknown := verdict(err); intact || unknown != nil {
+			return segment.Layouts[0], files, unknown
+		}
 	}
 	failure := errs.New(errs.DataCorrupted, "the stored files of dataset %q are damaged: %v", m.Name.Name, damage)
 	if m.Source.Owned() {
@@ -30,18 +38,22 @@ func soundLayout(ctx context.Context, s store.Store, m *manifest.Manifest, layou
 		"with REFRESH DATASET … WITH (missing = 'drop').")
 }
 
-// listPartitions describes the files of a layout as a source's. It needs none of their summaries.
-func listPartitions(ctx context.Context, s store.Store, layout manifest.Layout, verify bool) (files []manifest.SourceFile, err error) {
+func partitionsOf(ctx context.Context, s store.Store, layout manifest.Layout) (all []tree.Partition, err error) {
 	groups, err := tree.NewCache(s, 0).Groups(ctx, layout.Index)
 	if err != nil {
 		return nil, err
 	}
-	var all []tree.Partition
 	err = inOrder(ctx, len(groups), func(ctx context.Context, i int) ([]tree.Partition, error) { return groups[i].Partitions(ctx) },
 		func(_ int, partitions []tree.Partition) error {
 			all = append(all, partitions...)
 			return nil
 		})
+	return all, err
+}
+
+// listPartitions describes the files of a layout as a source's. It needs none of their summaries.
+func listPartitions(ctx context.Context, s store.Store, layout manifest.Layout, verify bool) (files []manifest.SourceFile, err error) {
+	all, err := partitionsOf(ctx, s, layout)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +64,19 @@ func listPartitions(ctx context.Context, s store.Store, layout manifest.Layout, 
 			}
 		}
 		return describePartition(ctx, s, all[i])
+	}, func(_ int, file manifest.SourceFile) error {
+		files = append(files, file)
+		return nil
+	})
+	return files, err
+}
+
+// listOwnFiles is listPartitions for the first layout of a dataset that was made from a query, whose manifest names the files too.
+// Their chunks are verified as they are read.
+func listOwnFiles(ctx context.Context, s store.Store, own []manifest.SourceFile) (files []manifest.SourceFile, err error) {
+	err = inOrder(ctx, len(own), func(ctx context.Context, i int) (manifest.SourceFile, error) {
+		key := strings.TrimPrefix(own[i].Path, strings.TrimSuffix(s.Locate(""), "/")+"/")
+		return describePartition(ctx, s, tree.Partition{Data: store.Ref{Key: key, Size: own[i].Size, Footer: own[i].Footer, FooterChecksum: own[i].FooterChecksum}})
 	}, func(_ int, file manifest.SourceFile) error {
 		files = append(files, file)
 		return nil

@@ -180,13 +180,13 @@ func TestADamagedManifestIsNamedAndMended(t *testing.T) {
 
 func TestStructureMendsADatasetThatWasNotStructuredFromFiles(t *testing.T) {
 	t.Parallel()
-	for kind, create := range map[string]string{`/index-top-`: "CREATE DATASET d FROM '$LAKE'", `/root-`: structureQuery} {
+	for kind, create := range map[string]string{`/index-top-`: "CREATE DATASET d FROM '$LAKE'", `/summaries-0/index-`: structureQuery} {
 		s := newSite(t)
 		s.arrive(0, 300)
 		s.restart()
 		path := s.fileOf(kind, s.added(create, indexByID))
 		s.restart(func() { s.overwrite(path, nil) })
-		if _, err := s.try("SELECT sum(level), (SELECT count(*) FROM dataset_index('by_id') WHERE id > 5) FROM d"); !namesDamage(err, path) {
+		if _, err := s.try("SELECT sum(level), (SELECT count(*) FROM dataset_index('by_id') WHERE id > 5) FROM d WHERE level > 5"); !namesDamage(err, path) {
 			s.Errorf("without %s, got %v", kind, err)
 		}
 		s.weft("STRUCTURE DATASET d PARTITION BY ts")

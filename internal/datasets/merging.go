@@ -94,7 +94,9 @@ func readingLayouts(from []manifest.Segment) *manifest.Making {
 	making := new(manifest.Making)
 	for _, s := range from {
 		if making.FromFiles += len(s.Files); s.Rows() > 0 {
-			making.From = append(making.From, manifest.Segment{Columns: s.Columns, Layouts: s.Layouts})
+			// Files that are the first layout's own tell where its rows are, should its index be damaged.
+			own := slices.DeleteFunc(slices.Clone(s.Files), func(f manifest.SourceFile) bool { return f.FooterChecksum == 0 })
+			making.From = append(making.From, manifest.Segment{Files: own, Columns: s.Columns, Layouts: s.Layouts})
 		}
 	}
 	return making
