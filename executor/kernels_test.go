@@ -156,7 +156,7 @@ func compareStatistics(ctx context.Context, t *testing.T, w *worker, runs rows.R
 			}
 			// Weft does not take such a sum from the plugin, which should still have it right.
 			found := w.kernels.found[field][c]
-			if want := got.Sum.Real(); f.Type.IsFloat() && !(ordinal.Finite(f.Type, got.Min) && ordinal.Finite(f.Type, got.Max)) && fmt.Sprint(found.Sum) != fmt.Sprint(want) {
+			if want := got.Sum.Real(); f.Type.IsFloat() && (!ordinal.Finite(f.Type, got.Min) || !ordinal.Finite(f.Type, got.Max)) && fmt.Sprint(found.Sum) != fmt.Sprint(want) {
 				t.Errorf("the sum of %s is %v, want %v", f.Name, found.Sum, want)
 			}
 		}
