@@ -25,7 +25,7 @@ func TestCreateReplaceAndDrop(t *testing.T) {
 
 	check(os.WriteFile("data/tmp/executors/leftover", nil, 0o666))
 	f.restart()
-	if got := f.trips(); !reflect.DeepEqual(got, first) || got.Rows() != sourceRows || len(f.files()) != 2 {
+	if got := f.trips(); !reflect.DeepEqual(got, first) || got.Rows() != sourceRows || len(f.files()) != 3 {
 		t.Errorf("after a restart there is %+v in %q, want %+v", got, f.files(), first)
 	}
 	f.run("CREATE OR REPLACE DATASET trips FROM 'lake/a.parquet'")
@@ -59,7 +59,8 @@ func TestConcurrentStatementsTakeTurns(t *testing.T) {
 func TestADamagedManifestCanBeReplaced(t *testing.T) {
 	f := newFixture(t)
 	f.run("CREATE DATASET trips FROM 'lake'")
-	path := f.files()[0]
+	path := must(filepath.Glob("data/store/catalog/*/*.json"))[0]
+	check(os.RemoveAll("data/store/latest"))
 	check(os.WriteFile(path, []byte("{"), 0o666))
 	f.restart()
 	f.wantError(f.try("CREATE DATASET IF NOT EXISTS trips FROM 'lake'"), errs.DataCorrupted, path)
