@@ -179,7 +179,7 @@ func (r *reader) optionList() (options []Option) {
 		option := Option{Position: r.peek().position, Value: "true"}
 		option.Name = r.label("an option's name")
 		if r.accept("=") || !r.sees(",") && !r.sees(")") {
-			option.Value = r.value("the option's value")
+			option.Value = r.optionValue()
 		}
 		if slices.ContainsFunc(options, func(o Option) bool { return o.Name == option.Name }) {
 			r.fail(errs.New(errs.Syntax, `option "%s" is given twice`, option.Name).

@@ -58,6 +58,12 @@ func Waits(options []sql.Option) bool {
 func parseOptions(given []sql.Option, known []string) (options, error) {
 	parsed := options{wait: true}
 	for _, option := range given {
+		if slices.Contains(known, "format") && isReaderOption(option.Name) {
+			if err := parsed.setReader(option); err != nil {
+				return options{}, err.At(option.Position)
+			}
+			continue
+		}
 		if !slices.Contains(known, option.Name) {
 			return options{}, errs.New(errs.InvalidParameter, "unknown option %q", option.Name).
 				WithHint("This statement takes: %s.", strings.Join(known, ", ")).At(option.Position)
@@ -78,7 +84,7 @@ func (o *options) set(option sql.Option) *errs.Error {
 		return source.CheckFormat(value)
 	case "types":
 		var err *errs.Error
-		o.types, err = parseTypes(option.Value)
+		o.types, err = parseTypes(pairedTypes(option.Value))
 		return err
 	case "partition_size":
 		bytes := parseSize(value)
@@ -137,6 +143,9 @@ func (o *options) forSource(kept manifest.Source) *source.Options {
 func (o *options) checkFormat(draft *manifest.Manifest) error {
 	if (draft.Source.Owned() || draft.Source.Location == "") && len(o.types) > 0 {
 		return errs.New(errs.InvalidParameter, "the option types is for files, not for the rows of a query").WithHint("Cast the columns in the query.")
+	}
+	if (draft.Source.Owned() || draft.Source.Location == "") && len(o.reader) > 0 {
+		return errs.New(errs.InvalidParameter, "reader options are for CSV and JSON files, not for the rows of a query").WithHint("Leave them out.")
 	}
 	if o.format != "" && o.format != cmp.Or(draft.Source.Format, source.Parquet) {
 		return errs.New(errs.InvalidParameter, "the rows of a query are kept as Parquet, not as %s", o.format).WithHint("Leave out the option format.")

@@ -15,13 +15,18 @@ import (
 
 // Decoder reads one format. It is safe for concurrent use, and its errors name the file.
 type Decoder interface {
-	// Describe returns a file's columns, and the file with its row groups filled in.
-	Describe(ctx context.Context, in Input, file manifest.SourceFile) ([]types.Column, manifest.SourceFile, error)
 	// Read yields the selected rows in the file's order. A batch is valid until the next.
 	Read(ctx context.Context, in Input, file manifest.SourceFile, wanted Selection) iter.Seq2[Batch, error]
 	// Bounds has an entry for each row group, which is nil where nothing is known. The caller must not change them.
 	// It calls notice about hints that it had to ignore.
 	Bounds(ctx context.Context, in Input, file manifest.SourceFile, column types.Column, notice func(string)) ([]*Bounds, error)
+}
+
+// Describer is the Decoder of a format whose files state their columns.
+type Describer interface {
+	Decoder
+	// Describe returns a file's columns, and the file with its row groups filled in.
+	Describe(ctx context.Context, in Input, file manifest.SourceFile) ([]types.Column, manifest.SourceFile, error)
 }
 
 // Bounds say what a column may hold in one row group. They are good only for ruling rows out.

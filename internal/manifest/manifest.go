@@ -83,12 +83,14 @@ type SourceFile struct {
 	Footer int64 `json:"footer,omitempty"`
 	// FooterChecksum is set for a file of a layout, as in its store.Ref. Scans then verify what they read.
 	FooterChecksum uint32 `json:"footer_crc32,omitempty"`
-	// GroupOffsets are where the row groups of an Avro file start. Each is a run of blocks.
+	// GroupOffsets are where the row groups of an Avro or text file start. Each is a run of blocks or of rows.
 	GroupOffsets []int64 `json:"group_offsets,omitempty"`
 	// BlockBytes is how much to read of an Avro block of unknown size. Most of the file's blocks are no longer.
 	BlockBytes int64 `json:"block_bytes,omitempty"`
 	// Shape names the file's own columns in Source.Shapes. If it is not there, they are the dataset's.
 	Shape string `json:"shape,omitempty"`
+	// Text is set for CSV and JSON. Their GroupOffsets count in the bytes that any compression holds.
+	Text *Text `json:"text,omitempty"`
 	// Kept marks a file that has gone, and whose rows are now only in the layouts.
 	Kept bool `json:"kept,omitempty"`
 }

@@ -46,8 +46,11 @@ func (l *lister) commonColumns(ctx context.Context, conn *duck.Conn, src *manife
 	t := &tally{byName: map[string]int{}}
 	// A file with no rows has nothing to lose, so it has a say only when nothing else has.
 	voters := withRows(filesOf(opened))
+	t.add("", l.textColumns)
 	if l.Previous != nil {
-		t.add("", l.Previous.Columns)
+		if l.textColumns == nil {
+			t.add("", l.Previous.Columns)
+		}
 		if src.HiveKeys = l.Previous.Source.HiveKeys; len(voters) == 0 {
 			return l.Previous.Columns, nil
 		}

@@ -16,7 +16,7 @@ const (
 	arrowMagic     = "ARROW1"
 
 	damagedHint = "Replace or remove the file, or leave it out with a glob."
-	convertHint = "Convert the source to Parquet, Arrow or Avro."
+	convertHint = "Convert the source to Parquet, Arrow, Avro, CSV or JSON."
 )
 
 // fileFormat is a format that Weft reads, or knows well enough to refuse by name. The zero value is none of them.
@@ -37,8 +37,8 @@ var formats = []fileFormat{
 	{name: "arrows", title: "Arrow stream", extensions: []string{".arrows"}},
 	{name: "orc", title: "ORC", extensions: []string{".orc"}, magic: "ORC"},
 	{name: "sequencefile", title: "SequenceFile", extensions: []string{".seq", ".sequencefile"}, magic: "SEQ\x06"},
-	{name: "csv", title: "CSV", extensions: []string{".csv", ".tsv"}, text: true},
-	{name: "json", title: "JSON", extensions: []string{".json", ".jsonl", ".ndjson"}, text: true},
+	{name: decoders.CSV, title: "CSV", extensions: []string{".csv", ".tsv", ".psv", ".tab", ".txt"}, readable: true, text: true},
+	{name: decoders.JSON, title: "JSON", extensions: []string{".json", ".jsonl", ".ndjson"}, readable: true, text: true},
 }
 
 func findFormat(is func(fileFormat) bool) fileFormat {
@@ -54,7 +54,7 @@ func formatNamed(name string) fileFormat {
 
 func formatOfName(path string) fileFormat {
 	name := strings.ToLower(path)
-	plain := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+	plain := compressedNames.ReplaceAllString(name, "")
 	return findFormat(func(f fileFormat) bool {
 		return slices.Contains(f.extensions, filepath.Ext(name)) || f.text && slices.Contains(f.extensions, filepath.Ext(plain))
 	})
@@ -75,7 +75,7 @@ func CheckFormat(name string) *errs.Error {
 	case f.name != "":
 		return errs.New(errs.FeatureNotSupported, "format %q is not supported", name).WithHint(convertHint)
 	}
-	return errs.New(errs.InvalidParameter, "invalid value for option %q: %q", "format", name).WithHint("Give 'parquet', 'arrow' or 'avro'.")
+	return errs.New(errs.InvalidParameter, "invalid value for option %q: %q", "format", name).WithHint("Give 'parquet', 'arrow', 'avro', 'csv' or 'json'.")
 }
 
 func unsupportedFormat(path string, f fileFormat) error {
@@ -86,9 +86,9 @@ func unsupportedFormat(path string, f fileFormat) error {
 func wrongFormat(file candidate, wanted string, found fileFormat) error {
 	title := formatNamed(wanted).title
 	if title == "" {
-		title = "Parquet, Arrow or Avro"
+		title = "Parquet, Arrow, Avro, CSV or JSON"
 	}
-	if claimed := formatOfName(file.Path); found.name == "" && !claimed.readable {
+	if claimed := formatOfName(file.Path); found.name == "" && (!claimed.readable || claimed.text) {
 		found = claimed
 	}
 	switch {
@@ -99,6 +99,8 @@ func wrongFormat(file candidate, wanted string, found fileFormat) error {
 		return unsupportedFormat(file.Path, found)
 	case file.Size == 0:
 		return errs.New(errs.BadFileFormat, "file %q is not %s: it is empty", file.Path, title).WithHint(damagedHint)
+	case wanted == "":
+		return errs.New(errs.BadFileFormat, "file %q is not Parquet, Arrow or Avro", file.Path).WithHint("If it is text, give format = 'csv' or format = 'json'.")
 	}
 	return errs.New(errs.BadFileFormat, "file %q is not %s", file.Path, title).WithHint(damagedHint)
 }
@@ -110,7 +112,7 @@ func mixedFormats(location string, first, other inspected) error {
 }
 
 func (l *lister) nothingAt(location string) error {
-	title, other := "Parquet, Arrow or Avro", formatOfName(l.passedOver)
+	title, other := "Parquet, Arrow, Avro, CSV or JSON", formatOfName(l.passedOver)
 	if l.Format != "" {
 		title = formatNamed(l.Format).title
 	}
@@ -118,7 +120,7 @@ func (l *lister) nothingAt(location string) error {
 		return unsupportedFormat(l.passedOver, other)
 	}
 	err := errs.New(errs.UndefinedFile, "location %q has no %s files", location, title).
-		WithHint("In a folder, Weft reads the files named *.parquet, *.arrow or *.avro, and skips names that start with a dot or an underscore.")
+		WithHint("In a folder, Weft reads the files named *.parquet, *.arrow, *.avro, *.csv or *.json, and skips names that start with a dot or an underscore. For text with no extension, give format.")
 	if l.passedOver != "" {
 		return err.WithDetail("It has other files, such as %q.", l.passedOver)
 	}

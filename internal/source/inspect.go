@@ -18,7 +18,9 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/format/decoders"
+	"github.com/weftdb/weft/internal/format/textfile"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/types"
@@ -33,6 +35,7 @@ type inspected struct {
 	format string
 	// schema is nil for a file that was not opened, since the previous version has it.
 	schema *schema
+	survey *textfile.Survey
 }
 
 // inspector looks into the candidates of one location.
@@ -99,7 +102,7 @@ func inspectAll(ctx context.Context, conn *duck.Conn, location string, l *lister
 	if f := formatNamed(found[0].format); !f.readable {
 		return nil, unsupportedFormat(found[0].Path, f)
 	}
-	return found, nil
+	return found, l.settleText(found)
 }
 
 func lanesFor(location string) int {
@@ -113,6 +116,9 @@ func lanesFor(location string) int {
 func (l *lister) claimed(c candidate) string {
 	if c.named && l.Format != "" {
 		return l.Format
+	}
+	if f := l.textFormatOf(c.Path, c.named); f.text && f.name == l.Format {
+		return f.name
 	}
 	if f := formatOfName(c.Path); !f.text {
 		return f.name
@@ -137,6 +143,8 @@ func (in *inspector) inspect(ctx context.Context, c candidate, file *inspected) 
 		switch {
 		case err != nil:
 			return err
+		case f.name == "" && c.named && formatOfName(c.Path).text:
+			f = formatOfName(c.Path)
 		case f.name == "" && c.named:
 			return wrongFormat(c, "", f)
 		case !in.takes(f):
@@ -149,6 +157,8 @@ func (in *inspector) inspect(ctx context.Context, c candidate, file *inspected) 
 		return nil
 	case !utf8.ValidString(c.Path):
 		return errs.New(errs.InvalidEncoding, "the name of %q is not UTF-8", c.Path).WithHint("Rename the file.")
+	case formatNamed(file.format).text:
+		return in.inspectText(ctx, c, ends, file)
 	case file.format == Parquet:
 		err = in.inspectParquet(ctx, ends, file)
 	default:
@@ -189,7 +199,7 @@ func (in *inspector) inspectByDecoder(ctx context.Context, ends *ends, file *ins
 	if err != nil {
 		return err
 	}
-	columns, described, err := decoders.For(file.format).Describe(ctx, ends, file.SourceFile)
+	columns, described, err := decoders.For(file.format).(format.Describer).Describe(ctx, ends, file.SourceFile)
 	if errs.Has(err, errs.DataCorrupted) {
 		// Nothing of Weft's is damaged: as with Parquet, the file is bad input.
 		refusal := errs.From(err)

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/types"
 )
 
 const globCharacters = "*?["
@@ -47,6 +48,9 @@ type lister struct {
 	found map[string]candidate
 	// passedOver is a file that was left out for its format.
 	passedOver string
+	// textPassed has a file of each text format that was left out, and textColumns are those of a text source.
+	textPassed  map[string]string
+	textColumns []types.Column
 	// base is the location up to its first wildcard, and single says that this is a file.
 	base   string
 	single bool
@@ -57,7 +61,7 @@ type lister struct {
 }
 
 func newLister(options *Options) *lister {
-	l := &lister{found: map[string]candidate{}}
+	l := &lister{found: map[string]candidate{}, textPassed: map[string]string{}}
 	if options != nil {
 		l.Options = *options
 	}
@@ -143,8 +147,12 @@ func (l *lister) visitEntry(ctx context.Context, entry node, pattern []string) e
 		if isHidden(name) {
 			return nil
 		}
-		if f := formatOfName(name); entry.mayBeFolder() || l.takes(f) || f.name == "" && unmarked.MatchString(filepath.Ext(name)) {
+		f, text := formatOfName(name), l.textFormatOf(name, false)
+		if entry.mayBeFolder() || l.takes(text) || !f.text && l.takes(f) || f.name == "" && unmarked.MatchString(filepath.Ext(name)) {
 			return l.visit(ctx, entry, nil, false)
+		}
+		if l.textPassed[text.name] == "" {
+			l.textPassed[text.name] = entry.path()
 		}
 		l.passOver(entry.path())
 		return nil

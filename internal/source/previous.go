@@ -43,7 +43,7 @@ func (l *lister) shapesOf(found []inspected) map[string][]types.Column {
 		}
 	}
 	for _, file := range found {
-		if file.schema != nil {
+		if file.schema != nil && file.Text == nil {
 			shapes[file.Shape] = file.schema.columns
 		}
 	}

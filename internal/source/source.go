@@ -43,6 +43,9 @@ func Discover(ctx context.Context, conn *duck.Conn, location string, options *Op
 	if err != nil {
 		return manifest.Source{}, nil, nil, err
 	}
+	if err := l.listText(ctx, location); err != nil {
+		return manifest.Source{}, nil, nil, err
+	}
 	found, err := inspectAll(ctx, conn, location, l)
 	if err != nil {
 		return manifest.Source{}, nil, nil, err
@@ -71,7 +74,7 @@ func Discover(ctx context.Context, conn *duck.Conn, location string, options *Op
 // CheckTypes refuses a given type whose column none of a source's files has, as a likely slip.
 func CheckTypes(src manifest.Source, listed []manifest.SourceFile, given []types.Column) error {
 	for _, c := range given {
-		known := len(listed) == 0 || hasName(src.HiveKeys, c.Name)
+		known := len(listed) == 0 || hasName(src.HiveKeys, c.Name) || hasTextColumn(listed, c.Name)
 		for _, shape := range src.Shapes {
 			known = known || types.Find(shape, c.Name) >= 0
 		}
