@@ -161,13 +161,15 @@ func wholeRows(chunk *duck.Chunk) iter.Seq2[int, int] {
 		return true
 	}
 	return func(yield func(int, int) bool) {
-		for start, end := 0, 0; start < chunk.Len; start = end + 1 {
-			for end = start; end < chunk.Len && isWhole(end); {
+		for start := 0; start < chunk.Len; {
+			end := start
+			for end < chunk.Len && isWhole(end) {
 				end++
 			}
 			if end > start && !yield(start, end) {
 				return
 			}
+			start = end + 1
 		}
 	}
 }
