@@ -251,3 +251,18 @@ func TestABackupRestoresElsewhere(t *testing.T) {
 	execute(t, l.conn, "REFRESH DATASET readings")
 	equal(t, value[int](t, l.conn, facts["refresh"]), 2)
 }
+
+func TestADamagedDatabaseIsNamedAndCostsNoDataset(t *testing.T) {
+	t.Parallel()
+	dir := withReadings(t, 100)
+	succeed(t, weft(t, dir, "sql", "-c", "CREATE TABLE notes AS SELECT 1 AS n", "-c", "CREATE DATASET readings FROM 'readings.parquet'"))
+	path := filepath.Join(dir, "weft-data", "weft.duckdb")
+	data, err := os.ReadFile(path)
+	must(t, err)
+	const headerBytes = 3 * 4096
+	data[headerBytes+100] ^= 1
+	must(t, os.WriteFile(path, data, 0o666))
+	contains(t, run(t, weft(t, dir, "sql", "-c", "TABLE notes")).stderr, "weft.duckdb", "is damaged", "Restore")
+	must(t, os.Remove(path))
+	equal(t, succeed(t, weft(t, dir, "sql", "--csv", "-c", "SELECT count(*) FROM readings")), "count\n100\n")
+}

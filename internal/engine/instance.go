@@ -92,21 +92,34 @@ func (e *Engine) configure(db *duck.DB) error {
 		"SET GLOBAL async_threads = 0", "SET GLOBAL enable_external_file_cache = false")
 	// Both fetch columns late, which is an internal error on a scan that is filtered by file_row_group_number, as a pruned one is.
 	statements = append(statements, "SET GLOBAL disabled_optimizers = 'late_materialization,top_n_window_elimination'")
+	if err := execAll(conn, statements...); err != nil {
+		return err
+	}
 	// The file comes after the functions, since its log may have defaults and checks that call them.
-	statements = append(statements, "ATTACH "+types.QuoteText(e.databasePath())+" AS "+sql.Database)
+	if err := e.attach(conn); err != nil {
+		return err
+	}
+	var confinement []string
 	if !e.config.AllowAll {
-		confinement, err := e.confinement()
-		if err != nil {
+		if confinement, err = e.confinement(); err != nil {
 			return err
 		}
-		statements = append(statements, confinement...)
 	}
-	err = execAll(conn, append(statements,
+	err = execAll(conn, append(confinement,
 		"SET allowed_configs = ['TimeZone', 'search_path', 'threads', 'memory_limit', 'enable_optimizer']", "SET lock_configuration = true")...)
 	if err != nil {
 		return err
 	}
 	return e.addons.checkMacros(conn)
+}
+
+func (e *Engine) attach(conn *duck.Conn) error {
+	err := execAll(conn, "ATTACH "+types.QuoteText(e.databasePath())+" AS "+sql.Database)
+	if err != nil && strings.Contains(err.Error(), "Corrupt") {
+		return errs.New(errs.DataCorrupted, "the database %q is damaged: %w", e.databasePath(), err).
+			WithHint("Restore it and its .wal file. Or remove both, which loses the tables and views but no dataset.")
+	}
+	return err
 }
 
 // halfOfMemory works back from DuckDB's default of 80%, which heeds a container's limit too.
