@@ -30,7 +30,9 @@ func TestALargeVersionIsCheckedByAListing(t *testing.T) {
 	r.structure()
 	m := r.committed()
 	m.Segments[0].Layouts[0].Bytes = mostVerifiedBytes
-	intact := func() bool { return r.must(Intact(t.Context(), unreadableStore{r.executor.store, "/layout-"}, m, false)) }
+	intact := func() bool {
+		return r.must(Intact(t.Context(), unreadableStore{r.executor.store, "/layout-"}, m, false))
+	}
 	if !intact() {
 		t.Error("a whole version is not intact")
 	}
