@@ -6,7 +6,7 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollector collects when a quarter of the heap is garbage: it is a few large arrays with no pointers, so marking is cheap and fresh
+// paceCollector collects when the heap has grown by a quarter: it is a few large arrays with no pointers, so marking is cheap and fresh
 // pages are not. A small heap gets leastGarbage all the same, or the rest of the program would be marked many times a second.
 func paceCollector(leastGarbage int64) {
 	const leastPercent, smallestHeap = 25, 4 << 20
