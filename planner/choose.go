@@ -13,6 +13,9 @@ import (
 // With more boundary partitions than this, a layout's cells are looked at only if it could well win.
 const alwaysRefined = 512
 
+// If a condition splits more partitions than this, it is unlikely to fall between the cells of most.
+const manySplit = 32
+
 // A layout that may have matches in this many times as many partitions as another is not looked at.
 const hopeless = 16
 
@@ -204,6 +207,8 @@ func (d *Dataset) mayWin(c, best *choice) bool {
 		likely += oneCellEach(c.boundaryBytes)
 	case d.Cache.Remote() && len(c.boundary) > 0:
 		likely += oneCellEach(c.splitBytes) + roundTripBytes + requestBytes*int64(len(c.boundary))
+	case len(c.boundary) > manySplit && c.layout.BloomBytes == 0:
+		likely += oneCellEach(c.splitBytes) / 2
 	}
 	return likely < best.bytes
 }

@@ -3,7 +3,6 @@ package planner
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/weftdb/weft/internal/summary"
 )
@@ -22,6 +21,8 @@ type partials struct {
 	fields []int
 	list   []*partial
 	index  map[string]*partial
+	// class is a buffer for looking keys up.
+	class []byte
 }
 
 func (r *rollup) merge(ctx context.Context, plans []*Plan) (*partials, error) {
@@ -53,15 +54,14 @@ func (r *rollup) merge(ctx context.Context, plans []*Plan) (*partials, error) {
 }
 
 func (p *partials) find(keys []keyValue) *partial {
-	var class strings.Builder
+	p.class = p.class[:0]
 	for _, key := range keys {
-		class.WriteString(key.class)
-		class.WriteByte(0)
+		p.class = append(append(p.class, key.class...), 0)
 	}
-	found := p.index[class.String()]
+	found := p.index[string(p.class)]
 	if found == nil {
 		found = &partial{keys: slices.Clone(keys), stats: make([]summary.Stats, len(p.fields))}
-		p.index[class.String()], p.list = found, append(p.list, found)
+		p.index[string(p.class)], p.list = found, append(p.list, found)
 	}
 	return found
 }
@@ -102,8 +102,8 @@ func (p *partials) addSlices(ctx context.Context, a *answer) error {
 		if !s.takeUnit[slice.Unit] || !s.takeValue[slice.Value] {
 			continue
 		}
-		if s.unitKeys != nil && s.unitKeys[slice.Unit].class != class {
-			class = s.unitKeys[slice.Unit].class
+		if s.unitKeys != nil && s.unitKeys[s.unitPlaces[slice.Unit]].class != class {
+			class = s.unitKeys[s.unitPlaces[slice.Unit]].class
 			clear(byValue)
 		}
 		if byValue[slice.Value] == nil {
@@ -111,7 +111,7 @@ func (p *partials) addSlices(ctx context.Context, a *answer) error {
 				valueKeys[slice.Value] = p.keysOfValue(a, slice.Value)
 			}
 			if s.unitKeys != nil {
-				valueKeys[slice.Value][timeKey] = s.unitKeys[slice.Unit]
+				valueKeys[slice.Value][timeKey] = s.unitKeys[s.unitPlaces[slice.Unit]]
 			}
 			byValue[slice.Value] = p.find(valueKeys[slice.Value])
 		}

@@ -23,8 +23,9 @@ type slicedAnswer struct {
 	open []int
 
 	takeUnit, takeValue []bool
-	// unitKeys is set if the time field groups and varies in the node.
-	unitKeys []keyValue
+	// unitKeys is set if the time field groups and varies in the node. unitPlaces has each unit's index in it.
+	unitKeys   []keyValue
+	unitPlaces []int32
 }
 
 // slice sets sliced on each answer that its node's slices can give. Entries may be nil.
@@ -185,12 +186,12 @@ func (r *rollup) judgeTuples(ctx context.Context, filter Filter, answers []*answ
 		for _, a := range alike {
 			s := a.sliced
 			s.takeValue = make([]bool, len(s.keys.Values))
-			open := slices.DeleteFunc(slices.Clone(s.open), func(c int) bool { return !s.onValues(filter.conjuncts[c]) })
+			together, err := verdicts.all(ctx, slices.DeleteFunc(slices.Clone(s.open), func(c int) bool { return !s.onValues(filter.conjuncts[c]) }))
+			if err != nil {
+				return err
+			}
 			for v, tuple := range s.keys.Values {
-				verdict, err := verdicts.of(ctx, open, index[tuple])
-				if err != nil {
-					return err
-				}
+				verdict := &together[index[tuple]]
 				if s.takeValue[v] = verdict.inside(1); !s.takeValue[v] && !verdict.outside() {
 					a.sliced = nil
 				}
@@ -221,22 +222,31 @@ type judged struct {
 	filter   Filter
 	level    *level
 	verdicts [][]verdict
+	// together are the verdicts of the conjuncts last asked for, which most sets share.
+	last     []int
+	together []verdict
 }
 
 func newJudged(filter Filter, l *level) *judged {
-	return &judged{filter, l, make([][]verdict, len(filter.conjuncts))}
+	return &judged{filter: filter, level: l, verdicts: make([][]verdict, len(filter.conjuncts))}
 }
 
-// of returns the verdict of some conjuncts together on one node.
-func (j *judged) of(ctx context.Context, conjuncts []int, node int) (all verdict, err error) {
-	all.yes = exactly(1)
+// all returns the verdicts of some conjuncts together.
+func (j *judged) all(ctx context.Context, conjuncts []int) (_ []verdict, err error) {
+	if j.together != nil && slices.Equal(j.last, conjuncts) {
+		return j.together, nil
+	}
+	together := slices.Repeat([]verdict{{yes: exactly(1)}}, len(j.level.rows))
 	for _, c := range conjuncts {
 		if j.verdicts[c] == nil {
 			if j.verdicts[c], err = judgeAll(ctx, j.filter.conjuncts[c].test, j.level); err != nil {
-				return all, err
+				return nil, err
 			}
 		}
-		all = all.and(j.verdicts[c][node], 1)
+		for node, v := range j.verdicts[c] {
+			together[node] = together[node].and(v, 1)
+		}
 	}
-	return all, nil
+	j.last, j.together = conjuncts, together
+	return together, nil
 }

@@ -38,14 +38,24 @@ func (d *Dataset) unitLevel(units []slicing.Unit) *level {
 // What holds between the joint bounds holds in every set.
 func mergeUnits(answers []*answer) (merged []slicing.Unit, places [][]int32) {
 	index := map[string]map[int64]int32{}
-	for _, a := range answers {
-		if index[a.sliced.grain] == nil {
-			index[a.sliced.grain] = map[int64]int32{}
+	for n, a := range answers {
+		known := index[a.sliced.grain]
+		if known == nil {
+			known = map[int64]int32{}
+			index[a.sliced.grain] = known
 		}
-		known, mine := index[a.sliced.grain], make([]int32, len(a.sliced.keys.Units))
+		// Most sets have the units of the one before, which spares looking each up.
+		var before []int32
+		if n > 0 && answers[n-1].sliced.grain == a.sliced.grain {
+			before = places[n-1]
+		}
+		mine := make([]int32, len(a.sliced.keys.Units))
 		for i, u := range a.sliced.keys.Units {
-			at, found := known[u.Number]
-			if !found {
+			var at int32
+			var found bool
+			if i < len(before) && merged[before[i]].Number == u.Number {
+				at = before[i]
+			} else if at, found = known[u.Number]; !found {
 				at = int32(len(merged))
 				known[u.Number], merged = at, append(merged, u)
 			}
@@ -64,25 +74,22 @@ func (r *rollup) judgeUnits(ctx context.Context, filter Filter, answers []*answe
 	var keys []keyValue
 	for i, a := range answers {
 		s := a.sliced
-		s.takeUnit = make([]bool, len(places[i]))
-		if timeKey >= 0 && a.keys[timeKey].varies() && !slices.Contains(s.fields, r.timeField()) {
-			if s.unitKeys = make([]keyValue, len(places[i])); keys == nil {
-				if keys, err = r.keyValues(ctx, l, r.timeField(), slices.Repeat([]bool{true}, len(merged))); err != nil {
-					return err
-				}
-			}
-		}
-		open := slices.DeleteFunc(slices.Clone(s.open), func(c int) bool { return s.onValues(filter.conjuncts[c]) })
-		for u, at := range places[i] {
-			verdict, err := verdicts.of(ctx, open, int(at))
-			if err != nil {
+		grouped := timeKey >= 0 && a.keys[timeKey].varies() && !slices.Contains(s.fields, r.timeField())
+		if grouped && keys == nil {
+			if keys, err = r.keyValues(ctx, l, r.timeField(), slices.Repeat([]bool{true}, len(merged))); err != nil {
 				return err
 			}
-			if s.takeUnit[u] = verdict.inside(1); s.takeUnit[u] && s.unitKeys != nil {
-				s.unitKeys[u] = keys[at]
-				s.takeUnit[u] = !keys[at].varies()
-			}
-			if !s.takeUnit[u] && !verdict.outside() {
+		}
+		together, err := verdicts.all(ctx, slices.DeleteFunc(slices.Clone(s.open), func(c int) bool { return s.onValues(filter.conjuncts[c]) }))
+		if err != nil {
+			return err
+		}
+		if s.takeUnit = make([]bool, len(places[i])); grouped {
+			s.unitKeys, s.unitPlaces = keys, places[i]
+		}
+		for u, at := range places[i] {
+			v := &together[at]
+			if s.takeUnit[u] = v.inside(1) && (!grouped || !keys[at].varies()); !s.takeUnit[u] && !v.outside() {
 				a.sliced = nil
 				break
 			}
@@ -130,13 +137,14 @@ func (r *rollup) undecidedTimes(ctx context.Context, filter Filter) (*timeRanges
 	if err != nil {
 		return nil, err
 	}
-	ranges, verdicts := &timeRanges{spanTest: spanTest{field: field, typ: r.fields[field].Type}, name: r.fields[field].Name}, newJudged(filter, l)
+	verdicts, err := newJudged(filter, l).all(ctx, onTime)
+	if err != nil {
+		return nil, err
+	}
+	ranges := &timeRanges{spanTest: spanTest{field: field, typ: r.fields[field].Type}, name: r.fields[field].Name}
 	decided, running := 0, false
 	for i, u := range units {
-		v, err := verdicts.of(ctx, onTime, i)
-		if err != nil {
-			return nil, err
-		}
+		v := verdicts[i]
 		switch low, high := (end{ordinal.Value{N: u.Min}, true, false}), (end{ordinal.Value{N: u.Max}, true, false}); {
 		case v.outside():
 			running = false
