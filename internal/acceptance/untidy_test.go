@@ -96,7 +96,7 @@ func TestUntidySourcesGiveTheRowsOfATidyOne(t *testing.T) {
 		l.speak("duckdb")
 		l.weft("SET TimeZone = 'Asia/Kolkata'")
 		for name, with := range options {
-			if l.bucket != nil && strings.HasSuffix(name, "_narrowed") {
+			if strings.HasSuffix(name, "_narrowed") && (l.bucket != nil || name != "parquet_narrowed") {
 				continue
 			}
 			l.run(name, func(l *lab) {

@@ -91,6 +91,8 @@ type SourceFile struct {
 	Shape string `json:"shape,omitempty"`
 	// Text is set for CSV and JSON. Their GroupOffsets count in the bytes that any compression holds.
 	Text *Text `json:"text,omitempty"`
+	// SignedBounds marks a Parquet file whose footer has bounds in the wrong order of old writers, which DuckDB would trust.
+	SignedBounds bool `json:"signed_bounds,omitempty"`
 	// Kept marks a file that has gone, and whose rows are now only in the layouts.
 	Kept bool `json:"kept,omitempty"`
 }

@@ -116,7 +116,7 @@ func IsPlain(m *manifest.Manifest, file manifest.SourceFile) bool {
 func (r *Request) isPlain() bool {
 	return r.Positions == nil && r.pathColumn == "" && r.decoder() == nil && !slices.ContainsFunc(r.Files, func(f File) bool {
 		return f.isRemote() || GroupBytes(f.SourceFile) > hugeGroupBytes && !r.Stored && !r.Manifest.Source.Owned() || len(f.Picks) > 0 ||
-			f.Groups != nil && !source.Splittable(r.Manifest.Columns) ||
+			f.SignedBounds || f.Groups != nil && !source.Splittable(r.Manifest.Columns) ||
 			!r.Stored && !source.DuckDBReadsKeys(r.Manifest, f.Path)
 	})
 }

@@ -144,7 +144,7 @@ func sameBounds(t types.Type) []string {
 // gives it a type with the sameBounds. DuckDB shows bounds as text, so one counts only if it reads back the same.
 // The deprecated bounds were ordered as signed, which is right only for signed numbers.
 func chunksSQL(paths []string, column types.Column) string {
-	unsigned := slices.Contains([]types.ID{types.UTinyInt, types.USmallInt, types.UInteger, types.UBigInt}, column.Type.ID)
+	unsigned := slices.Contains(unsignedTypes, column.Type.ID)
 	stored := sameBounds(column.Type)
 	for i := range stored {
 		stored[i] = types.QuoteText(stored[i])

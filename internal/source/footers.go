@@ -81,7 +81,16 @@ func (in *inspector) takeFooter(ctx context.Context, footer []byte, file *inspec
 	// GeoParquet's key in the metadata changes the types of columns.
 	spelling := fmt.Append(slices.Clip(parsed.Schema), bytes.Contains(footer, []byte("\x03geo")))
 	file.schema, err = in.schemaOf(spelling, func() ([]types.Column, error) { return describeFooter(ctx, in.conn, file.Path, footer) })
+	file.SignedBounds = err == nil && parsed.HasSignedBounds(hasUnsigned(file.schema.columns))
 	return err
+}
+
+var unsignedTypes = []types.ID{types.UTinyInt, types.USmallInt, types.UInteger, types.UBigInt}
+
+func hasUnsigned(columns []types.Column) bool {
+	return slices.ContainsFunc(columns, func(c types.Column) bool {
+		return slices.Contains(unsignedTypes, c.Type.ID) || hasUnsigned(c.Type.Fields)
+	})
 }
 
 func describeFooter(ctx context.Context, conn *duck.Conn, path string, footer []byte) ([]types.Column, error) {
