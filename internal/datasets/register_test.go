@@ -83,7 +83,7 @@ func TestMistakesStartNoJob(t *testing.T) {
 		with + "^partition_size = '99999999999999999999TB')":            errs.InvalidParameter,
 		with + "^row_group_size = 0)":                                   errs.InvalidParameter,
 		with + "^row_group_size = 1.5)":                                 errs.InvalidParameter,
-		with + "^format = 'csv')":                                       errs.FeatureNotSupported,
+		with + "^format = 'orc')":                                       errs.FeatureNotSupported,
 		"STRUCTURE DATASET trips PARTITION BY id WITH (^wait = 'soon')": errs.InvalidParameter,
 		"STRUCTURE DATASET trips PARTITION BY ^no WITH (wait = false)":  errs.UndefinedColumn,
 		"STRUCTURE DATASET other PARTITION BY id WITH (wait = false)":   errs.UndefinedTable,

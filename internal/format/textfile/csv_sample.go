@@ -62,6 +62,17 @@ func takeSample(text []byte, line int64, dialect manifest.Text) *sample {
 	return s
 }
 
+// sampleWithEscape tries a backslash if the quotes make no sense without one.
+func (s *Survey) sampleWithEscape(text []byte, line int64, dialect manifest.Text) *sample {
+	plain := takeSample(text, line, dialect)
+	if dialect.Escape = `\`; plain.failure != nil && !s.hasEscape {
+		if escaped := takeSample(text, line, dialect); len(escaped.rows) > len(plain.rows) {
+			return escaped
+		}
+	}
+	return plain
+}
+
 // merit is higher for the dialect that more likely is the file's: first its even rows, then its share of values.
 func (s *sample) merit() float64 {
 	if s.width < 2 {
@@ -113,7 +124,7 @@ func (s *Survey) findDialect(c *chunker) (*sample, error) {
 	var samples []*sample
 	for i, delimiter := range delimiters {
 		if dialect.Delimiter = delimiter; i == 0 || bytes.Contains(text, []byte(delimiter)) {
-			samples = append(samples, takeSample(text, c.line, dialect))
+			samples = append(samples, s.sampleWithEscape(text, c.line, dialect))
 		}
 	}
 	slices.SortStableFunc(samples, func(a, b *sample) int { return int(1e12 * (b.merit() - a.merit())) })

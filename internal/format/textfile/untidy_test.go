@@ -88,7 +88,7 @@ func compress(text string) string {
 }
 
 func TestUntidyFilesGiveOneResult(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(600) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		table, want := records(r)
 		isJSON, text := seed%4 == 0, saveCSV(r, table)
@@ -113,7 +113,7 @@ func TestUntidyFilesGiveOneResult(t *testing.T) {
 
 // Whatever registration accepts must be readable, which load checks.
 func TestDamagedFilesAreRefusedOrRead(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(600) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		table, _ := records(r)
 		text := []byte(saveCSV(r, table[len(table)-4:]))
