@@ -70,7 +70,7 @@ func (p *Plan) addIndexed(ctx context.Context, r *request) (others []*manifest.S
 	}
 	ahead := p.d.aheadToEntries(r.filter)
 	for i, segment := range p.d.segments {
-		planned := true
+		var planned bool
 		if ahead.reach(ctx, i); p.d.indexed[p.d.Manifest] != nil {
 			err = p.addIndexTable(ctx, segment, r)
 		} else if planned, err = p.addSegment(ctx, segment, r); !planned {
