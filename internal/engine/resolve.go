@@ -78,7 +78,6 @@ func (r *resolver) read(n *pg.Node) error {
 		point(table, found)
 		return r.declareTable(table, found)
 	}
-	return nil
 }
 
 func (r *resolver) write(target *pg.RangeVar) error {
