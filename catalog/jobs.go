@@ -67,6 +67,13 @@ func JobAt(key string) (Job, bool) {
 	return j, key == j.DecisionKey() || strings.HasPrefix(key+"/", j.Folder()+"/")
 }
 
+// IsJobFolder reports whether a path or URL is that of a job's folder, in any store.
+func IsJobFolder(location string) bool {
+	at := strings.LastIndex(location, "/"+DataFolder+"/")
+	j, ok := JobAt(location[at+1:])
+	return ok && location[at+1:] == j.Folder()
+}
+
 // SignAs has the commits that are drafted here end in a mark of a server's id. It must precede any other use.
 func (c *Catalog) SignAs(server string) {
 	hash := sha256.Sum256([]byte(server))

@@ -5,6 +5,7 @@ package datasets
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"log/slog"
 	"os"
 	"sync"
@@ -105,9 +106,16 @@ func Open(config Config) (*Service, error) {
 		config.Allow = source.Everywhere()
 	}
 	s := &Service{config: config, claims: newClaims()}
-	var err error
-	if s.allowed, err = source.Guard(config.Allow, []string{config.Store.Locate("")}, config.TempDir, cmp.Or(config.CacheDir, config.TempDir)); err != nil {
+	guard, err := source.Guard(config.Allow, []string{config.Store.Locate("")}, config.TempDir, cmp.Or(config.CacheDir, config.TempDir))
+	if err != nil {
 		return nil, err
+	}
+	s.allowed = func(path string) error {
+		// A source may be the store's own folder for data, or hold another store. Their layouts would pass for more rows.
+		if err := guard(path); err != nil || !catalog.IsJobFolder(path) {
+			return err
+		}
+		return fs.SkipDir
 	}
 	server, err := ServerID(config.IdentityFile)
 	if err != nil {
