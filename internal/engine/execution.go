@@ -31,6 +31,8 @@ type execution struct {
 
 	// pinned holds the one version of each dataset that the execution sees; nil for no dataset.
 	pinned map[manifest.Name]*relation
+	// pinsFor, if set, is the execution that owns those.
+	pinsFor *execution
 	// expander is nil until a dataset or one of Weft's table functions turns up.
 	expander *functions.Query
 	// writes is set if the statement changes a table, and writesStored if that is no temporary one.
@@ -64,6 +66,16 @@ func (x *execution) dryRun() *execution {
 	return &execution{Session: x.Session, ctx: x.ctx, statement: x.statement, args: x.args, started: x.started, shapeOnly: true}
 }
 
+// dryRunOnSameVersions is a dryRun within a run, which goes on to read whichever versions of datasets that finds.
+func (x *execution) dryRunOnSameVersions() *execution {
+	if x.pinned == nil {
+		x.pinned = map[manifest.Name]*relation{}
+	}
+	dry := x.dryRun()
+	dry.pinned, dry.pinsFor = x.pinned, x
+	return dry
+}
+
 func (x *execution) onClose(cleanup func()) { x.cleanups = append(x.cleanups, cleanup) }
 
 func (x *execution) close() {
@@ -80,6 +92,11 @@ func (x *execution) run() (pgwire.Result, error) {
 	}
 	if x.statement.freesSpace() {
 		x.engine.reserves.draw()
+	}
+	if x.datasetAddedTo() != nil {
+		// A statement that leaves out the rows which the dataset has must see those that came through another server.
+		x.catchUp()
+		x.pinned = nil
 	}
 	if dataset := x.datasetAddedTo(); dataset != nil {
 		return x.insertInto(dataset)

@@ -139,9 +139,8 @@ func (x *execution) readyColumns(n *pg.Node) (*lower.Relation, error) {
 func markReady(query *pg.Node) { query.GetSelectStmt().IntoClause = &pg.IntoClause{} }
 
 func (x *execution) describeReady(query *pg.Node) (*lower.Relation, error) {
-	dry := x.dryRun()
+	dry := x.dryRunOnSameVersions()
 	defer dry.close()
-	dry.pinned = x.pinned
 	dry.startExpander()
 	text, err := dry.finishTranslating(query)
 	if err != nil {

@@ -62,6 +62,17 @@ func TestServersSeeEachOthersCommits(t *testing.T) {
 	}
 }
 
+func TestAnInsertSeesAnotherServersRows(t *testing.T) {
+	location := newFolder(t)
+	a, b := joinStore(t, location, never), joinStore(t, location, never)
+	succeed(t, a, "CREATE DATASET d AS SELECT 1 AS i")
+	expect(t, b, "1", "SELECT count(*) FROM d")
+	for _, conn := range []*pgconn.PgConn{a, b} {
+		succeed(t, conn, "INSERT INTO d SELECT i FROM generate_series(1, 3) i WHERE i > (SELECT max(i) FROM d)")
+	}
+	expect(t, b, "3", "SELECT count(*) FROM d")
+}
+
 func TestOfTwoRacingServersOneWinsAndTheOtherIsTold(t *testing.T) {
 	bucket := testenv.S3(t)
 	conns := []*pgconn.PgConn{joinStore(t, bucket.URL, 20*time.Millisecond), joinStore(t, bucket.URL, 20*time.Millisecond)}

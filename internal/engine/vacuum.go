@@ -73,6 +73,9 @@ func (x *execution) nameToVacuum(name manifest.Name) (*manifest.Name, error) {
 
 // pinVersion returns a dataset's latest version, whose files VACUUM leaves until the execution is closed.
 func (x *execution) pinVersion(name manifest.Name) (*manifest.Manifest, error) {
+	if x.pinsFor != nil {
+		return x.pinsFor.pinVersion(name)
+	}
 	if x.shapeOnly {
 		return x.engine.datasets.Get(name)
 	}

@@ -104,6 +104,12 @@ func TestVacuumWaitsForCursorsAndPortals(t *testing.T) {
 		t.Errorf("the cursor gave %s", tag)
 	}
 
+	// A function's dataset is first looked up for its columns alone.
+	succeed(t, writer, "CREATE TABLE one AS SELECT 1 AS n; CREATE INDEX by_i ON d (i); VACUUM DATASET d RETAIN '0'")
+	expect(t, reader, "1", "BEGIN; DECLARE c CURSOR FOR SELECT n FROM one, dataset_index('by_i') WHERE i %% 2 = 0; FETCH 1 c")
+	replace()
+	succeed(t, reader, "COMMIT")
+
 	// A client that does not read leaves its query running.
 	result := reader.ExecParams(t.Context(), "SELECT i, repeat('x', 200) FROM d", nil, nil, nil, nil)
 	result.NextRow()

@@ -183,9 +183,8 @@ func (x *execution) inferWritten(tokens ducksql.Tokens) map[int]types.Type {
 
 // writtenColumns are those that DuckDB gives a statement. For a PIVOT they may depend on the rows.
 func (x *execution) writtenColumns(tokens ducksql.Tokens) ([]types.Column, error) {
-	dry := x.dryRun()
+	dry := x.dryRunOnSameVersions()
 	defer dry.close()
-	dry.pinned = x.pinned
 	writes := slices.ContainsFunc(tokens.References(), func(r ducksql.Reference) bool { return r.Use == ducksql.Write })
 	dry.shapeOnly = writes || !pivots(tokens)
 	text, err := dry.spell(tokens, span{})

@@ -153,9 +153,8 @@ func nameResults(tree *pg.Node) bool {
 
 // givesTypes reports whether the pipeline takes a query, and gives its columns these types.
 func (x *execution) givesTypes(tree *pg.Node, columns []types.Column) bool {
-	dry := x.dryRun()
+	dry := x.dryRunOnSameVersions()
 	defer dry.close()
-	dry.pinned = x.pinned
 	text, err := dry.translate(tree)
 	if err != nil {
 		return false
