@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/datasets"
+	"github.com/weftdb/weft/internal/store"
 )
 
 func TestRefreshWritesOnlyWhatIsNew(t *testing.T) {
@@ -27,6 +28,35 @@ func TestRefreshWritesOnlyWhatIsNew(t *testing.T) {
 	}
 	if added := after.StoredBytes() - before.StoredBytes(); added > before.StoredBytes()/3 {
 		t.Errorf("a fifth more rows added %d bytes to %d", added, before.StoredBytes())
+	}
+}
+
+func TestLayoutsInsideASourceAreNoPartOfIt(t *testing.T) {
+	f := newFixture(t, func(c *datasets.Config) { c.Store = must(store.OpenLocal("shared")) })
+	check(os.Rename("lake", "shared/data"))
+	for _, location := range []string{"shared/data", "shared/data/**/*.parquet"} {
+		f.run(fmt.Sprintf("STRUCTURE DATASET trips FROM '%s' PARTITION BY id", location))
+		if !f.skips("REFRESH DATASET trips") || f.trips().Rows() != sourceRows {
+			t.Errorf("%s gives %d rows", location, f.trips().Rows())
+		}
+	}
+
+	// Nor are those of a store that is no longer the server's.
+	f.config.Store = must(store.OpenLocal("data/store"))
+	f.restart()
+	if f.run("CREATE DATASET trips FROM 'shared'"); f.trips().Rows() != sourceRows {
+		t.Errorf("another store gives %d rows", f.trips().Rows())
+	}
+}
+
+func TestKeptRowsSurviveAnotherSpellingOfTheLocation(t *testing.T) {
+	f := newFixture(t)
+	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
+	check(os.Remove("lake/a.parquet"))
+	f.run("REFRESH DATASET trips WITH (missing = 'keep')")
+	check(os.Symlink("lake", "link"))
+	if f.run("STRUCTURE DATASET trips FROM 'link/' PARTITION BY x"); f.trips().Rows() != sourceRows {
+		t.Errorf("%d rows are left", f.trips().Rows())
 	}
 }
 

@@ -27,7 +27,9 @@ func (s *Service) draftOfFiles(ctx context.Context, conn *duck.Conn, name manife
 		kept = latest.Source
 	} else {
 		fresh, err := s.draft(ctx, conn, name, location, options, kept, caller)
-		if err != nil || latest == nil || latest.Source.Owned() || fresh.Source.Location != latest.Source.Location {
+		// Kept rows must not hang on how the location is spelled.
+		if err != nil || latest == nil || latest.Source.Owned() || fresh.Source.Location != latest.Source.Location &&
+			(!hasKept(sourceFiles(latest)) || source.Canonical(fresh.Source.Location) != source.Canonical(latest.Source.Location)) {
 			return fresh, err
 		}
 		afresh = func() (*manifest.Manifest, error) { return fresh, nil }

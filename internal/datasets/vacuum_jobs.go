@@ -22,6 +22,8 @@ const leastSilence = 24 * time.Hour
 type activity struct {
 	// inUse are the latest versions, and those that queries and jobs are reading.
 	inUse []*manifest.Manifest
+	// borrowed are the keys that any of those has as source files of the user's.
+	borrowed map[string]bool
 	// claimed has, for each name that a statement of this server is changing, the version that it follows.
 	claimed map[catalog.Tag]int64
 	// unended are the jobs under Temporal.
@@ -47,6 +49,7 @@ func (v *vacuum) findActivity(ctx context.Context) error {
 			err = v.keepBase(ctx, t)
 		}
 	}
+	v.borrowed = v.borrowedBy(v.inUse)
 	return err
 }
 

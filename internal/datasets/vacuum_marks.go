@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/tree"
 )
@@ -34,6 +35,22 @@ func (v *vacuum) markSources(needed *marks, m *manifest.Manifest) {
 			needed.keys[catalog.DataFolder+strings.TrimPrefix(file.Path, folder)] = true
 		}
 	}
+}
+
+// borrowedBy returns the keys of the stored files that some versions were registered from, by whatever path.
+func (v *vacuum) borrowedBy(versions []*manifest.Manifest) map[string]bool {
+	keys, folder := map[string]bool{}, source.Canonical(v.store.Locate(catalog.DataFolder))+"/"
+	for _, m := range versions {
+		if m.Source.Owned() {
+			continue
+		}
+		for _, file := range sourceFiles(m) {
+			if below, isStored := strings.CutPrefix(source.Canonical(file.Path), folder); isStored {
+				keys[catalog.DataFolder+"/"+below] = true
+			}
+		}
+	}
+	return keys
 }
 
 // mark marks all of a version's files, and fails if it cannot tell them.

@@ -73,8 +73,6 @@ func (v *vacuum) neededOf(ctx context.Context, l *lineage) (*marks, error) {
 	for _, m := range v.inUse {
 		if m.ID == l.id {
 			roots = append(roots, m)
-		} else if !m.Source.Owned() {
-			v.markSources(needed, m)
 		}
 	}
 	for _, version := range l.versions {
@@ -110,7 +108,7 @@ func (v *vacuum) removeFiles(ctx context.Context, l *lineage, jobs []catalog.Job
 	}
 	for _, j := range jobs {
 		t := l.jobs[j]
-		unneeded := slices.DeleteFunc(slices.Clone(t.objects), func(o store.Object) bool { return needed.keys[o.Key] })
+		unneeded := slices.DeleteFunc(slices.Clone(t.objects), func(o store.Object) bool { return needed.keys[o.Key] || v.borrowed[o.Key] })
 		garbage, unfinished = append(garbage, unneeded...), append(unfinished, t.unfinished...)
 		if len(unneeded) < len(t.objects) {
 			continue

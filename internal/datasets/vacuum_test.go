@@ -175,6 +175,9 @@ func TestVacuumRemovesOnlyWhatIsWefts(t *testing.T) {
 	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
 	old := f.trips()
 	f.run("CREATE DATASET borrowed FROM '" + f.config.Store.Locate(catalog.JobFolder(old)) + "/layout-0'")
+	f.run("STRUCTURE DATASET trips PARTITION BY x")
+	check(os.Symlink(f.config.Store.Locate(catalog.JobFolder(f.trips()))+"/layout-0", "link"))
+	f.run("CREATE DATASET linked FROM 'link'")
 	kept := []string{"data/store/data/mine.parquet", "data/store/data/" + old.ID + "/notes", "data/store/decisions/notes"}
 	gone := []string{"data/store/latest/.tmp-A", "data/store/jobs/probe-a", strings.TrimSuffix(must(filepath.Glob("data/store/latest/trips*"))[0], ".done")}
 	f.run("DROP DATASET trips")
@@ -183,7 +186,10 @@ func TestVacuumRemovesOnlyWhatIsWefts(t *testing.T) {
 		check(os.WriteFile(path, nil, 0o666))
 	}
 	f.ageFiles(2 * time.Hour)
-	kept = append(kept, "data/store/latest/.tmp-B", must(f.Get(manifest.Name{Schema: "public", Name: "borrowed"})).Segments[0].Files[0].Path)
+	kept = append(kept, "data/store/latest/.tmp-B")
+	for _, m := range f.List() {
+		kept = append(kept, m.Segments[0].Files[0].Path)
+	}
 	check(os.WriteFile("data/store/latest/.tmp-B", nil, 0o666))
 	must(vacuum(t, f.Service, nil, 0))
 	for _, path := range append(append(kept, gone...), f.config.Store.Locate(old.Segments[0].Summary.Key)) {

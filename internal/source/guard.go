@@ -30,10 +30,10 @@ func Guard(allow, own []string, private ...string) (func(path string) error, err
 		return nil, err
 	}
 	for i := range skipped {
-		skipped[i] = canonical(skipped[i])
+		skipped[i] = Canonical(skipped[i])
 	}
 	return func(path string) error {
-		target := canonical(path)
+		target := Canonical(path)
 		isOwn, remote := slices.Contains(skipped, target), files.IsRemote(path)
 		if remote {
 			// To Amazon S3, a key that is spelled otherwise is another key.

@@ -200,7 +200,7 @@ func (l *lister) take(n node, named bool) error {
 // CouldList reports whether listing a location again could take in what is written at a path, or below it.
 func CouldList(location, path string) bool {
 	if files.IsRemote(location) {
-		location, path = canonical(location), canonical(path)
+		location, path = Canonical(location), Canonical(path)
 	}
 	patterns, names := strings.Split(location, "/"), strings.Split(path, "/")
 	for i := range min(len(patterns), len(names)) {

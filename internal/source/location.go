@@ -60,11 +60,11 @@ func climbs(url string) bool {
 // Within reports whether a location could be a root or lie below it, with links followed and however a store reads the keys.
 func Within(location, root string) bool {
 	both, err := resolveAll([]string{root, location})
-	return err != nil || contains(canonical(both[0]), canonical(both[1]))
+	return err != nil || contains(Canonical(both[0]), Canonical(both[1]))
 }
 
-// canonical gives one spelling to all the absolute locations that could be the same place.
-func canonical(location string) string {
+// Canonical gives one spelling to all the absolute locations that could be the same place.
+func Canonical(location string) string {
 	if !files.IsRemote(location) {
 		return resolve(location)
 	}
