@@ -12,6 +12,8 @@ import (
 const (
 	mostEntries, longestEntry = 1 << 13, 256
 	codeWidth                 = 2
+	// Dictionaries outlast their rows, so those of a batch's columns share this much. An entry also takes an offset, a key and slots.
+	dictionariesBytes, entryOverhead = 16 << 20, 48
 	// After a dictionary has overflowed, this many rows pass before another is tried.
 	rowsUntilRetry = 64 * mostEntries
 	// DuckDB keeps a text of up to this length inside its 16 bytes, which begin with the length.
@@ -53,8 +55,8 @@ func (c *coder) restart() {
 	c.dictionary, c.keys, c.slots = newDictionary(), nil, make([]uint16, 64)
 }
 
-// code fills in the codes of a vector's rows, and adds up their lengths. It fails if the dictionary cannot take them.
-func (c *coder) code(codes []uint16, v *duck.Vector) (size int, ok bool) {
+// code fills in the codes of a vector's rows, and adds up their lengths. It fails if the dictionary cannot take them in so many bytes.
+func (c *coder) code(codes []uint16, v *duck.Vector, room int) (size int, ok bool) {
 	nullable := v.MayHaveNulls()
 	for row, key := range duck.Data[[2]uint64](v, len(codes)) {
 		var long []byte
@@ -75,7 +77,7 @@ func (c *coder) code(codes []uint16, v *duck.Vector) (size int, ok bool) {
 		if codes[row], size = c.slots[slot]-1, size+int(uint32(key[0])); c.slots[slot] != 0 {
 			continue
 		}
-		if len(c.keys) == mostEntries {
+		if len(c.keys) == mostEntries || len(c.data)+entryOverhead*len(c.keys) > room {
 			return 0, false
 		}
 		if codes[row] = uint16(len(c.keys)); uint32(key[0]) > 0 {
@@ -107,6 +109,19 @@ func (c *coder) insert(slot int, key [2]uint64, text []byte) {
 	}
 }
 
+func (c *Column) isText() bool { return c.width == 0 && !c.typ.IsNested() && duck.Width(&c.typ) == 0 }
+
+// dictionaryRoom is each text column's share of dictionariesBytes.
+func (b *Batch) dictionaryRoom() int {
+	texts := 0
+	for i := range b.Columns {
+		if b.Columns[i].isText() {
+			texts++
+		}
+	}
+	return dictionariesBytes / max(1, texts)
+}
+
 func (c *Column) isCoded() bool { return c.dictionary.origin != nil }
 
 func (c *Column) codes() []uint16 { return view[uint16](c.data) }
@@ -125,7 +140,7 @@ func (c *Column) spelledBytes(r Run) (size int) {
 }
 
 // appendCoded reports false if the vector is to be appended as it is.
-func (c *Column) appendCoded(v *duck.Vector, before, n int) bool {
+func (c *Column) appendCoded(v *duck.Vector, before, n, room int) bool {
 	if c.coder == nil {
 		c.coder = new(coder)
 	}
@@ -136,7 +151,7 @@ func (c *Column) appendCoded(v *duck.Vector, before, n int) bool {
 		c.coder.restart()
 	}
 	c.data, _ = extend(c.data, n*codeWidth)
-	size, ok := c.coder.code(c.codes()[before:], v)
+	size, ok := c.coder.code(c.codes()[before:], v, room)
 	if c.dictionary = c.coder.dictionary; ok {
 		c.codedBytes += size
 		return true

@@ -1,7 +1,9 @@
 package rows
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/weftdb/weft/internal/duck"
@@ -53,4 +55,31 @@ func TestTextsStayTheSameWhetherOrNotTheyAreCoded(t *testing.T) {
 			t.Errorf("%s counts as %d bytes, and spelled out as %d", text, got, plain)
 		}
 	}
+}
+
+func TestDictionariesOfManyColumnsShareOneBound(t *testing.T) {
+	const columns, rows = 200, 8 * 2048
+	// Few rows have a text, so a batch is small while its dictionary goes on growing.
+	sparse := strings.Repeat(", CASE WHEN i % 16 = 0 THEN lpad(i::TEXT, 200, 'x') END", columns)
+	var b *Batch
+	eachChunk(t, fmt.Sprintf("SELECT 'town-' || i %% 50%s FROM range(%d) t(i)", sparse, rows), func(schema []types.Type, chunk *duck.Chunk) error {
+		if b == nil {
+			b = NewBatch(schema)
+		}
+		b.Reset()
+		err := b.Append(chunk)
+		held := 0
+		for _, c := range b.Columns {
+			held += len(c.coder.data)
+		}
+		if held > dictionariesBytes || !b.Columns[0].isCoded() {
+			t.Errorf("the dictionaries hold %d bytes, and the towns are coded: %v", held, b.Columns[0].isCoded())
+		}
+		for row, last := 0, &b.Columns[columns]; row < b.Len; row += 16 {
+			if want := chunk.Vectors[columns].Bytes(row); !slices.Equal(last.value(row), want) {
+				t.Errorf("%q came back as %q", want, last.value(row))
+			}
+		}
+		return err
+	})
 }

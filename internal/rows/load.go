@@ -12,6 +12,7 @@ import (
 
 // Append copies a chunk into the batch's first columns. Any others are left for SetNumbers.
 func (b *Batch) Append(chunk *duck.Chunk) error {
+	room := b.dictionaryRoom()
 	for i := range chunk.Vectors {
 		c, v := &b.Columns[i], &chunk.Vectors[i]
 		if v.Type.ID != c.typ.ID || v.Type.Precision != c.typ.Precision {
@@ -23,7 +24,7 @@ func (b *Batch) Append(chunk *duck.Chunk) error {
 			c.data, _ = extend(c.data, chunk.Len*c.width)
 		case c.width > 0:
 			c.data = append(c.data, duck.Data[byte](v, chunk.Len*c.width)...)
-		case c.typ.IsNested() || duck.Width(&c.typ) > 0 || !c.appendCoded(v, b.Len, chunk.Len):
+		case !c.isText() || !c.appendCoded(v, b.Len, chunk.Len, room):
 			c.appendWide(v, chunk.Len)
 		}
 		if len(c.data) > math.MaxInt32 {
