@@ -7,10 +7,11 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/planner"
 )
 
 const (
-	// A file that is being committed may hold its last part in memory. These bound such bytes, and the number of files.
+	// A file that is being committed may hold its last part in memory. These bound such bytes, and the number of files, for each thread.
 	committingBytes, mostCommitting = 32 << 20, 16
 )
 
@@ -23,8 +24,10 @@ type commits struct {
 	room    *semaphore.Weighted
 }
 
-func newCommits(ctx context.Context, to store.Store, threads int) *commits {
-	c := &commits{to: to, room: semaphore.NewWeighted(committingBytes * int64(threads))}
+func newCommits(ctx context.Context, to store.Store, limits planner.Limits) *commits {
+	// Many threads with little memory share less.
+	room := min(committingBytes*int64(limits.Threads), max(committingBytes, limits.WritingBytes()/2))
+	c := &commits{to: to, room: semaphore.NewWeighted(room)}
 	ctx, c.cancel = context.WithCancel(ctx)
 	c.running, c.ctx = errgroup.WithContext(ctx)
 	return c

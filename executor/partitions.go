@@ -55,7 +55,7 @@ func (a *attempt) newGatherer(ctx context.Context) (g *gatherer, err error) {
 		}
 		g.schemas = append(g.schemas, schema)
 	}
-	g.commits = newCommits(ctx, a.store, a.Limits.Threads)
+	g.commits = newCommits(ctx, a.store, a.Limits)
 	return g, nil
 }
 
