@@ -36,7 +36,9 @@ func (r *Request) shapes() (shapes []*shape) {
 		}
 		byName[file.Shape].files = append(byName[file.Shape].files, file)
 	}
-	if len(shapes) == 1 && slices.EqualFunc(shapes[0].stored, r.Manifest.Columns, func(t types.Type, c types.Column) bool { return t.Equal(c.Type) }) {
+	// NULL may be a column's type, and yet mean that the files lack it.
+	holds := func(t types.Type, c types.Column) bool { return t.Equal(c.Type) && t.ID != types.Null }
+	if len(shapes) == 1 && slices.EqualFunc(shapes[0].stored, r.Manifest.Columns, holds) {
 		return nil
 	}
 	return shapes

@@ -61,10 +61,10 @@ func CannotFail(from, to types.Type) bool {
 func ReadAs(stored types.Type, column types.Column, path string) string {
 	name := types.QuoteName(column.Name)
 	switch {
-	case stored.Equal(column.Type):
-		return name
 	case stored.ID == types.Null:
 		return fmt.Sprintf("CAST(NULL AS %s)", column.Type)
+	case stored.Equal(column.Type):
+		return name
 	case CannotFail(stored, column.Type):
 		return conversion(name, stored, column.Type)
 	}
