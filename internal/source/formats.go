@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,6 +110,15 @@ func mixedFormats(location string, first, other inspected) error {
 	return errs.New(errs.DatatypeMismatch, "location %q mixes formats: %q is %s but %q is %s",
 		location, first.Path, formatNamed(first.format).title, other.Path, formatNamed(other.format).title).
 		WithHint("A dataset has one format. Pick its files with a glob, or with an option such as WITH (format = 'parquet').")
+}
+
+// tellOtherFormats names what was left out beside a source's files, since it may hold rows that were meant to count.
+func (l *lister) tellOtherFormats(own string) {
+	for _, f := range formats {
+		if path := l.otherFormats[f.name]; path != "" && own != "" && f.name != own {
+			l.Notice(fmt.Sprintf("the source is %s, so %q and any other %s files are passed over; a glob picks files without this notice", formatNamed(own).title, path, f.title))
+		}
+	}
 }
 
 func (l *lister) nothingAt(location string) error {

@@ -48,9 +48,9 @@ type lister struct {
 	found map[string]candidate
 	// passedOver is a file that was left out for its format.
 	passedOver string
-	// textPassed has a file of each text format that was left out, and textColumns are those of a text source.
-	textPassed  map[string]string
-	textColumns []types.Column
+	// otherFormats has the first file of each format that was left out, and textColumns are those of a text source.
+	otherFormats map[string]string
+	textColumns  []types.Column
 	// base is the location up to its first wildcard, and single says that this is a file.
 	base   string
 	single bool
@@ -61,7 +61,7 @@ type lister struct {
 }
 
 func newLister(options *Options) *lister {
-	l := &lister{found: map[string]candidate{}, textPassed: map[string]string{}}
+	l := &lister{found: map[string]candidate{}, otherFormats: map[string]string{}}
 	if options != nil {
 		l.Options = *options
 	}
@@ -70,6 +70,9 @@ func newLister(options *Options) *lister {
 	}
 	if l.Allowed == nil {
 		l.Allowed = func(string) error { return nil }
+	}
+	if l.Notice == nil {
+		l.Notice = func(string) {}
 	}
 	return l
 }
@@ -151,8 +154,11 @@ func (l *lister) visitEntry(ctx context.Context, entry node, pattern []string) e
 		if entry.mayBeFolder() || l.takes(text) || !f.text && l.takes(f) || f.name == "" && unmarked.MatchString(filepath.Ext(name)) {
 			return l.visit(ctx, entry, nil, false)
 		}
-		if l.textPassed[text.name] == "" {
-			l.textPassed[text.name] = entry.path()
+		if f.text {
+			f = text
+		}
+		if f.name != "" && l.otherFormats[f.name] == "" {
+			l.otherFormats[f.name] = entry.path()
 		}
 		l.passOver(entry.path())
 		return nil

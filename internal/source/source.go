@@ -68,6 +68,10 @@ func Discover(ctx context.Context, conn *duck.Conn, location string, options *Op
 	if err != nil {
 		return manifest.Source{}, nil, nil, err
 	}
+	// A format that has just been asked for says what to leave out.
+	if l.Previous != nil || options != nil && options.Format == "" {
+		l.tellOtherFormats(src.Format)
+	}
 	return src, columns, filesOf(found), nil
 }
 

@@ -47,7 +47,7 @@ func (l *lister) listText(ctx context.Context, location string) error {
 			return nil
 		}
 	}
-	switch csv, json := l.textPassed[decoders.CSV], l.textPassed[decoders.JSON]; {
+	switch csv, json := l.otherFormats[decoders.CSV], l.otherFormats[decoders.JSON]; {
 	case l.Format != "" || csv == "" && json == "":
 		return nil
 	case len(l.found) > 0 && l.holdsTable(ctx):
@@ -116,11 +116,7 @@ func (l *lister) settleText(found []inspected) (err error) {
 	if len(surveys) == 0 {
 		return nil
 	}
-	l.textColumns, err = textfile.Settle(surveys, l.Previous, func(text string) {
-		if l.Notice != nil {
-			l.Notice(text)
-		}
-	})
+	l.textColumns, err = textfile.Settle(surveys, l.Previous, l.Notice)
 	if err == nil && len(l.textColumns)+len(l.Types) == 0 {
 		return errs.New(errs.BadFileFormat, "file %q has no columns", surveys[0].File.Path).WithHint("Give it a header or a row, or give the columns in the option types.")
 	}

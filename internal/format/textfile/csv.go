@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -88,6 +89,9 @@ func (s *Survey) examineCSV(c *chunk, t *tally) error {
 			t.wide++
 			t.firstWide.note(c, nil)
 		}
+		if t.joined.line == 0 && r.joinsRows() {
+			t.joined.note(c, nil)
+		}
 		if s.repeatsHeader(r) {
 			return badRow("Remove the line, or keep the files that were joined apart.", "the header is repeated")
 		}
@@ -115,7 +119,12 @@ func (s *Survey) repeatsHeader(r *csvRows) bool {
 		return false
 	}
 	for i, name := range s.headerFields {
-		if string(trim(r.value(i))) != name {
+		value := r.value(i)
+		// A file that was joined on brings its byte-order mark, which hides a quote.
+		if rest, marked := bytes.CutPrefix(value, []byte("\ufeff")); marked {
+			value = bytes.Trim(rest, s.File.Text.Quote)
+		}
+		if string(trim(value)) != name {
 			return false
 		}
 	}
@@ -137,6 +146,9 @@ func (s *Survey) finishCSV() error {
 			}
 		}
 		s.tell("footer", "%s: %s is read as a row; remove it if it is a footer", place{path, s.footer.line}, s.footer.value)
+	}
+	if s.joined.line > 0 {
+		s.tell("joined", "%s: a quote makes one row of several lines that each look like a row; if quotes are plain text, give quote = ''", place{path, s.joined.line})
 	}
 	if s.blanks > 0 {
 		s.tell("blanks", "passed over %s of %q with no value in any field", counted(s.blanks, "row"), path)

@@ -113,6 +113,9 @@ func (s *Survey) findHeader(from *sample) (row sampledRow, isHeader bool, err er
 	}
 	switch h := from.heading(at); {
 	case h.isHeader():
+		if next := at + 1; !s.hasSkip && from.heading(next).isHeader() && from.recurring(next) < 0 {
+			s.tell("second header", "%s is read as data, though it is like a header; if it is one, give skip = %d", place{s.File.Path, from.rows[next].line}, from.rows[next].line-1)
+		}
 		return row, true, nil
 	case h.values > 0 && (h.names > 0 || at > 0 || row.looksLikeLabels()):
 		return row, false, doubt(h.first)

@@ -158,6 +158,20 @@ func (r *csvRows) value(i int) []byte {
 	return r.scratch
 }
 
+// joinsRows reports whether the row has several lines with a row's fields each, as when ditto marks are taken for quotes.
+func (r *csvRows) joinsRows() bool {
+	row, delimiter := r.text[r.row:r.fields[len(r.fields)-1].end], r.dialect.Delimiter
+	if len(r.fields) < 2 || bytes.IndexByte(row, '\n') < 0 && bytes.IndexByte(row, '\r') < 0 {
+		return false
+	}
+	for row = r.text[r.row:r.at]; len(row) > 0; row = row[firstLine(row):] {
+		if bytes.Count(row[:firstLine(row)], []byte(delimiter)) != len(r.fields)-1 {
+			return false
+		}
+	}
+	return true
+}
+
 // filled counts the fields up to the last that is not blank.
 func (r *csvRows) filled() int {
 	n := len(r.fields)

@@ -24,11 +24,13 @@ type settler struct {
 	doubts  []doubt
 	proofs  map[*manifest.SourceFile]proofs
 	notices []notice
+	// replaced has the paths that have been surveyed, so any earlier file there is on its way out.
+	replaced map[string]bool
 }
 
 // Settle completes the surveys' files, and returns the columns of these and of the previous version's, which may be nil.
 func Settle(surveys []*Survey, previous *manifest.Manifest, tell func(string)) ([]types.Column, error) {
-	s := &settler{proofs: map[*manifest.SourceFile]proofs{}}
+	s := &settler{proofs: map[*manifest.SourceFile]proofs{}, replaced: map[string]bool{}}
 	var parts []part
 	var before types.Type
 	if previous != nil {
@@ -44,6 +46,7 @@ func Settle(surveys []*Survey, previous *manifest.Manifest, tell func(string)) (
 	// A file with no rows has a say only when nothing else has.
 	anyRows := len(parts) > 0 || slices.ContainsFunc(surveys, func(s *Survey) bool { return s.rows > 0 })
 	for _, survey := range surveys {
+		s.replaced[survey.File.Path] = true
 		if s.notices = append(s.notices, survey.notices...); survey.rows > 0 || !anyRows {
 			parts = append(parts, part{&survey.root, &survey.File, survey})
 		}

@@ -41,11 +41,14 @@ type tally struct {
 	// wide counts the rows that end in more separators than the header does.
 	rows, blanks, wide int64
 	firstWide, footer  witness
+	// joined is a row whose lines would each be a row but for its quotes.
+	joined witness
 }
 
 func (t *tally) add(later *tally) {
 	t.root.merge(&later.root)
 	t.rows, t.blanks, t.wide = t.rows+later.rows, t.blanks+later.blanks, t.wide+later.wide
+	t.joined.merge(later.joined)
 	if t.firstWide.merge(later.firstWide); later.rows > 0 {
 		t.footer = later.footer
 	}

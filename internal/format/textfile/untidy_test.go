@@ -137,6 +137,7 @@ func TestBadRowsAreNamedByPhysicalLine(t *testing.T) {
 		start + "100 rows":                   "line 302: the row has 1 field",
 		start + "Total,x":                    "line 302: \"Total,x\" looks like a footer",
 		start + "a,b\n":                      "line 302: the header is repeated",
+		start + "\ufeff\"a\",\"b\"\n":        "line 302: the header is repeated",
 		start + "1,\"x\n2,y\n":               "line 302: a quote is opened",
 		start + "1,é\n2,\xe9\n":              "line 303: the byte 0xe9",
 		start + "1,\x00":                     "line 302: there is a zero byte",
