@@ -103,11 +103,21 @@ func hasKept(files []manifest.SourceFile) bool { return slices.ContainsFunc(file
 
 func isKept(file manifest.SourceFile) bool { return file.Kept }
 
+const saveKept = "To save them first, copy the dataset with CREATE DATASET … AS."
+
 // losesKept refuses to read some files again, of which one has gone. A layout does not tell which of its rows came from which file.
 func losesKept(files []manifest.SourceFile, cause string) *errs.Error {
 	return errs.New(errs.WrongState, "%s, and rebuilding would lose the kept rows of %q", cause, files[slices.IndexFunc(files, isKept)].Path).
-		WithHint("Put the kept files back, or give up all kept rows with REFRESH DATASET … WITH (missing = 'drop'). " +
-			"To save them first, copy the dataset with CREATE DATASET … AS.")
+		WithHint("Put the kept files back, or give up all kept rows with REFRESH DATASET … WITH (missing = 'drop'). %s", saveKept)
+}
+
+// warnOfKept adds to a hint that would otherwise have the user replace the only copy of some rows.
+func warnOfKept(m *manifest.Manifest, err error) error {
+	failure := errs.From(err)
+	if !strings.Contains(failure.Hint, "CREATE OR REPLACE DATASET") || !hasKept(sourceFiles(m)) {
+		return err
+	}
+	return failure.WithHint("%s That would lose the dataset's kept rows. %s", failure.Hint, saveKept)
 }
 
 func (c *changes) isEmpty() bool { return c.added+c.replaced+c.dropped+c.kept+c.returned == 0 }

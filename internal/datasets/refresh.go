@@ -47,7 +47,7 @@ func (s *Service) refresh(ctx context.Context, conn *duck.Conn, draft *manifest.
 	latest := *draft
 	listed, err := s.relist(ctx, conn, draft, caller)
 	if err != nil {
-		return nil, err
+		return nil, warnOfKept(&latest, err)
 	}
 	found, err := compareFiles(&latest, listed, gone)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/datasets"
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/store"
 )
 
@@ -49,7 +50,7 @@ func TestLayoutsInsideASourceAreNoPartOfIt(t *testing.T) {
 	}
 }
 
-func TestKeptRowsSurviveAnotherSpellingOfTheLocation(t *testing.T) {
+func TestKeptRowsAreNotLostUnawares(t *testing.T) {
 	f := newFixture(t)
 	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
 	check(os.Remove("lake/a.parquet"))
@@ -57,6 +58,11 @@ func TestKeptRowsSurviveAnotherSpellingOfTheLocation(t *testing.T) {
 	check(os.Symlink("lake", "link"))
 	if f.run("STRUCTURE DATASET trips FROM 'link/' PARTITION BY x"); f.trips().Rows() != sourceRows {
 		t.Errorf("%d rows are left", f.trips().Rows())
+	}
+
+	must(f.conn.Exec(t.Context(), "COPY (SELECT 'text' AS id) TO 'lake/c.parquet'"))
+	if err := f.try("REFRESH DATASET trips"); !errs.Has(err, errs.DatatypeMismatch) || !strings.Contains(errs.From(err).Hint, "lose the dataset's kept rows") {
+		t.Errorf("a conflict of types gave %#v", err)
 	}
 }
 
