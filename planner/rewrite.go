@@ -57,10 +57,28 @@ func (e *Env) Rewrite(ctx context.Context, tree *pg.Node) error {
 	if len(e.bound) == 0 {
 		return nil
 	}
+	if refersByPosition(tree) {
+		for _, n := range e.boundIn(tree) {
+			if err := e.scanWhole(ctx, n, pgtree.Star()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	e.statement, e.root, e.tablesRead = tree.GetSelectStmt(), tree, len(tablesIn(tree))-len(e.boundIn(tree))
 	err := e.rewriteBelow(ctx, tree, tree, scope{dependent: tree.GetSelectStmt() == nil && !standsAlone(tree)})
 	e.FewRows = err == nil && e.givesFewRows(tree.GetSelectStmt())
 	return err
+}
+
+// refersByPosition finds DuckDB's #2, which looks like a constant, and names another column once an item of FROM is rewritten.
+func refersByPosition(tree *pg.Node) (found bool) {
+	pgtree.Walk(tree, func(n *pg.Node) bool {
+		op := n.GetAExpr()
+		found = found || op != nil && op.Lexpr == nil && pgtree.LastName(op.Name) == "#"
+		return !found
+	})
+	return found
 }
 
 // standsAlone reports whether a statement's query has nothing outside it to refer to.
@@ -75,11 +93,9 @@ func (e *Env) rewriteBelow(ctx context.Context, statement, root *pg.Node, sc sco
 		if err != nil || len(e.bound) == 0 {
 			return false
 		}
-		switch m := e.bound[n]; {
-		case m != nil:
-			d := e.Open(m)
-			d.mayRead = d.ColumnsIn(pgtree.Star())
-			err = d.scanAs(ctx, n, Filter{}, d.ColumnsIn(statement))
+		switch {
+		case e.bound[n] != nil:
+			err = e.scanWhole(ctx, n, statement)
 		case n.GetSelectStmt() != nil:
 			err = e.rewriteSelect(ctx, n.GetSelectStmt(), sc)
 		case n != root && (n.GetSubLink() != nil || n.GetRangeSubselect().GetLateral()):
@@ -90,6 +106,13 @@ func (e *Env) rewriteBelow(ctx context.Context, statement, root *pg.Node, sc sco
 		return false
 	})
 	return err
+}
+
+// scanWhole replaces a reference to a dataset by all of its rows and columns, and accounts for those that a tree names.
+func (e *Env) scanWhole(ctx context.Context, leaf, tree *pg.Node) error {
+	d := e.Open(e.bound[leaf])
+	d.mayRead = d.ColumnsIn(pgtree.Star())
+	return d.scanAs(ctx, leaf, Filter{}, d.ColumnsIn(tree))
 }
 
 // scanAs replaces a reference to the dataset by the cells that may hold a match. The query still filters them.
