@@ -129,6 +129,8 @@ func (p *Plan) addNodes(nodes []node, columns []int) {
 		}
 	}
 	needed := append([]int{}, slices.Concat(columns, p.d.mayRead, p.d.ColumnsIn(p.filter.exprs()...))...)
+	slices.Sort(needed)
+	needed = slices.Compact(needed)
 	for _, n := range partitions {
 		file := scanned[n.partition]
 		if slices.Sort(file.Groups); len(file.Groups) == n.partition.Cells {

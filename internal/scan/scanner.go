@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/fetch"
@@ -46,8 +47,9 @@ type Scanner struct {
 	// cores has an entry for each that decodes.
 	cores chan struct{}
 
-	// background is the fetching for later scans, which ends with life.
+	// background is the fetching and verifying for later scans, which ends with life.
 	background sync.WaitGroup
+	catchingUp atomic.Bool
 	life       context.Context
 	end        context.CancelFunc
 }
@@ -87,11 +89,17 @@ func (s *Scanner) Open(ctx context.Context, conn *duck.Conn, r Request) (query s
 
 // openAlike is for files that hold the request's columns as they are.
 func (s *Scanner) openAlike(ctx context.Context, conn *duck.Conn, r Request) (query string, release func()) {
-	if r.isPlain() && s.vouchesFor(ctx, &r) {
+	plain := r.isPlain()
+	if plain && s.vouchesFor(ctx, &r) {
 		return r.plainSQL(), func() {}
 	}
 	t := newTable(s, r)
-	from, release := conn.Feed(ctx, duck.Feed{Columns: t.columns, Rows: t.rows, Lanes: s.config.Threads, Start: t.start})
+	from, endFeed := conn.Feed(ctx, duck.Feed{Columns: t.columns, Rows: t.rows, Lanes: s.config.Threads, Start: t.start})
+	release = func() {
+		if endFeed(); plain {
+			s.catchUp(r)
+		}
+	}
 	selected := make([]string, 0, len(t.columns))
 	for _, c := range r.Manifest.Columns {
 		selected = append(selected, types.QuoteName(c.Name))

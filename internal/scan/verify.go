@@ -143,9 +143,14 @@ func verifyChunk(in *os.File, location string, chunk files.Range, checksum uint3
 	return nil
 }
 
-// vouchesFor reports whether DuckDB may read a request's local files by itself. If not, they are fed to it, and so
-// are verified piece by piece, and damage fails the scan only if it gets there.
-func (s *Scanner) vouchesFor(ctx context.Context, r *Request) bool {
+// owed is the chunks of a local file that are yet to be verified.
+type owed struct {
+	path   string
+	chunks []*listedChunk
+}
+
+// owedBy lists those that a request may read, as far as mostVerifiedAhead allows, and reports whether that is all of them.
+func (s *Scanner) owedBy(ctx context.Context, r *Request) (list []owed, all bool) {
 	columns := r.Manifest.Columns
 	if r.Needed != nil {
 		columns = nil
@@ -155,31 +160,51 @@ func (s *Scanner) vouchesFor(ctx context.Context, r *Request) bool {
 			}
 		}
 	}
-	var paths []string
-	var owed [][]*listedChunk
 	var bytes int64
 	for i := range r.Files {
 		file := &r.Files[i]
 		if !file.hasChecksums() {
 			continue
 		}
-		list, err := s.chunksOnDisk(ctx, file)
+		known, err := s.chunksOnDisk(ctx, file)
 		if err != nil {
-			return false
+			return list, false
 		}
-		if chunks := list.unverified(file.Groups, columns); chunks != nil {
-			paths, owed = append(paths, file.Path), append(owed, chunks)
-			for _, chunk := range chunks {
-				bytes += chunk.Length
+		chunks := known.unverified(file.Groups, columns)
+		for c, chunk := range chunks {
+			if bytes += chunk.Length; bytes > mostVerifiedAhead {
+				return append(list, owed{file.Path, chunks[:c+1]}), false
 			}
 		}
-		if bytes > mostVerifiedAhead {
-			return false
+		if chunks != nil {
+			list = append(list, owed{file.Path, chunks})
 		}
 	}
-	return owed == nil || parallel.Each(ctx, s.config.Threads, len(owed), func(ctx context.Context, _, i int) error {
-		return verifyOnDisk(ctx, paths[i], owed[i])
-	}) == nil
+	return list, true
+}
+
+// vouchesFor reports whether DuckDB may read a request's local files by itself. If not, they are fed to it, and so
+// are verified piece by piece, and damage fails the scan only if it gets there.
+func (s *Scanner) vouchesFor(ctx context.Context, r *Request) bool {
+	list, all := s.owedBy(ctx, r)
+	return all && (list == nil || parallel.Each(ctx, s.config.Threads, len(list), func(ctx context.Context, _, i int) error {
+		return verifyOnDisk(ctx, list[i].path, list[i].chunks)
+	}) == nil)
+}
+
+// catchUp follows a query that was not vouched for, and verifies some of what it might have read and did not. One that
+// takes two columns from a SELECT * would otherwise be fed every time. Damage is left for a scan that meets it.
+func (s *Scanner) catchUp(r Request) {
+	if r.Needed == nil || !s.catchingUp.CompareAndSwap(false, true) {
+		return
+	}
+	s.background.Go(func() {
+		defer s.catchingUp.Store(false)
+		list, _ := s.owedBy(s.life, &r)
+		for _, each := range list {
+			_ = verifyOnDisk(s.life, each.path, each.chunks)
+		}
+	})
 }
 
 // verifyLocal precedes the decoding of a piece of a local file.
