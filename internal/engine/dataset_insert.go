@@ -96,7 +96,12 @@ func (x *execution) whileStaging(dataset *relation, run func(*staging) error) er
 		return err
 	}
 	s := &staging{execution: x, dataset: dataset, table: placed(manifest.Name{Schema: tempSchema, Name: "weft_" + strings.ToLower(rand.Text())}, kindTable)}
-	columns := s.Columns()
+	columns := slices.Clone(s.Columns())
+	for i, c := range columns {
+		if hasGuessedScale(c.Type) {
+			columns[i].Type = types.Of(types.Numeric)
+		}
+	}
 	s.table.columns.Store(&columns)
 	defined := make([]string, len(columns))
 	for i, c := range columns {
@@ -169,7 +174,11 @@ func (s *staging) Count() int64 { return s.count }
 func (s *staging) Write(ctx context.Context, path string, earlier scan.Request) error {
 	values := make([]string, len(s.Columns()))
 	for i, c := range s.Columns() {
-		values[i] = checkedForParquet(types.QuoteName(c.Name), c.Name, c.Type) + " AS " + types.QuoteName(c.Name)
+		value := checkedForParquet(types.QuoteName(c.Name), c.Name, c.Type)
+		if hasGuessedScale(c.Type) {
+			value = unrounded(c)
+		}
+		values[i] = value + " AS " + types.QuoteName(c.Name)
 	}
 	query := fmt.Sprintf("SELECT %s FROM %s", strings.Join(values, ", "), s.table.duckName())
 	if len(earlier.Files) > 0 {

@@ -80,3 +80,19 @@ func checkedForParquet(value, column string, t types.Type) string {
 	return refuseIntervals(value, t, changed, fmt.Sprintf("column %q has an interval that is negative, finer than a millisecond or over 23 hours in its time part, "+
 		"which a dataset cannot hold: store extract(epoch FROM ...) instead", column))
 }
+
+// hasGuessedScale reports whether a dataset's column may be a numeric of no declared scale, which got that of its first rows.
+// One with as many digits as a quotient has is inexact anyway.
+func hasGuessedScale(t types.Type) bool {
+	const quotientScale = 16
+	return t.ID == types.Decimal && t.Precision == decimalDigits && t.Scale < quotientScale
+}
+
+// unrounded spells a numeric as a value of such a column, and fails if that would change it.
+func unrounded(c types.Column) string {
+	text := fmt.Sprintf("CAST(%s AS VARCHAR)", types.QuoteName(c.Name))
+	before := fmt.Sprintf("[%s] column %q has a scale of %d, which would round ", errs.NumericOutOfRange, c.Name, c.Type.Scale)
+	const after = "\x1f\x1fRound the value yourself, or make the dataset again with the column cast to a numeric(precision, scale) that has more."
+	return fmt.Sprintf("CASE WHEN length(rtrim(split_part(%s, '.', 2), '0')) > %d THEN error(%s || %[1]s || %[4]s) ELSE CAST(%[1]s AS %[5]s) END",
+		text, c.Type.Scale, types.QuoteText(before), types.QuoteText(after), c.Type)
+}
