@@ -21,16 +21,18 @@ func (p part) at(w witness) place { return place{p.file.Path, w.line} }
 // settler chooses for all of a source's files at once.
 type settler struct {
 	// doubts wait until all the evidence is in.
-	doubts  []doubt
-	proofs  map[*manifest.SourceFile]proofs
-	notices []notice
+	doubts []doubt
+	// proofs are each file's, and byDelimiter those of all the files that have one.
+	proofs      map[*manifest.SourceFile]proofs
+	byDelimiter map[string]proofs
+	notices     []notice
 	// replaced has the paths that have been surveyed, so any earlier file there is on its way out.
 	replaced map[string]bool
 }
 
 // Settle completes the surveys' files, and returns the columns of these and of the previous version's, which may be nil.
 func Settle(surveys []*Survey, previous *manifest.Manifest, tell func(string)) ([]types.Column, error) {
-	s := &settler{proofs: map[*manifest.SourceFile]proofs{}, replaced: map[string]bool{}}
+	s := &settler{proofs: map[*manifest.SourceFile]proofs{}, byDelimiter: map[string]proofs{}, replaced: map[string]bool{}}
 	var parts []part
 	var before types.Type
 	if previous != nil {
@@ -63,7 +65,7 @@ func Settle(surveys []*Survey, previous *manifest.Manifest, tell func(string)) (
 		return nil, err
 	}
 	// Whether 1,234 is whole is known only now.
-	columns, err := (&settler{proofs: s.proofs}).members("", parts, before)
+	columns, err := (&settler{proofs: s.proofs, byDelimiter: s.byDelimiter}).members("", parts, before)
 	if err != nil {
 		return nil, err
 	}
