@@ -168,7 +168,15 @@ func (p *Plan) RowsSQL() string {
 	for i, r := range p.scans {
 		selects[i] = p.d.open(r)
 	}
-	return strings.Join(append(selects, p.entries...), " UNION ALL ")
+	if selects = append(selects, p.entries...); len(selects) == 1 || len(p.entries) == 0 {
+		return strings.Join(selects, " UNION ALL ")
+	}
+	// If a query wants no column of a union, DuckDB reads the first, which an index may lack.
+	first := types.QuoteName(p.d.freeName("first"))
+	for i, each := range selects {
+		selects[i] = fmt.Sprintf("SELECT true AS %s, * FROM (%s)", first, each)
+	}
+	return fmt.Sprintf("SELECT * EXCLUDE (%s) FROM (%s)", first, strings.Join(selects, " UNION ALL "))
 }
 
 // open gives SQL that reads some rows until Close.
