@@ -90,7 +90,8 @@ func (x *execution) startDetached(query *pg.Node) (*stream, error) {
 	inner.onClose(func() { cancel(nil) })
 	result, err := inner.query(query)
 	if err != nil {
-		inner.close()
+		// Closing it cancels the look at the store that tells the cause.
+		defer inner.close()
 		return nil, inner.blameVacuum(err)
 	}
 	return result.(*stream), nil
