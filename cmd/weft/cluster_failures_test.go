@@ -83,13 +83,13 @@ func TestClusterSurvivesCrashesOfATaskButNotForEver(t *testing.T) {
 
 func TestClusterIgnoresAPausedExecutorThatWakesAfterTheJob(t *testing.T) {
 	t.Parallel()
-	// The executor is paused, while the child that runs its task is held before its first file.
+	// The executor is paused, while the child that runs its task is held as it sends its first partition.
 	for name, finishes := range map[string]bool{"its task finishes": true, "its task is stopped": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newCluster(t, testenv.Temporal(t))
 			_, conn := c.serve("data")
-			first, next := newTrap("PUT .*/layout-"), newTrap("PUT .*/summaries-")
+			first, next := newTrap("PUT .*/layout-"), newTrap("PUT .*/outcomes-")
 			if finishes {
 				next = newTrap("GET .*/decisions/")
 			}
