@@ -46,7 +46,7 @@ func (a *attempt) gather(ctx context.Context) (any, error) {
 		r.Bins, r.Slicing = a.Draft.Segments[0].Bins, a.Slicing
 	}
 	if err == nil {
-		r.Nodes, err = g.commit()
+		r.Nodes, err = g.commit(ctx)
 	}
 	if err == nil {
 		r.Slices, err = g.saveRootShare(ctx)

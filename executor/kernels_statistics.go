@@ -59,6 +59,13 @@ func measureCells(ctx context.Context, crew []*worker, fields []types.Column, ru
 	return err
 }
 
+// shareMeasures gives a worker what measureCells found for another's partition.
+func (w *worker) shareMeasures(of *worker) {
+	if w.kernels != nil {
+		w.kernels.found = of.kernels.found
+	}
+}
+
 func kindOf(t types.Type) plugin.Kind {
 	switch t.ID {
 	case types.Float:

@@ -28,7 +28,7 @@ func (a *attempt) merge(ctx context.Context) (any, error) { return a.mergeLayout
 // mergeHere does the whole merge in the step in hand. Additions are many and mostly small, and a stage would cost more than the work.
 func (a *attempt) mergeHere(ctx context.Context) (next, error) {
 	all := make([]merged, len(planner.Layouts(a.Draft.Structure)))
-	err := parallel.Each(ctx, len(all), len(all), func(ctx context.Context, _, l int) (err error) {
+	err := parallel.Each(ctx, a.Limits.Threads, len(all), func(ctx context.Context, _, l int) (err error) {
 		all[l], err = a.mergeLayout(ctx, l)
 		return err
 	})
@@ -43,30 +43,44 @@ func (a *attempt) mergeLayout(ctx context.Context, l int) (_ merged, err error) 
 	fields := a.Draft.Fields()
 	r := merged{Layout: planner.Layouts(a.Draft.Structure)[l]}
 	if l > 0 {
-		err = a.writeIndex(ctx, l, &r.Layout, func(tree.Node) {})
+		err = a.writeIndex(ctx, l, &r.Layout, func(tree.Node) error { return nil })
 		return r, err
 	}
 	mergers := make([]summary.Merger, len(fields))
 	for i, f := range fields {
 		mergers[i] = summary.Merger{Type: f.Type, Wanted: summary.AllParts, Limits: summary.DatasetLimits}
 	}
-	err = a.writeIndex(ctx, l, &r.Layout, func(node tree.Node) {
-		for i := range mergers {
-			mergers[i].Add(node.Fields[i])
-		}
+	var waiting []tree.Node
+	root := tree.Node{Fields: make([]*summary.Summary, len(fields))}
+	mergeWaiting := func(last bool) error {
+		defer func() { waiting = nil }()
+		return parallel.Each(ctx, a.Limits.Threads, len(mergers), func(_ context.Context, _, i int) error {
+			for _, node := range waiting {
+				mergers[i].Add(node.Fields[i])
+			}
+			if last {
+				root.Fields[i] = mergers[i].Result()
+			}
+			return nil
+		})
+	}
+	err = a.writeIndex(ctx, l, &r.Layout, func(node tree.Node) error {
 		if p := node.Partition; a.Draft.Source.Owned() {
 			r.Files = append(r.Files, manifest.SourceFile{Path: a.store.Locate(p.Data.Key), Size: p.Data.Size, RowGroups: []int64{p.Rows},
 				Footer: p.Data.Footer, FooterChecksum: p.Data.FooterChecksum})
 		}
+		if waiting = append(waiting, node); len(waiting) < summary.FanIn {
+			return nil
+		}
+		return mergeWaiting(false)
 	})
+	if err == nil {
+		err = mergeWaiting(true)
+	}
 	if err != nil {
 		return r, err
 	}
 	r.Root, err = a.create(ctx, catalog.JobFolder(a.Draft)+"/root-"+a.name+".parquet", func(out store.Writer) (store.Ref, error) {
-		var root tree.Node
-		for i := range mergers {
-			root.Fields = append(root.Fields, mergers[i].Result())
-		}
 		file := tree.NewWriter(out, parquet.NewEncoder(), fields)
 		if err := file.Add(root); err != nil {
 			return store.Ref{}, err
@@ -110,7 +124,7 @@ func (a *attempt) finishLayouts(ctx context.Context, all []merged) (n next, err 
 	return n, err
 }
 
-func (a *attempt) writeIndex(ctx context.Context, l int, layout *manifest.Layout, each func(tree.Node)) (err error) {
+func (a *attempt) writeIndex(ctx context.Context, l int, layout *manifest.Layout, each func(tree.Node) error) (err error) {
 	fields, rows := a.Draft.Fields(), int64(0)
 	layout.SliceSets = a.Slicing.Partitions[l]
 	layout.Index, err = a.create(ctx, summaryFolder(a.Draft, l)+"/index-"+a.name+".parquet", func(out store.Writer) (store.Ref, error) {
@@ -127,7 +141,9 @@ func (a *attempt) writeIndex(ctx context.Context, l int, layout *manifest.Layout
 				layout.SummaryBytes += p.Summaries.Size
 				layout.BloomBytes += p.Blooms.Size
 				layout.SliceBytes += p.Slices.Size
-				each(node)
+				if err := each(node); err != nil {
+					return err
+				}
 				return index.Add(node)
 			})
 		})

@@ -75,17 +75,23 @@ func (g *gatherer) writeRows(ctx context.Context, batches []*rows.Batch, first i
 		largest = max(largest, p.Bytes())
 	}
 	lanes := min(len(g.workers), len(partitions), int(max(1, g.Limits.WritingBytes()/largest)))
-	layouts, crew := g.layoutsOf(first), len(g.workers)/lanes
+	layouts, size, idle := g.layoutsOf(first), len(g.workers)/lanes, make(chan *worker, len(g.workers))
+	crew{g.workers[lanes*size:], idle}.retire()
+	var started atomic.Int64
 
 	var mu sync.Mutex
 	finished, next := map[int][][]tree.Node{}, 0
 	return parallel.Each(ctx, lanes, len(partitions), func(ctx context.Context, lane, p int) (err error) {
-		nodes := make([][]tree.Node, len(layouts))
+		started.Add(1)
+		nodes, crew := make([][]tree.Node, len(layouts)), crew{g.workers[lane*size:][:size], idle}
 		for i, layout := range layouts {
-			if nodes[i], err = g.writePartition(ctx, g.workers[lane*crew:][:crew], partitions[p], layout); err != nil {
+			if nodes[i], err = g.writePartition(ctx, crew, partitions[p], layout); err != nil {
 				return err
 			}
 			g.advance(partitions[p].Len())
+		}
+		if int(started.Load()) == len(partitions) {
+			crew.retire()
 		}
 		mu.Lock()
 		defer mu.Unlock()
@@ -194,12 +200,18 @@ func (g *gatherer) index(layout int, nodes []tree.Node) error {
 	return nil
 }
 
-func (g *gatherer) commit() (refs map[int]store.Ref, err error) {
-	refs = map[int]store.Ref{}
-	for layout, index := range g.indexes {
-		if refs[layout], err = index.Commit(); err != nil {
-			return nil, err
-		}
+func (g *gatherer) commit(ctx context.Context) (map[int]store.Ref, error) {
+	var mu sync.Mutex
+	layouts, refs := slices.Collect(maps.Keys(g.indexes)), map[int]store.Ref{}
+	err := parallel.Each(ctx, len(g.workers), len(layouts), func(_ context.Context, _, i int) error {
+		ref, err := g.indexes[layouts[i]].Commit()
+		mu.Lock()
+		defer mu.Unlock()
+		refs[layouts[i]] = ref
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return refs, g.commits.wait()
 }

@@ -42,8 +42,10 @@ func ServeWrappedIfChild(wrap func(store.Store) store.Store) {
 		if err := json.Unmarshal(encoded, &setup); err != nil {
 			return nil, err
 		}
-		// Tasks keep to their threads. With one to spare, the runtime does not wake up to take it from each call into C.
-		runtime.GOMAXPROCS(setup.Limits.Threads + 1)
+		// With a thread to spare, the runtime does not wake up to take one from each call into C. That is allowed only if every core is.
+		if runtime.GOMAXPROCS(setup.Limits.Threads); setup.Limits.Threads >= runtime.NumCPU() {
+			runtime.GOMAXPROCS(setup.Limits.Threads + 1)
+		}
 		// The rest is for DuckDB, whose memory Go does not see.
 		debug.SetMemoryLimit(max(setup.Limits.MemoryBytes*85/100, 64<<20))
 		paceCollector(min(64<<20, setup.Limits.MemoryBytes/16))

@@ -8,7 +8,6 @@ import (
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/ordinal"
-	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/slicing"
@@ -31,19 +30,18 @@ type encodedField struct {
 }
 
 // writePartition writes rows as one partition of a layout, or as several if they come out too large.
-func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows.Runs, layout int) (nodes []tree.Node, err error) {
+func (g *gatherer) writePartition(ctx context.Context, crew crew, runs rows.Runs, layout int) (nodes []tree.Node, err error) {
 	first, second := &g.keys[g.layouts[layout].First], &g.keys[g.layouts[layout].Second]
-	cells := g.cutCells(crew[0], runs, second)
+	cells := g.cutCells(crew.own[0], runs, second)
 	if len(second.axes) > 0 && len(first.axes) == 0 {
-		crew[0].orderCells(runs, cells, first)
+		crew.own[0].orderCells(runs, cells, first)
 	}
-	if err := measureCells(ctx, crew, g.fields, runs, cells); err != nil {
+	if err := measureCells(ctx, crew.own, g.fields, runs, cells); err != nil {
 		return nil, err
 	}
 	fields := make([]encodedField, len(g.fields))
-	own, forRoot, passes := g.startSlices(crew[0], runs, layout)
-	err = parallel.Each(ctx, len(crew), len(fields), func(_ context.Context, lane, field int) (err error) {
-		w := crew[lane]
+	own, forRoot, passes := g.startSlices(crew.own[0], runs, layout)
+	err = crew.eachField(ctx, len(fields), func(w *worker, field int) (err error) {
 		w.column.Load(runs, field)
 		for _, pass := range passes {
 			pass.Fill(&w.grouper, field, g.fields[field].Type, &w.column)
@@ -59,7 +57,7 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 		size += f.fileBytes
 	}
 	if target := g.Sizes.PartitionBytes; size > target*19/10 && runs.Len() > 1 {
-		for _, part := range g.split(crew[0], runs, g.layouts[layout].First, int((size+target/2)/target)) {
+		for _, part := range g.split(crew.own[0], runs, g.layouts[layout].First, int((size+target/2)/target)) {
 			more, err := g.writePartition(ctx, crew, part, layout)
 			if err != nil {
 				return nil, err
@@ -71,7 +69,7 @@ func (g *gatherer) writePartition(ctx context.Context, crew []*worker, runs rows
 	if err := g.root.add(forRoot); err != nil {
 		return nil, err
 	}
-	node, err := g.storePartition(crew[0], cells, fields, own, layout)
+	node, err := g.storePartition(crew.own[0], cells, fields, own, layout)
 	return []tree.Node{node}, err
 }
 

@@ -133,7 +133,8 @@ func TestADamagedDatasetCanBeDropped(t *testing.T) {
 	expect(t, must(s.connect(t, "", nil))(t), "", "COPY (SELECT 7 AS x) TO '%[1]s/a.parquet'; CREATE DATASET d FROM '%[1]s/a.parquet'", dir)
 	s.stop()
 	check(t, filepath.WalkDir(filepath.Join(dir, "data", "store"), func(path string, entry os.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		// A store whose own marker is damaged does not open at all.
+		if err != nil || entry.IsDir() || entry.Name() == ".weft-store" {
 			return err
 		}
 		return os.Truncate(path, 10)

@@ -69,17 +69,18 @@ func (e *Encoder) Encode(s *Schema, column int, values *rows.Vector, tally *rows
 }
 
 // EncodeBlobs makes the chunk of one column of a BlobSchema.
-func (e *Encoder) EncodeBlobs(s *Schema, column int, values *rows.Vector) (Chunk, error) {
+func (e *Encoder) EncodeBlobs(s *Schema, column int, values *rows.Vector, method squeeze.Method) (Chunk, error) {
 	const tooShortToCompress = 128
 	e.levels = e.levels[:0]
-	c := *plainly
 	if values.TextBytes() < tooShortToCompress {
-		c.methods[dataPage] = squeeze.Stored
+		method = squeeze.Stored
 	}
-	return e.encodeAs(s.columns[column], &c, values, nil, values.Len)
+	return e.encodeAs(s.columns[column], plainly(method), values, nil, values.Len)
 }
 
-var plainly = &choice{encoding: encodingPlain, methods: [2]squeeze.Method{dataPage: squeeze.Quick}}
+func plainly(method squeeze.Method) *choice {
+	return &choice{encoding: encodingPlain, methods: [2]squeeze.Method{dataPage: method}}
+}
 
 func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally, definitions, repetitions []byte) (Chunk, error) {
 	if err := checkIntervals(leaf, values); err != nil {
@@ -93,7 +94,7 @@ func (e *Encoder) encodeLeaf(leaf *node, values *rows.Vector, tally *rows.Tally,
 		return Chunk{}, err
 	}
 	if values.Len == 0 {
-		return e.encodeAs(leaf, plainly, values, tally, len(definitions))
+		return e.encodeAs(leaf, plainly(squeeze.Quick), values, tally, len(definitions))
 	}
 	variety := float64(tally.Values.Len()) / float64(values.Len)
 	c := e.choices[leaf]

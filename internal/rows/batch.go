@@ -166,15 +166,25 @@ func (rs Runs) Bytes() (bytes int64) {
 
 // RowBytes returns the size of each row's values.
 func (rs Runs) RowBytes() []int64 {
-	sizes := make([]int64, rs.Len())
-	first := 0
+	fixed := 0
+	for i := range rs[0].Batch.Columns {
+		fixed += rs[0].Batch.Columns[i].width
+	}
+	sizes := slices.Repeat([]int64{int64(fixed)}, rs.Len())
+	rest := sizes
 	for _, r := range rs {
 		for i := range r.Batch.Columns {
-			for row := r.Start; row < r.End; row++ {
-				sizes[first+row-r.Start] += int64(len(r.Batch.Columns[i].value(row)))
+			if c := &r.Batch.Columns[i]; c.isCoded() {
+				for row, code := range c.codes()[r.Start:r.End] {
+					rest[row] += int64(len(c.dictionary.entry(int(code))))
+				}
+			} else if c.width == 0 {
+				for row, start := range c.offsets[r.Start:r.End] {
+					rest[row] += int64(c.offsets[r.Start+row+1] - start)
+				}
 			}
 		}
-		first += r.Len()
+		rest = rest[r.Len():]
 	}
 	return sizes
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -141,74 +140,4 @@ func (p *Packer) encode() bool {
 
 func (p *Packer) appendCodes(dst []byte, count int) []byte {
 	return appendNumbers(binary.AppendUvarint(dst, uint64(count)), p.codes, spread{width: bits.Len(uint(count - 1))})
-}
-
-// unpacker is the rest of what Append wrote.
-type unpacker struct {
-	data           []byte
-	numbers, codes []uint64
-}
-
-// Unpack reads exactly what a Packer wrote of rows of a schema, which a checksum must have shown.
-func Unpack(data []byte, schema []types.Type) (*Batch, error) {
-	u, b := &unpacker{data: data}, NewBatch(schema)
-	b.Len = u.count()
-	for i := range b.Columns {
-		c := &b.Columns[i]
-		if u.count() == 1 {
-			u.numbers, u.data = readNumbers(u.numbers, u.data, b.Len)
-			c.nulls = narrow(u.numbers, 1)
-		}
-		scaled := c.typ.ID == types.Double && u.count() == 1
-		values, coded := b.Len, u.count() == 1
-		if coded {
-			values = u.count()
-			u.codes, u.data = readNumbers(u.codes, u.data, b.Len)
-		}
-		u.numbers, u.data = readNumbers(u.numbers, u.data, values)
-		for i := 0; scaled && i < values; i++ {
-			u.numbers[i] = unscaled(u.numbers[i])
-		}
-		switch {
-		case c.width == 0:
-			if err := u.readTexts(c, coded); err != nil {
-				return nil, err
-			}
-		case coded:
-			for row, code := range u.codes {
-				u.codes[row] = u.numbers[code]
-			}
-			c.data = narrow(u.codes, c.width)
-		default:
-			c.data = narrow(u.numbers, c.width)
-		}
-	}
-	return b, nil
-}
-
-func (u *unpacker) count() int {
-	n, size := binary.Uvarint(u.data)
-	u.data = u.data[size:]
-	return int(n)
-}
-
-// readTexts takes the numbers for lengths.
-func (u *unpacker) readTexts(c *Column, coded bool) (err error) {
-	size := u.count()
-	if c.data, err = s2.Decode(nil, u.data[:size]); err != nil {
-		return err
-	}
-	u.data, c.offsets = u.data[size:], make([]uint32, len(u.numbers)+1)
-	for i, length := range u.numbers {
-		c.offsets[i+1] = c.offsets[i] + uint32(length)
-	}
-	if !coded {
-		return nil
-	}
-	c.dictionary = dictionary{origin: new(byte), data: c.data, offsets: c.offsets, longest: int(slices.Max(u.numbers))}
-	c.data, c.offsets = narrow(u.codes, codeWidth), nil
-	for _, code := range u.codes {
-		c.codedBytes += int(u.numbers[code])
-	}
-	return nil
 }

@@ -71,27 +71,49 @@ func appendNumbers(dst []byte, numbers []uint64, s spread) []byte {
 		}
 		return dst[:len(dst)+size]
 	}
-	// Each number stores a whole word, which is cheaper than a branch on whether the word is full.
+	// Each step stores a whole word, which is cheaper than a branch on whether the word is full. Narrow numbers go four at a step.
 	var word uint64
 	var at, filled uint
-	for _, n := range numbers {
-		word |= ((n - s.base) >> twos) * inverse << (filled & 7)
+	for base, next := s.base, uint64(1)<<width; 4*width <= widestInWord && len(numbers) >= 4; numbers = numbers[4:] {
+		// Each is a whole multiple of the step, so they can be divided together.
+		four := (numbers[0]-base)>>twos + next*((numbers[1]-base)>>twos+next*((numbers[2]-base)>>twos+next*((numbers[3]-base)>>twos)))
+		word |= four * inverse << (filled & 7)
 		binary.LittleEndian.PutUint64(out[at:at+8], word)
-		filled += width
+		filled += 4 * width
 		at, word, filled = at+filled>>3, word>>(filled&56), filled&7
 	}
+	appendEach(out[at:], numbers, s.base, inverse, word, twos, width, filled)
 	return dst[:len(dst)+size]
 }
 
-// readNumbers needs eight bytes of data beyond the numbers.
-func readNumbers(into []uint64, data []byte, count int) (numbers []uint64, rest []byte) {
-	base, step, width := binary.LittleEndian.Uint64(data), power(5, int(data[9]))<<data[8], uint(data[10])
-	data, into = data[spreadBytes:], Sized(into, count)
-	mask, at := uint64(1)<<width-1, uint(0)
-	for i := range into {
-		into[i], at = base+(binary.LittleEndian.Uint64(data[at>>3:at>>3+8])>>(at&7)&mask)*step, at+width
+// appendEach goes on from a word of which some bits are filled. It stands alone so that its variables fit in registers.
+func appendEach(out []byte, numbers []uint64, base, inverse, word uint64, twos, width, filled uint) {
+	for _, n := range numbers {
+		word |= (n - base) >> (twos & 63) * inverse << (filled & 7)
+		binary.LittleEndian.PutUint64(out[filled>>3:filled>>3+8], word)
+		word >>= (filled&7 + width) & 56
+		filled += width
 	}
-	return into, data[(at+7)/8:]
+}
+
+type unsigned interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// readNumbers needs eight bytes of data beyond the numbers.
+func readNumbers[T unsigned](into []T, data []byte) (rest []byte) {
+	base, step, width := binary.LittleEndian.Uint64(data), power(5, int(data[9]))<<data[8], uint(data[10])
+	data = data[spreadBytes:]
+	mask, at := uint64(1)<<width-1, uint(0)
+	for shift := width & 63; 4*width <= widestInWord && len(into) >= 4; into, at = into[4:], at+4*width {
+		a := binary.LittleEndian.Uint64(data[at>>3:at>>3+8]) >> (at & 7)
+		b, c, d := a>>shift, a>>shift>>shift, a>>shift>>shift>>shift
+		into[0], into[1], into[2], into[3] = T(base+a&mask*step), T(base+b&mask*step), T(base+c&mask*step), T(base+d&mask*step)
+	}
+	for i := range into {
+		into[i], at = T(base+(binary.LittleEndian.Uint64(data[at>>3:at>>3+8])>>(at&7)&mask)*step), at+width
+	}
+	return data[(at+7)/8:]
 }
 
 // decimalScale turns doubles of up to seven decimal places into integers. A spread then drops the places that they lack.
@@ -131,26 +153,4 @@ func appendWidened[T int8 | int16 | int32](numbers []uint64, values []T) []uint6
 		added[i] = uint64(value)
 	}
 	return numbers
-}
-
-// narrow undoes appendSigned, into new memory.
-func narrow(numbers []uint64, width int) []byte {
-	data := make([]byte, len(numbers)*width)
-	switch width {
-	case 1:
-		putNarrowed(data, numbers)
-	case 2:
-		putNarrowed(view[uint16](data), numbers)
-	case 4:
-		putNarrowed(view[uint32](data), numbers)
-	default:
-		copy(view[uint64](data), numbers)
-	}
-	return data
-}
-
-func putNarrowed[T uint8 | uint16 | uint32](values []T, numbers []uint64) {
-	for i, n := range numbers {
-		values[i] = T(n)
-	}
 }

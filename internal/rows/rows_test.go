@@ -149,7 +149,8 @@ func TestNumbersOfEveryWidthAndShiftArePackedTightly(t *testing.T) {
 				numbers[i] = base + (random.Uint64()>>(64-width)<<shift)*step
 			}
 			packed := appendNumbers(nil, numbers, spreadOf(numbers))
-			if got, rest := readNumbers(nil, append(packed, make([]byte, 8)...), len(numbers)); !slices.Equal(got, numbers) || len(rest) != 8 {
+			got := make([]uint64, len(numbers))
+			if rest := readNumbers(got, append(packed, make([]byte, 8)...)); !slices.Equal(got, numbers) || len(rest) != 8 {
 				t.Fatalf("%x came back as %x", numbers, got)
 			}
 			if base == 0 && width <= widestInWord && len(packed) > spreadBytes+(len(numbers)*width+7)/8 {

@@ -152,6 +152,9 @@ func (s *Summary) Buckets(t types.Type, limit int) Histogram {
 	return s.Histogram
 }
 
+// FanIn is how many summaries a Merger merges at a time.
+const FanIn = 64
+
 // Merger merges any number of summaries in bounded memory. It merges in a tree, because each
 // level of merging adds to the error of the quantiles.
 type Merger struct {
@@ -163,12 +166,11 @@ type Merger struct {
 
 // Add includes a summary, which must not change afterwards.
 func (m *Merger) Add(s *Summary) {
-	const fanIn = 64
 	for level := 0; ; level++ {
 		if level == len(m.levels) {
 			m.levels = append(m.levels, nil)
 		}
-		if m.levels[level] = append(m.levels[level], s); len(m.levels[level]) < fanIn {
+		if m.levels[level] = append(m.levels[level], s); len(m.levels[level]) < FanIn {
 			return
 		}
 		s, m.levels[level] = Merge(m.Type, m.levels[level], m.Wanted, m.Limits), nil

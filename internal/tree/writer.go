@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/squeeze"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/types"
@@ -69,6 +71,10 @@ func NewWriter(out store.Writer, encoder *parquet.Encoder, fields []types.Column
 		}
 	}
 	w := &Writer{blobs: newBlobWriter(out, encoder, names), fields: fields}
+	// Hashes make the registers, so a search for repeats would only lose time and bytes.
+	for i := range fields {
+		w.blobs.methods[columnOf(len(fields), i, summary.PartDistinct)] = squeeze.Entropy
+	}
 	w.blobs.near = columnOf(len(fields), 0, summary.PartStats)
 	return w
 }
@@ -107,6 +113,7 @@ func WriteBlooms(out store.Writer, encoder *parquet.Encoder, blooms [][]summary.
 		names[i] = fmt.Sprintf("%s_%d", bloomName, i)
 	}
 	w := newBlobWriter(out, encoder, names)
+	w.methods = slices.Repeat([]squeeze.Method{squeeze.Stored}, len(names))
 	for cell := range blooms[0] {
 		for field := range blooms {
 			w.columns[field].AppendBytes(blooms[field][cell])
@@ -124,6 +131,7 @@ type blobWriter struct {
 	schema  *parquet.Schema
 	encoder *parquet.Encoder
 	columns []rows.Vector
+	methods []squeeze.Method
 	// The columns from near on are to be read with the footer. nearBytes is their size in the last row group.
 	near      int
 	nearBytes int64
@@ -135,6 +143,7 @@ func newBlobWriter(out store.Writer, encoder *parquet.Encoder, names []string) *
 	for i := range w.columns {
 		w.columns[i].Reset(types.Of(types.Blob))
 	}
+	w.methods = slices.Repeat([]squeeze.Method{squeeze.Quick}, len(names))
 	return w
 }
 
@@ -156,7 +165,7 @@ func (w *blobWriter) flush() (err error) {
 	}
 	chunks := make([]parquet.Chunk, len(w.columns))
 	for i := range w.columns {
-		if chunks[i], err = w.encoder.EncodeBlobs(w.schema, i, &w.columns[i]); err != nil {
+		if chunks[i], err = w.encoder.EncodeBlobs(w.schema, i, &w.columns[i], w.methods[i]); err != nil {
 			return err
 		}
 		w.columns[i].Reset(types.Of(types.Blob))
