@@ -3,8 +3,8 @@ module github.com/weftdb/weft
 go 1.26.8
 
 require (
-	github.com/NVIDIA/go-nvml v0.13.5-0
 	github.com/DataDog/zstd v1.5.7
+	github.com/NVIDIA/go-nvml v0.13.5-0
 	github.com/apache/arrow-go/v18 v18.9.0
 	github.com/aws/aws-sdk-go-v2 v1.51.1
 	github.com/aws/aws-sdk-go-v2/config v1.34.2
