@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/engine"
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
 	"github.com/weftdb/weft/internal/types"
 )
@@ -32,20 +31,6 @@ func (l *lab) publishFolder(name string) string {
 		return err
 	}))
 	return l.bucket.URL + "/" + name + "/"
-}
-
-func (l *lab) refuses(statement, code string, phrases ...string) {
-	l.Helper()
-	_, err := l.try(statement)
-	if !errs.Has(err, code) {
-		l.Errorf("%s\ngave %v, want %s", statement, err, code)
-		return
-	}
-	for _, phrase := range phrases {
-		if failure := errs.From(err); !strings.Contains(failure.Message+failure.Hint, phrase) {
-			l.Errorf("%s\ngave %q with the hint %q, which lack %q", statement, err, failure.Hint, phrase)
-		}
-	}
 }
 
 // answersLikePlain compares a query of the dataset d with the same of the table plain.

@@ -46,17 +46,17 @@ func (s *Slicer) Units(runs rows.Runs, column int, calendar Calendar, grain Grai
 	var units []Unit
 	values := s.tally.Values.Numbers
 	unitOf := make([]int32, len(values)+1)
-	for start, end := 0, 0; start < len(values); start = end {
+	for start := 0; start < len(values); {
 		number, until := calendar.unit(grain, values[start])
 		if start == 0 || number != units[len(units)-1].Number {
 			units = append(units, Unit{Number: number, Min: values[start]})
 		}
 		// The last value may be infinite, which has no second to compare.
 		later := values[start+1 : max(start+1, len(values)-1)]
-		end = start + 1 + sort.Search(len(later), func(i int) bool { return calendar.Seconds(later[i]) >= until })
+		end := start + 1 + sort.Search(len(later), func(i int) bool { return calendar.Seconds(later[i]) >= until })
 		units[len(units)-1].Max = values[end-1]
-		for i := start; i < end; i++ {
-			unitOf[i] = int32(len(units) - 1)
+		for ; start < end; start++ {
+			unitOf[start] = int32(len(units) - 1)
 		}
 	}
 	if unitOf[len(values)] = int32(len(units)); s.present.Len < s.column.Len {
