@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os/signal"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
@@ -25,6 +27,8 @@ type DB struct {
 
 // Open opens a database file, or one in memory if path is empty. Settings are DuckDB's own.
 func Open(path string, settings map[string]string) (*DB, error) {
+	// A file that outgrows its limit must fail the write. On one of DuckDB's threads, the signal would end the process.
+	signal.Ignore(syscall.SIGXFSZ)
 	var config capi.Config
 	if capi.CreateConfig(&config) == capi.StateError {
 		return nil, errs.New(errs.OutOfMemory, "cannot configure DuckDB")

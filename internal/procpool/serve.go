@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"sync"
 	"syscall"
@@ -42,8 +41,6 @@ func ServeIfChild(open func(setup []byte) (Handler, error)) {
 	syscall.CloseOnExec(lockFD)
 	logToParent()
 	go exitWithParent()
-	// A file that outgrows its limit must fail the write, not end the process.
-	signal.Ignore(syscall.SIGXFSZ)
 	s := &server{newHandler: open, idle: time.AfterFunc(math.MaxInt64, debug.FreeOSMemory)}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: handshake,

@@ -10,6 +10,7 @@ import json
 import statistics
 import sys
 import time
+from datetime import datetime
 from pathlib import Path
 
 import duckdb
@@ -19,6 +20,8 @@ def cell(value: object) -> object:
     """A float stays a number, to be compared within rounding; all else is text as PostgreSQL shows it."""
     if isinstance(value, bool):
         return "t" if value else "f"
+    if isinstance(value, datetime) and value.microsecond:
+        return str(value).rstrip("0")
     return value if value is None or isinstance(value, float) else str(value)
 
 
