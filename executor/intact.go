@@ -37,19 +37,13 @@ func layoutFiles(ctx context.Context, s store.Store, m *manifest.Manifest) (refs
 	for _, segment := range m.Segments {
 		refs = append(refs, segment.Summary, segment.Slices)
 		for _, layout := range segment.Layouts {
-			groups, err := tree.NewCache(s, 0).Groups(ctx, layout.Index)
+			partitions, err := partitionsOf(ctx, s, layout)
 			if err != nil {
 				return nil, err
 			}
 			refs = append(refs, layout.Index)
-			for _, group := range groups {
-				partitions, err := group.Partitions(ctx)
-				if err != nil {
-					return nil, err
-				}
-				for _, p := range partitions {
-					refs = append(refs, p.Data, p.Summaries, p.Blooms, p.Slices)
-				}
+			for _, p := range partitions {
+				refs = append(refs, p.Data, p.Summaries, p.Blooms, p.Slices)
 			}
 		}
 	}

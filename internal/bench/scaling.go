@@ -22,8 +22,8 @@ type recipe struct {
 	flags   []string
 }
 
-// timeByTurns returns each recipe's median time and highest peak of memory.
-func (b *bench) timeByTurns(ctx context.Context, recipes ...recipe) (medians []time.Duration, peaks []int64, err error) {
+// timeRecipes takes turns, and returns each recipe's median time and highest peak of memory.
+func (b *bench) timeRecipes(ctx context.Context, recipes ...recipe) (medians []time.Duration, peaks []int64, err error) {
 	times, peaks := make([][]time.Duration, len(recipes)), make([]int64, len(recipes))
 	for range b.Runs {
 		for i, r := range recipes {
@@ -49,7 +49,7 @@ func (b *bench) judgeTimes(measure string, took, other time.Duration, most float
 // measureScaling changes one thing at a time from two layouts on two threads.
 func (b *bench) measureScaling(ctx context.Context) error {
 	two := []string{"--threads", "2"}
-	took, _, err := b.timeByTurns(ctx,
+	took, _, err := b.timeRecipes(ctx,
 		recipe{partitionBy, two},
 		recipe{partitionBy + ", driver_id", two},
 		recipe{partitionBy, slices.Concat(two, b.forcingScatter())},
@@ -71,7 +71,7 @@ func (b *bench) measureLargerJob(ctx context.Context) error {
 		return nil
 	}
 	tight := recipe{partitionBy, []string{"--memory-limit", smallMemory}}
-	small, smallPeak, err := b.timeByTurns(ctx, tight)
+	small, smallPeak, err := b.timeRecipes(ctx, tight)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (b *bench) measureLargerJob(ctx context.Context) error {
 	}
 	defer larger.stopServer()
 	larger.Runs = 1
-	large, largePeak, err := larger.timeByTurns(ctx, tight)
+	large, largePeak, err := larger.timeRecipes(ctx, tight)
 	if err != nil {
 		return err
 	}

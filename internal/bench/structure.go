@@ -64,7 +64,7 @@ func (b *bench) measureStructure(ctx context.Context) error {
 
 // measureSlices takes turns between STRUCTURE without SUMMARIZE BY and with it.
 func (b *bench) measureSlices(ctx context.Context) error {
-	took, _, err := b.timeByTurns(ctx, recipe{clauses: partitionBy}, recipe{clauses: partitionBy + " " + summarizeBy})
+	took, _, err := b.timeRecipes(ctx, recipe{clauses: partitionBy}, recipe{clauses: partitionBy + " " + summarizeBy})
 	if err == nil {
 		b.judgeTimes("STRUCTURE with "+summarizeBy+", against without", took[1], took[0], maxTimesUnsliced)
 	}

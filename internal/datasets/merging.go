@@ -36,13 +36,13 @@ func isHuge(s manifest.Segment) bool {
 	if len(s.Layouts) > 0 {
 		return s.Layouts[0].Bytes >= hugeSegmentBytes
 	}
-	return (&manifest.Manifest{Segments: []manifest.Segment{s}}).SourceBytes() >= hugeSegmentBytes
+	return s.SourceBytes() >= hugeSegmentBytes
 }
 
 // addSegment gives a draft, whose segments are built, one more: of some files, of segments that must be written again, and of
 // those of its own that are small enough.
 func addSegment(draft *manifest.Manifest, stale []manifest.Segment, files []manifest.SourceFile) {
-	added := rowsOf(files) + (&manifest.Manifest{Segments: stale}).Rows()
+	added := rowsOf(files) + rowsOf(filesIn(stale))
 	if last := len(draft.Segments) - 1; added == 0 && last >= 0 {
 		// Nothing is made of a file with no rows. It is only remembered.
 		draft.Segments[last].Files = slices.Concat(draft.Segments[last].Files, filesIn(stale), files)

@@ -225,12 +225,18 @@ func (m *Manifest) Rows() (rows int64) {
 	return rows
 }
 
+// SourceBytes adds up the segment's source files.
+func (s Segment) SourceBytes() (bytes int64) {
+	for _, f := range s.Files {
+		bytes += f.Size
+	}
+	return bytes
+}
+
 // SourceBytes adds up the source files.
 func (m *Manifest) SourceBytes() (bytes int64) {
 	for _, s := range m.Segments {
-		for _, f := range s.Files {
-			bytes += f.Size
-		}
+		bytes += s.SourceBytes()
 	}
 	return bytes
 }
