@@ -8,7 +8,8 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
 )
@@ -123,7 +125,7 @@ func (c *Catalog) Draft(name manifest.Name) (*manifest.Manifest, error) {
 	if h.err != nil && !errs.Has(h.err, errs.DataCorrupted) {
 		return nil, h.err
 	}
-	draft := newVersion(name, newID(), h.version+1)
+	draft := newVersion(name, manifest.NewID(), h.version+1)
 	if last := h.defined(); last != nil {
 		draft.ID = last.ID
 	}
@@ -148,7 +150,7 @@ func (c *Catalog) base(name manifest.Name) head {
 
 func newVersion(name manifest.Name, id string, version int64) *manifest.Manifest {
 	return &manifest.Manifest{
-		Format: manifest.Format, ID: id, Name: name, Version: version, Commit: newID(), UpdatedAt: time.Now().UTC().Truncate(time.Microsecond),
+		Format: manifest.Format, ID: id, Name: name, Version: version, Commit: manifest.NewID(), UpdatedAt: time.Now().UTC().Truncate(time.Microsecond),
 	}
 }
 
@@ -208,7 +210,13 @@ func (c *Catalog) headAt(folder string) head {
 	return c.heads[folder]
 }
 
-const idLength = 16
+// SignAs has the commits that are drafted here end in a mark of a server's id. It must precede any other use.
+func (c *Catalog) SignAs(server string) {
+	hash := sha256.Sum256([]byte(server))
+	c.signature = fmt.Sprintf("%x", hash[:5])
+}
 
-// newID has 80 random bits, in one letter case.
-func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
+// Signed reports whether this server drafted a job's version, in this run or an earlier one.
+func (c *Catalog) Signed(j job.Identity) bool {
+	return c.signature != "" && j.Commit[manifest.IDLength:] == c.signature
+}

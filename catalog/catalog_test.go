@@ -2,6 +2,8 @@ package catalog_test
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
 	"os"
 	"reflect"
 	"regexp"
@@ -10,47 +12,38 @@ import (
 
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 var trips = manifest.Name{Schema: "public", Name: "trips"}
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 func open(t *testing.T) (*catalog.Catalog, store.Store) {
-	s := must(store.OpenLocal(t.TempDir()))
-	return must(catalog.Open(t.Context(), s)), s
+	s := must.Value(store.OpenLocal(t.TempDir()))
+	return must.Value(catalog.Open(t.Context(), s)), s
 }
 
 func commitNext(t *testing.T, c *catalog.Catalog, name manifest.Name) *manifest.Manifest {
-	m := must(c.Draft(name))
+	m := must.Value(c.Draft(name))
 	m.Source = manifest.Source{Location: "/lake/<a&b>", Format: "parquet"}
-	check(c.Commit(t.Context(), m))
+	must.Succeed(c.Commit(t.Context(), m))
 	return m
 }
 
 func lastFile(t *testing.T, s store.Store) string {
-	objects := must(s.List(t.Context(), "catalog"))
+	objects := must.Value(s.List(t.Context(), "catalog"))
 	return s.Locate(objects[len(objects)-1].Key)
 }
 
 func TestVersionsSurviveARestart(t *testing.T) {
 	c, s := open(t)
 	first, second := commitNext(t, c, trips), commitNext(t, c, trips)
-	if second.Version != 2 || second.ID != first.ID || catalog.JobFolder(second) == catalog.JobFolder(first) {
+	if second.Version != 2 || second.ID != first.ID || job.Folder(second) == job.Folder(first) {
 		t.Errorf("%+v follows %+v", second, first)
 	}
-	if got := must(must(catalog.Open(t.Context(), s)).Get(trips)); !reflect.DeepEqual(got, second) {
+	if got := must.Value(must.Value(catalog.Open(t.Context(), s)).Get(trips)); !reflect.DeepEqual(got, second) {
 		t.Errorf("got %+v, want %+v", got, second)
 	}
 }
@@ -58,9 +51,9 @@ func TestVersionsSurviveARestart(t *testing.T) {
 func TestADropUsesUpAVersionAndAnID(t *testing.T) {
 	c, s := open(t)
 	first := commitNext(t, c, trips)
-	check(c.Drop(t.Context(), trips))
-	for _, c := range []*catalog.Catalog{c, must(catalog.Open(t.Context(), s))} {
-		if got := must(c.Get(trips)); got != nil || len(c.List()) > 0 {
+	must.Succeed(c.Drop(t.Context(), trips))
+	for _, c := range []*catalog.Catalog{c, must.Value(catalog.Open(t.Context(), s))} {
+		if got := must.Value(c.Get(trips)); got != nil || len(c.List()) > 0 {
 			t.Errorf("%+v is still there", got)
 		}
 	}
@@ -71,16 +64,16 @@ func TestADropUsesUpAVersionAndAnID(t *testing.T) {
 
 func TestARetryWinsAndARivalLoses(t *testing.T) {
 	c, s := open(t)
-	winner, rival := must(c.Draft(trips)), must(c.Draft(trips))
-	if must(catalog.Committed(t.Context(), s, winner)) {
+	winner, rival := must.Value(c.Draft(trips)), must.Value(c.Draft(trips))
+	if !errors.Is(catalog.Outcome(t.Context(), s, winner), fs.ErrNotExist) {
 		t.Error("a draft counts as committed")
 	}
-	check(catalog.Commit(t.Context(), s, winner))
-	check(catalog.Commit(t.Context(), s, winner))
+	must.Succeed(catalog.Commit(t.Context(), s, winner))
+	must.Succeed(catalog.Commit(t.Context(), s, winner))
 	if err := c.Commit(t.Context(), rival); !errs.Has(err, errs.SerializationFailure) {
 		t.Errorf("the rival got %v", err)
 	}
-	if got := must(c.Get(trips)); got.Commit != winner.Commit || must(catalog.Committed(t.Context(), s, rival)) {
+	if got := must.Value(c.Get(trips)); got.Commit != winner.Commit || !errs.Has(catalog.Outcome(t.Context(), s, rival), errs.SerializationFailure) {
 		t.Errorf("the latest is %+v", got)
 	}
 }
@@ -95,14 +88,14 @@ func TestAnyNameIsSafe(t *testing.T) {
 		commitNext(t, c, name)
 	}
 	var got []manifest.Name
-	for _, m := range must(catalog.Open(t.Context(), s)).List() {
+	for _, m := range must.Value(catalog.Open(t.Context(), s)).List() {
 		got = append(got, m.Name)
 	}
 	if !reflect.DeepEqual(got, names) {
 		t.Errorf("got %q, want %q", got, names)
 	}
 	plain := regexp.MustCompile(`^(catalog/[a-z0-9_-]{1,80}/0+1\.json|latest/[a-z0-9_-]{1,80}\.1\.done)$`)
-	for _, object := range must(s.List(t.Context(), "")) {
+	for _, object := range must.Value(s.List(t.Context(), "")) {
 		if !plain.MatchString(object.Key) {
 			t.Errorf("the key %q is not plain", object.Key)
 		}
@@ -127,13 +120,13 @@ func TestAnUnreadableManifestFailsItsDatasetOnly(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c, s := open(t)
 			commitNext(t, c, trips)
-			previous := must(os.ReadFile(lastFile(t, s)))
+			previous := must.Value(os.ReadFile(lastFile(t, s)))
 			commitNext(t, c, trips)
 			path := lastFile(t, s)
-			check(os.WriteFile(path, test.spoil(previous, must(os.ReadFile(path))), 0o666))
+			must.Succeed(os.WriteFile(path, test.spoil(previous, must.Value(os.ReadFile(path))), 0o666))
 			other := commitNext(t, c, manifest.Name{Schema: "public", Name: "other"})
 
-			c = must(catalog.Open(t.Context(), s))
+			c = must.Value(catalog.Open(t.Context(), s))
 			if m, err := c.Get(trips); m != nil || !errs.Has(err, test.code) || !strings.Contains(err.Error(), path) {
 				t.Errorf("got %+v, %v", m, err)
 			}
@@ -150,10 +143,10 @@ func TestAnUnreadableManifestFailsItsDatasetOnly(t *testing.T) {
 func TestStrayFilesAreIgnored(t *testing.T) {
 	c, s := open(t)
 	want := commitNext(t, c, trips)
-	check(os.WriteFile(lastFile(t, s)+".bak", nil, 0o666))
-	check(s.PutIfAbsent(t.Context(), "catalog/000000000007.json", nil))
-	c = must(catalog.Open(t.Context(), s))
-	if got := must(c.Get(trips)); got.Commit != want.Commit || len(c.Unreadable()) > 0 {
+	must.Succeed(os.WriteFile(lastFile(t, s)+".bak", nil, 0o666))
+	must.Succeed(s.PutIfAbsent(t.Context(), "catalog/000000000007.json", nil))
+	c = must.Value(catalog.Open(t.Context(), s))
+	if got := must.Value(c.Get(trips)); got.Commit != want.Commit || len(c.Unreadable()) > 0 {
 		t.Errorf("got %+v and %v", got, c.Unreadable())
 	}
 }

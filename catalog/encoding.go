@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/sealed"
 	"github.com/weftdb/weft/internal/store"
 )
 
@@ -21,13 +21,11 @@ func encode(s store.Store, m *manifest.Manifest) ([]byte, error) {
 	if m.Format != manifest.Format || m.Version < 1 || m.ID == "" || m.Commit == "" {
 		return nil, errs.New(errs.Internal, "the manifest of dataset %q lacks its format, version, id or commit", m.Name.Name)
 	}
-	body, err := json.Marshal(relocated(m, func(path string) string {
-		return strings.TrimPrefix(path, strings.TrimSuffix(s.Locate(""), "/")+"/")
-	}))
+	body, err := json.Marshal(relocated(m, func(path string) string { return store.KeyOf(s, path) }))
 	if err != nil {
 		return nil, err
 	}
-	return seal(body), nil
+	return sealed.Wrap(body), nil
 }
 
 // stub is all that VACUUM leaves of a manifest. It keeps the number taken, and lets a late retry of the commit know its own work.
@@ -43,13 +41,13 @@ func isStub(m *manifest.Manifest) bool { return m.Version == 0 }
 // read returns a manifest or a stub.
 func read(ctx context.Context, s store.Store, key string) (*manifest.Manifest, error) {
 	var m manifest.Manifest
-	err := readSealed(ctx, s, manifestFile, key, &m)
+	err := sealed.Read(ctx, s, manifestFile, key, &m)
 	switch {
 	case err != nil, isStub(&m) && m.Commit != "":
 	case m.Format != manifest.Format:
-		err = damaged(s, manifestFile, key, "it states two formats")
+		err = sealed.Damaged(s, manifestFile, key, "it states two formats")
 	case manifestKey(&m) != key:
-		err = damaged(s, manifestFile, key, fmt.Sprintf("it holds version %d of dataset %q", m.Version, m.Name))
+		err = sealed.Damaged(s, manifestFile, key, fmt.Sprintf("it holds version %d of dataset %q", m.Version, m.Name))
 	}
 	if errs.Has(err, errs.DataCorrupted) {
 		return nil, errs.From(err).WithHint(mendHint)

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/sealed"
 	"github.com/weftdb/weft/internal/store"
 )
 
@@ -26,16 +28,16 @@ type Version struct {
 type Name struct{ folder string }
 
 // Names lists them by their tags.
-func (c *Catalog) Names(ctx context.Context) (map[Tag]Name, error) {
+func (c *Catalog) Names(ctx context.Context) (map[job.Tag]Name, error) {
 	folders, err := c.store.ListFolders(ctx, rootFolder)
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	for folder := range c.heads {
 		folders = append(folders, folder)
 	}
-	names := map[Tag]Name{}
+	names := map[job.Tag]Name{}
 	for _, folder := range folders {
-		names[tagOfFolder(folder)] = Name{folder}
+		names[job.TagAtEnd(folder)] = Name{folder}
 	}
 	return names, err
 }
@@ -97,7 +99,8 @@ func (c *Catalog) Retire(ctx context.Context, m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	return put(ctx, c.store.Create, manifestKey(m), seal(body))
+	_, err = store.Put(ctx, c.store.Create, manifestKey(m), sealed.Wrap(body))
+	return err
 }
 
 // StaleNotices returns the notices and receipts that a later receipt outdates, which a crash has left.
@@ -115,5 +118,5 @@ func (c *Catalog) StaleNotices(ctx context.Context) ([]store.Object, error) {
 	}), err
 }
 
-// Folders are all of the store's that the catalog writes to, but for DataFolder.
-func Folders() []string { return []string{rootFolder, noticeFolder, DecisionFolder} }
+// Folders are all of the store's that the catalog writes to, but for the jobs'.
+func Folders() []string { return []string{rootFolder, noticeFolder} }

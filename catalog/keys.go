@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"path"
 	"strconv"
@@ -19,7 +18,6 @@ const (
 
 // nameFolder tells names apart by a hash, so any name is safe on any file system. The label is for people.
 func nameFolder(name manifest.Name) string {
-	hash := sha256.Sum256(fmt.Appendf(nil, "%d:%s%s", len(name.Schema), name.Schema, name.Name))
 	label := strings.Map(func(r rune) rune {
 		switch {
 		case 'a' <= r && r <= 'z', '0' <= r && r <= '9':
@@ -29,7 +27,7 @@ func nameFolder(name manifest.Name) string {
 		}
 		return '_'
 	}, name.Name)
-	return fmt.Sprintf("%s/%s-%x", rootFolder, label[:min(len(label), maxLabelBytes)], hash[:16])
+	return fmt.Sprintf("%s/%s-%s", rootFolder, label[:min(len(label), maxLabelBytes)], name.Digest())
 }
 
 func versionKey(folder string, version int64) string {
@@ -64,13 +62,3 @@ func parseNoticeKey(key string) (folder string, version int64, isReceipt, ok boo
 	version, err := strconv.ParseInt(number, 10, 64)
 	return rootFolder + "/" + name, version, isReceipt, err == nil && version > 0 && path.Dir(key) == noticeFolder
 }
-
-// Tag stands for a name in the keys of its jobs. It is the end of the name's folder.
-type Tag string
-
-const tagDigits = 16
-
-// TagOf returns a name's Tag.
-func TagOf(name manifest.Name) Tag { return tagOfFolder(nameFolder(name)) }
-
-func tagOfFolder(folder string) Tag { return Tag(folder[max(0, len(folder)-tagDigits):]) }

@@ -11,9 +11,8 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parallel"
+	"github.com/weftdb/weft/internal/store"
 )
-
-const readsAtOnce = 16
 
 // news is what is known of a name before its latest manifest is read.
 type news struct {
@@ -91,7 +90,7 @@ func (c *Catalog) loadAll(ctx context.Context) (map[string]news, error) {
 func (c *Catalog) take(ctx context.Context, latest map[string]news) error {
 	folders := slices.Collect(maps.Keys(latest))
 	heads, failures := make([]head, len(folders)), make([]error, len(folders))
-	err := parallel.Each(ctx, readsAtOnce, len(folders), func(ctx context.Context, _, i int) error {
+	err := parallel.Each(ctx, store.RequestsAtOnce, len(folders), func(ctx context.Context, _, i int) error {
 		heads[i], failures[i] = c.findHead(ctx, folders[i], latest[folders[i]])
 		return nil
 	})
@@ -139,7 +138,7 @@ func (c *Catalog) readHead(ctx context.Context, folder string, n news) (head, er
 		return c.readHead(ctx, folder, committedAt(version-1))
 	case errors.Is(err, fs.ErrNotExist):
 		return c.unreadableHead(ctx, folder, version, missing(c.store, versionKey(folder, version)))
-	case isUnreadable(err):
+	case errs.IsUnreadable(err):
 		return c.unreadableHead(ctx, folder, version, err)
 	case err != nil:
 		return head{}, err
@@ -155,10 +154,6 @@ func (c *Catalog) readHead(ctx context.Context, folder string, n news) (head, er
 		return c.judgeRename(ctx, m)
 	}
 	return head{version: version, live: m}, nil
-}
-
-func isUnreadable(err error) bool {
-	return errs.Has(err, errs.DataCorrupted) || errs.Has(err, errs.FeatureNotSupported)
 }
 
 // advance never goes back, whichever of two loads ends last.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/sealed"
 	"github.com/weftdb/weft/internal/store"
 )
 
@@ -26,7 +27,10 @@ func confirm(ctx context.Context, s store.Store, m *manifest.Manifest) {
 		}
 	}
 	data, err := encode(s, &outline)
-	if err == nil && put(ctx, s.CreateScratch, receiptKey(folder, m.Version), data) == nil {
+	if err == nil {
+		_, err = store.Put(ctx, s.CreateScratch, receiptKey(folder, m.Version), data)
+	}
+	if err == nil {
 		_ = s.Delete(ctx, noticeKey(folder, m.Version), noticeKey(folder, m.Version-1), receiptKey(folder, m.Version-1))
 	}
 }
@@ -34,10 +38,10 @@ func confirm(ctx context.Context, s store.Store, m *manifest.Manifest) {
 // unreadableHead is that of a version whose manifest cannot be read.
 func (c *Catalog) unreadableHead(ctx context.Context, folder string, version int64, cause error) (head, error) {
 	h, outline := head{version: version, err: cause}, new(manifest.Manifest)
-	switch err := readSealed(ctx, c.store, "receipt", receiptKey(folder, version), outline); {
+	switch err := sealed.Read(ctx, c.store, "receipt", receiptKey(folder, version), outline); {
 	case err == nil && manifestKey(outline) == versionKey(folder, version):
 		h.outline = relocated(outline, c.store.Locate)
-	case err != nil && !isUnreadable(err) && !errors.Is(err, fs.ErrNotExist):
+	case err != nil && !errs.IsUnreadable(err) && !errors.Is(err, fs.ErrNotExist):
 		return head{}, err
 	}
 	if errs.Has(cause, errs.DataCorrupted) && !TellsAllRows(h.defined()) {
@@ -79,7 +83,7 @@ func (c *Catalog) restore(ctx context.Context, name manifest.Name) error {
 	if m == nil {
 		return nil
 	}
-	_, err := readEnvelope(ctx, c.store, manifestFile, manifestKey(m))
+	err := sealed.Check(ctx, c.store, manifestFile, manifestKey(m))
 	if !errors.Is(err, fs.ErrNotExist) && !errs.Has(err, errs.DataCorrupted) {
 		return err
 	}
@@ -87,5 +91,6 @@ func (c *Catalog) restore(ctx context.Context, name manifest.Name) error {
 	if err != nil {
 		return err
 	}
-	return put(ctx, c.store.Create, manifestKey(m), data)
+	_, err = store.Put(ctx, c.store.Create, manifestKey(m), data)
+	return err
 }

@@ -43,7 +43,7 @@ func (c *Catalog) judgeRename(ctx context.Context, m *manifest.Manifest) (head, 
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return head{version: m.Version, live: m, undecided: true}, nil
-	case isUnreadable(err), err == nil && next.Dropped && next.Renames.Name == m.Name:
+	case errs.IsUnreadable(err), err == nil && next.Dropped && next.Renames.Name == m.Name:
 		return head{version: m.Version, live: m}, nil
 	case err != nil:
 		return head{}, err

@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // failing is a store that takes only so many more commits.
@@ -28,19 +29,19 @@ func TestARenameLeavesOneNameWhereverItStops(t *testing.T) {
 	for commits, want := range []manifest.Name{trips, rides, rides} {
 		first, s := open(t)
 		m := commitNext(t, first, trips)
-		c := must(catalog.Open(t.Context(), &failing{s, commits}))
+		c := must.Value(catalog.Open(t.Context(), &failing{s, commits}))
 		if err := c.Rename(t.Context(), m, rides); (err == nil) != (want == rides) {
 			t.Errorf("with %d commits, the rename gave %v", commits, err)
 		}
-		readOnly := must(catalog.Open(t.Context(), &failing{s, 0}))
-		reopened := must(catalog.Open(t.Context(), s))
+		readOnly := must.Value(catalog.Open(t.Context(), &failing{s, 0}))
+		reopened := must.Value(catalog.Open(t.Context(), s))
 		for _, c := range []*catalog.Catalog{c, readOnly, reopened} {
 			if all := c.List(); len(all) != 1 || all[0].Name != want || all[0].ID != m.ID {
 				t.Errorf("with %d commits, the datasets are %+v", commits, all)
 			}
 		}
-		check(reopened.Drop(t.Context(), want))
-		if all := must(catalog.Open(t.Context(), s)).List(); len(all) > 0 {
+		must.Succeed(reopened.Drop(t.Context(), want))
+		if all := must.Value(catalog.Open(t.Context(), s)).List(); len(all) > 0 {
 			t.Errorf("with %d commits, a drop brought back %+v", commits, all[0])
 		}
 	}
@@ -49,14 +50,14 @@ func TestARenameLeavesOneNameWhereverItStops(t *testing.T) {
 func TestNothingIsCommittedAheadOfARenamesTombstone(t *testing.T) {
 	first, s := open(t)
 	m, disk := commitNext(t, first, trips), &failing{s, 1}
-	c, rides := must(catalog.Open(t.Context(), disk)), manifest.Name{Schema: "public", Name: "rides"}
-	check(c.Rename(t.Context(), m, rides))
+	c, rides := must.Value(catalog.Open(t.Context(), disk)), manifest.Name{Schema: "public", Name: "rides"}
+	must.Succeed(c.Rename(t.Context(), m, rides))
 	if c.Refresh(t.Context(), rides) == nil {
 		t.Error("a change could start while the tombstone was owed")
 	}
 	disk.commits = 1
-	check(c.Refresh(t.Context(), rides))
-	if next := must(c.Draft(trips)); next.Version != 3 || next.ID == m.ID {
+	must.Succeed(c.Refresh(t.Context(), rides))
+	if next := must.Value(c.Draft(trips)); next.Version != 3 || next.ID == m.ID {
 		t.Errorf("the old name goes on with %+v", next)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func named(name string) manifest.Name { return manifest.Name{Schema: "public", Name: name} }
@@ -22,7 +23,7 @@ func named(name string) manifest.Name { return manifest.Name{Schema: "public", N
 // wantDatasets polls, and compares with names and versions such as "trips 2".
 func wantDatasets(t *testing.T, c *catalog.Catalog, want ...string) {
 	t.Helper()
-	check(c.Poll(t.Context()))
+	must.Succeed(c.Poll(t.Context()))
 	var got []string
 	for _, m := range c.List() {
 		got = append(got, fmt.Sprint(m.Name.Name, " ", m.Version))
@@ -34,16 +35,16 @@ func wantDatasets(t *testing.T, c *catalog.Catalog, want ...string) {
 
 func TestPollFindsEveryKindOfChange(t *testing.T) {
 	a, s := open(t)
-	b := must(catalog.Open(t.Context(), s))
+	b := must.Value(catalog.Open(t.Context(), s))
 	commitNext(t, a, trips)
 	m := commitNext(t, a, trips)
 	wantDatasets(t, b, "trips 2")
-	check(a.Rename(t.Context(), m, named("rides")))
+	must.Succeed(a.Rename(t.Context(), m, named("rides")))
 	wantDatasets(t, b, "rides 1")
 
 	// This writer dies between its notice and its commit.
 	commitNext(t, a, named("rides"))
-	if catalog.Commit(t.Context(), &failing{s, 0}, must(a.Draft(named("rides")))) == nil {
+	if catalog.Commit(t.Context(), &failing{s, 0}, must.Value(a.Draft(named("rides")))) == nil {
 		t.Fatal("the commit went through")
 	}
 	wantDatasets(t, b, "rides 2")
@@ -51,17 +52,17 @@ func TestPollFindsEveryKindOfChange(t *testing.T) {
 	if wantDatasets(t, b, "rides 2"); b.Generation() != generation {
 		t.Error("a poll that found nothing counts as a change")
 	}
-	check(a.Drop(t.Context(), named("rides")))
+	must.Succeed(a.Drop(t.Context(), named("rides")))
 	wantDatasets(t, b)
 }
 
 func TestAPollDoesNotLetAStatementCommitOverWhatItHasNotSeen(t *testing.T) {
 	a, s := open(t)
-	b := must(catalog.Open(t.Context(), s))
-	check(b.Refresh(t.Context(), trips))
+	b := must.Value(catalog.Open(t.Context(), s))
+	must.Succeed(b.Refresh(t.Context(), trips))
 	commitNext(t, a, trips)
 	wantDatasets(t, b, "trips 1")
-	if err := b.Commit(t.Context(), must(b.Draft(trips))); !errs.Has(err, errs.SerializationFailure) {
+	if err := b.Commit(t.Context(), must.Value(b.Draft(trips))); !errs.Has(err, errs.SerializationFailure) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -82,18 +83,20 @@ func (s *interrupted) PutIfAbsent(ctx context.Context, key string, data []byte) 
 
 func TestARenameThatLosesARaceIsVoid(t *testing.T) {
 	for want, rival := range map[string]func(*catalog.Catalog){
-		"":        func(b *catalog.Catalog) { check(b.Drop(t.Context(), trips)) },
+		"":        func(b *catalog.Catalog) { must.Succeed(b.Drop(t.Context(), trips)) },
 		"trips 2": func(b *catalog.Catalog) { commitNext(t, b, trips) },
-		"tours 1": func(b *catalog.Catalog) { check(b.Rename(t.Context(), must(b.Get(trips)), named("tours"))) },
+		"tours 1": func(b *catalog.Catalog) {
+			must.Succeed(b.Rename(t.Context(), must.Value(b.Get(trips)), named("tours")))
+		},
 	} {
 		for commits := range 2 {
 			b, s := open(t)
-			m, watcher := commitNext(t, b, trips), must(catalog.Open(t.Context(), s))
-			a := must(catalog.Open(t.Context(), &interrupted{s, commits, func() { check(watcher.Poll(t.Context())); rival(b) }}))
+			m, watcher := commitNext(t, b, trips), must.Value(catalog.Open(t.Context(), s))
+			a := must.Value(catalog.Open(t.Context(), &interrupted{s, commits, func() { must.Succeed(watcher.Poll(t.Context())); rival(b) }}))
 			if err := a.Rename(t.Context(), m, named("rides")); !errs.Has(err, errs.SerializationFailure) {
 				t.Errorf("against %q, the rename gave %v", want, err)
 			}
-			for _, c := range []*catalog.Catalog{a, b, watcher, must(catalog.Open(t.Context(), s))} {
+			for _, c := range []*catalog.Catalog{a, b, watcher, must.Value(catalog.Open(t.Context(), s))} {
 				wantDatasets(t, c, strings.FieldsFunc(want, func(rune) bool { return false })...)
 			}
 		}
@@ -103,14 +106,14 @@ func TestARenameThatLosesARaceIsVoid(t *testing.T) {
 func TestOnS3APollIsOneRequestAndAnOutageIsNotDamage(t *testing.T) {
 	bucket := testenv.S3(t)
 	t.Setenv("AWS_MAX_ATTEMPTS", "2")
-	s := must(store.Open(t.Context(), bucket.URL))
-	a, b := must(catalog.Open(t.Context(), s)), must(catalog.Open(t.Context(), s))
+	s := must.Value(store.Open(t.Context(), bucket.URL))
+	a, b := must.Value(catalog.Open(t.Context(), s)), must.Value(catalog.Open(t.Context(), s))
 	for range 20 {
 		commitNext(t, a, trips)
 	}
 	for _, want := range []int64{2, 1} {
 		var meter files.Meter
-		check(b.Poll(files.WithMeter(t.Context(), &meter)))
+		must.Succeed(b.Poll(files.WithMeter(t.Context(), &meter)))
 		if got := meter.Traffic(); got.Requests != want || got.BytesRead > 1500 {
 			t.Errorf("a poll took %+v", got)
 		}
@@ -126,7 +129,7 @@ func TestOnS3APollIsOneRequestAndAnOutageIsNotDamage(t *testing.T) {
 		})
 		pollErr := b.Poll(t.Context())
 		_, openErr := catalog.Open(t.Context(), s)
-		if pollErr == nil || openErr == nil || b.Refresh(t.Context(), trips) == nil || must(b.Get(trips)).Version != 20 {
+		if pollErr == nil || openErr == nil || b.Refresh(t.Context(), trips) == nil || must.Value(b.Get(trips)).Version != 20 {
 			t.Errorf("fault %d gave %v and %v", fault, pollErr, openErr)
 		}
 	}

@@ -11,9 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/job"
-	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/store"
 )
@@ -48,15 +46,9 @@ type outcome[T any] struct {
 	Result  T      `json:"result"`
 }
 
-// draftOf has just what locates a job's files and its version.
-func draftOf(stage job.Stage) *manifest.Manifest {
-	t := stage.Target
-	return &manifest.Manifest{Name: t.Name, Version: t.Version, ID: t.ID, Commit: t.Commit}
-}
-
 func outcomeKey(t job.Task) string {
 	phase := strings.ReplaceAll(t.Stage.Phase, " ", "-")
-	return fmt.Sprintf("%s/outcomes-%d-%s/%s-%06d.json", catalog.ScratchFolder(draftOf(t.Stage)), t.Stage.Number, phase, t.Step, t.Number)
+	return fmt.Sprintf("%s/outcomes-%d-%s/%s-%06d.json", job.ScratchFolder(t.Stage.Target.Draft()), t.Stage.Number, phase, t.Step, t.Number)
 }
 
 // readOutcome returns nil if no attempt at a step has finished.
@@ -83,7 +75,7 @@ func (a *attempt) offer(ctx context.Context, result any) error {
 
 // eachResult takes in the results of the stage's tasks, in order, and keeps their files.
 func eachResult[T any](ctx context.Context, a *attempt, use func(attempt string, result T) error) error {
-	return inOrder(ctx, a.task.Stage.Tasks, func(ctx context.Context, number int) (*outcome[T], error) {
+	return parallel.InOrder(ctx, store.RequestsAtOnce, a.task.Stage.Tasks, func(ctx context.Context, number int) (*outcome[T], error) {
 		t := job.Task{Stage: a.task.Stage, Step: job.Run, Number: number}
 		o, err := readOutcome[T](ctx, a.store, t)
 		if o == nil && err == nil {
@@ -94,27 +86,6 @@ func eachResult[T any](ctx context.Context, a *attempt, use func(attempt string,
 		a.Kept = append(a.Kept, o.Attempt)
 		return use(o.Attempt, o.Result)
 	})
-}
-
-// requestsAtOnce hides an object store's latency.
-const requestsAtOnce = 16
-
-// inOrder fetches a few things at a time, and uses them one by one.
-func inOrder[T any](ctx context.Context, count int, fetch func(context.Context, int) (T, error), use func(int, T) error) error {
-	for first := 0; first < count; first += requestsAtOnce {
-		fetched := make([]T, min(requestsAtOnce, count-first))
-		err := parallel.Each(ctx, len(fetched), len(fetched), func(ctx context.Context, _, i int) (err error) {
-			fetched[i], err = fetch(ctx, first+i)
-			return err
-		})
-		for i := 0; i < len(fetched) && err == nil; i++ {
-			err = use(first+i, fetched[i])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // create stores one file, or nothing if write fails.

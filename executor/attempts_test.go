@@ -3,16 +3,15 @@ package executor
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // pausingStore stops an attempt just before its first write.
@@ -63,8 +62,8 @@ func (r *trial) pause(t job.Task) (finish func() (job.Stage, error)) {
 }
 
 func (r *trial) jobFiles() []store.Object {
-	objects, err := r.executor.store.List(r.Context(), catalog.JobFolder(r.draft))
-	r.check(err)
+	objects, err := r.executor.store.List(r.Context(), job.Folder(r.draft))
+	must.Check(r, err)
 	return objects
 }
 
@@ -80,9 +79,9 @@ func TestEveryStepCanRunTwice(t *testing.T) {
 		r.before = func(t job.Task) {
 			finishLater := r.pause(t)
 			first, err := r.step(t)
-			r.check(err)
+			must.Check(r, err)
 			second, err := finishLater()
-			r.check(err)
+			must.Check(r, err)
 			if first.Plan != second.Plan || first.Done != second.Done {
 				r.Errorf("two attempts at %+v gave %+v and %+v", t, first, second)
 			}
@@ -121,7 +120,7 @@ func TestAnAbandonedJobNeverCommitsAndLeavesNothing(t *testing.T) {
 			}
 			finish := r.pause(t)
 			answer, err := Abandon(r.Context(), r.executor.store, *first)
-			r.check(err)
+			must.Check(r, err)
 			if late, _ := finish(); answer.Done || late.Done || len(r.jobFiles()) > 0 {
 				r.Errorf("abandoned in %s, the job answered %+v and %+v, and left %v", phase, answer, late, r.jobFiles())
 			}
@@ -162,11 +161,25 @@ func TestAJobThatHasBegunToCommitIsCompletedWhenAbandoned(t *testing.T) {
 	r.structure()
 }
 
+func TestACommittedJobKeepsItsFilesInACopyThatLacksItsDecision(t *testing.T) {
+	r := twoKeys(t, 0)
+	var stages []job.Stage
+	r.before = func(t job.Task) { stages = append(stages, t.Stage) }
+	r.structure()
+	files := r.jobFiles()
+	must.Check(r, r.executor.store.DeleteFolder(t.Context(), job.DecisionFolder))
+	for _, stage := range []job.Stage{stages[0], stages[len(stages)-1]} {
+		if answer, err := Abandon(t.Context(), r.executor.store, stage); err != nil || !answer.Done || !slices.Equal(r.jobFiles(), files) {
+			t.Fatalf("abandoning gave %+v and %v, and left %d of %d files", answer, err, len(r.jobFiles()), len(files))
+		}
+	}
+}
+
 func TestAJobThatLosesItsVersionLeavesNothing(t *testing.T) {
 	r := twoKeys(t, 0)
 	rival := *r.draft
 	rival.Commit, rival.Structure = "rival", nil
-	r.check(catalog.Commit(t.Context(), r.executor.store, &rival))
+	must.Check(r, catalog.Commit(t.Context(), r.executor.store, &rival))
 	var last job.Task
 	var late []func() (job.Stage, error)
 	r.before = func(t job.Task) {
@@ -209,40 +222,6 @@ func TestADiskThatFillsAtTheCommitIsFreed(t *testing.T) {
 			t.Errorf("with no room in %s, the job ended with %v, and left %d files", prefix, err, len(r.jobFiles()))
 		}
 	}
-}
-
-func TestUnequalExecutorsShareAJob(t *testing.T) {
-	r := twoKeys(t, 400_000)
-	fleet := []Limits{{Threads: 1, MemoryBytes: 1e9, GatherBytes: 60_000}, {Threads: 5, MemoryBytes: 64e6}, r.executor.Limits}
-	r.before = func(job.Task) { r.executor.Limits, fleet = fleet[0], append(fleet[1:], fleet[0]) }
-	if r.structure(); !r.spilled.Load() {
-		t.Error("the smallest executor did not spill")
-	}
-}
-
-func TestAnExecutorLoadsNoMoreBlocksAtOnceThanFit(t *testing.T) {
-	const memory = 1 << 20
-	s := &spiller{attempt: &attempt{executor: &executor{Setup: Setup{Limits: Limits{Threads: 64, MemoryBytes: 40 * memory}}}}}
-	from := &countingStore{}
-	_ = s.eachBatch(t.Context(), 64, slices.Repeat([]block{{from: from, memory: memory}}, 4096), nil)
-	if most := from.most.Load(); most < 1 || most*memory > s.Limits.HoldBytes()/4 {
-		t.Errorf("%d blocks were loaded at once", most)
-	}
-}
-
-// countingStore notes the most reads that were under way at once.
-type countingStore struct {
-	store.Store
-	now, most atomic.Int64
-}
-
-func (s *countingStore) ReadAt(context.Context, string, []byte, int64) error {
-	if now := s.now.Add(1); now > s.most.Load() {
-		s.most.Store(now)
-	}
-	runtime.Gosched()
-	s.now.Add(-1)
-	return nil
 }
 
 func TestProgressOnlyRises(t *testing.T) {

@@ -3,14 +3,10 @@ package executor
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"slices"
 	"sync"
 
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/store"
@@ -103,7 +99,7 @@ func (w *blockWriter) writeAndUnlock() error {
 	first := w.files
 	w.files += int64(len(files))
 	return parallel.Each(w.ctx, w.threads, len(files), func(ctx context.Context, _, i int) error {
-		_, err := putScratch(ctx, w.to, blockKey(w.prefix, first+int64(i)), files[i]...)
+		_, err := store.Put(ctx, w.to.CreateScratch, blockKey(w.prefix, first+int64(i)), files[i]...)
 		return err
 	})
 }
@@ -143,18 +139,6 @@ func (b block) load(ctx context.Context, buffer *[]byte, schema []types.Type) (b
 		return nil, damagedScratch(b.from, key)
 	}
 	return batches, nil
-}
-
-func readScratch(ctx context.Context, from store.Store, key string, into []byte, offset int64) error {
-	err := from.ReadAt(ctx, key, into, offset)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return damagedScratch(from, key)
-	}
-	return err
-}
-
-func damagedScratch(from store.Store, key string) error {
-	return errs.New(errs.DataCorrupted, "the job's file %q is damaged or missing", from.Locate(key)).WithHint("Check the store, then run the statement again.")
 }
 
 func memoryOf(blocks []block) (bytes int64) {

@@ -68,10 +68,3 @@ func appendCapped(cells [][]int32, cell []int32, rowBytes []int64, limit int64) 
 	}
 	return append(cells, cell[start:])
 }
-
-// takeCell tallies some rows of the column that the worker has loaded.
-func (w *worker) takeCell(cell []int32) {
-	w.kept, w.present = w.column.Present(cell, w.kept, w.present)
-	w.values.Take(&w.column, w.kept)
-	w.tally.CountUncoded(&w.values)
-}

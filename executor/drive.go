@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 
@@ -14,15 +13,18 @@ import (
 
 // Local schedules a job's tasks one after another.
 type Local struct {
+	// Store is the job's.
 	Store store.Store
 	// Run runs one task on an executor, again if that executor dies.
-	Run    func(ctx context.Context, task []byte, progress func(float64)) ([]byte, error)
+	Run func(ctx context.Context, task job.Task, progress func(float64)) (job.Stage, error)
+	// Notice is told what the user should know.
 	Notice func(string)
+	// Report is told how far the job has come.
 	Report func(job.Progress)
 }
 
 // Drive takes a job from a stage to its commit, or abandons it.
-func Drive(ctx context.Context, stage job.Stage, on Local) error {
+func (on Local) Drive(ctx context.Context, stage job.Stage) error {
 	for {
 		for _, notice := range stage.Notices {
 			on.Notice(notice)
@@ -47,14 +49,14 @@ func Drive(ctx context.Context, stage job.Stage, on Local) error {
 
 // abandon knows that no attempt is running. It thus needs no decision, for which a full disk has no room, unless a commit may yet arrive.
 func (on Local) abandon(ctx context.Context, stage job.Stage) (job.Stage, error) {
-	draft := draftOf(stage)
+	draft := stage.Target.Draft()
 	if stage.Phase == committing {
 		after, err := Abandon(ctx, on.Store, stage)
 		if !errs.Has(err, errs.DiskFull) || !errors.Is(catalog.Outcome(ctx, on.Store, draft), fs.ErrNotExist) {
 			return after, err
 		}
 	}
-	return job.Stage{}, on.Store.DeleteFolder(ctx, catalog.JobFolder(draft))
+	return job.Stage{}, on.Store.DeleteFolder(ctx, job.Folder(draft))
 }
 
 func (on Local) runStage(ctx context.Context, stage job.Stage) (after job.Stage, err error) {
@@ -67,13 +69,6 @@ func (on Local) runStage(ctx context.Context, stage job.Stage) (after job.Stage,
 	return on.runTask(ctx, job.Task{Stage: stage, Step: job.Close}, stage.Tasks)
 }
 
-func (on Local) runTask(ctx context.Context, t job.Task, done int) (answer job.Stage, err error) {
-	encoded, err := json.Marshal(t)
-	if err == nil {
-		encoded, err = on.Run(ctx, encoded, func(fraction float64) { on.Report(t.Stage.After(float64(done) + min(fraction, 0.999))) })
-	}
-	if err == nil {
-		err = json.Unmarshal(encoded, &answer)
-	}
-	return answer, err
+func (on Local) runTask(ctx context.Context, t job.Task, done int) (job.Stage, error) {
+	return on.Run(ctx, t, func(fraction float64) { on.Report(t.Stage.After(float64(done) + min(fraction, 0.999))) })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/planner"
 )
 
@@ -40,7 +41,7 @@ func (r *trial) watchCosts(bucket *testenv.Bucket) map[string]*planner.PhaseCost
 		}
 		now, last = costs[t.Stage.Phase], traffic
 	}
-	r.check(r.drive())
+	must.Check(r, r.drive())
 	r.before(job.Task{Stage: job.Stage{Phase: committing}})
 	return costs
 }
@@ -58,10 +59,10 @@ func TestAJobOnS3DoesAboutWhatWasForecast(t *testing.T) {
 	for _, gatherBytes := range []int64{0, 4e6} {
 		r.prepare(bucket.URL+"/lake", fmt.Sprint(bucket.URL, "/store-", gatherBytes), "id, k", gatherBytes)
 		r.draft.Structure.CellRows = 5000
-		row, err := Measure(t.Context(), r.draft, r.executor.Setup)
-		r.check(err)
+		_, row, err := Measure(t.Context(), r.executor.store, r.draft, r.executor.Setup)
+		must.Check(r, err)
 		f, err := planner.ForecastStructure(r.draft, row, planner.Fleet{Limits: r.executor.Limits, Executors: 1})
-		r.check(err)
+		must.Check(r, err)
 		costs := r.watchCosts(bucket)
 
 		near := func(what string, forecast, counted, slack float64) {

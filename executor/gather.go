@@ -74,7 +74,7 @@ func (a *attempt) closeGather(ctx context.Context) (next, error) {
 	} else if err != nil {
 		return next{}, err
 	}
-	if a.Shuffle == nil && isAdded(&a.Draft.Segments[0]) {
+	if a.Shuffle == nil && a.Draft.Segments[0].IsAdded() {
 		return a.mergeHere(ctx)
 	}
 	return a.toMerge(), a.dropShuffle(ctx)
@@ -119,15 +119,20 @@ func (g *gatherer) loadSource(ctx context.Context) ([]*rows.Batch, error) {
 		return nil, err
 	}
 	defer reader.close()
-	parts := planner.ReadParts(g.Draft, planner.WholeSource(g.Draft), g.Limits)
+	return g.loadAll(ctx, reader)
+}
+
+// loadAll reads all of the draft's rows, or fails with errOverflow.
+func (a *attempt) loadAll(ctx context.Context, from *reader) ([]*rows.Batch, error) {
+	parts := planner.ReadParts(a.Draft, planner.WholeSource(a.Draft), a.Limits)
 	loaded := make([][]*rows.Batch, len(parts))
 	var held atomic.Int64
-	err = reader.read(ctx, parts, func(_, part int, b *rows.Batch) error {
-		if held.Add(b.All().Bytes()) > g.Limits.HoldBytes() {
+	err := from.read(ctx, parts, func(_, part int, b *rows.Batch) error {
+		if held.Add(b.All().Bytes()) > a.Limits.HoldBytes() {
 			return errOverflow
 		}
 		loaded[part] = append(loaded[part], b.Clone())
-		g.advance(b.Len)
+		a.advance(b.Len)
 		return nil
 	})
 	return slices.Concat(loaded...), err

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/weftdb/weft/catalog"
-	"github.com/weftdb/weft/internal/bins"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/rows"
@@ -43,8 +43,9 @@ func (a *attempt) gatherIndex(ctx context.Context) (any, error) {
 		return err
 	}
 	if a.Shuffle == nil {
-		x.total.Store(x.Draft.Rows())
-		batches, err := x.loadAll(ctx)
+		// Each entry is read, and then written.
+		x.total.Store(2 * x.Draft.Rows())
+		batches, err := x.loadEntries(ctx)
 		if r.Overflow = errors.Is(err, errOverflow); r.Overflow {
 			return r, nil
 		} else if err == nil {
@@ -73,7 +74,7 @@ func (x *indexer) writeEntries(ctx context.Context, batches []*rows.Batch, earli
 	if all.Len() == 0 {
 		return nil, nil
 	}
-	pieces, err := x.cutPieces(ctx, all)
+	pieces, err := x.cutPieces(ctx, batches, all)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (x *indexer) writeEntries(ctx context.Context, batches []*rows.Batch, earli
 		w := keyindex.NewWriter(x.shape, sizes, func() (store.Writer, error) {
 			created++
 			return x.store.Create(ctx, fmt.Sprintf("%s/index-%s/%s-%05d-%04d-%03d.parquet",
-				catalog.JobFolder(x.Draft), x.Draft.Indexes[x.Indexing.Index].ID, x.name, earlier, share, created))
+				job.Folder(x.Draft), x.Draft.Indexes[x.Indexing.Index].ID, x.name, earlier, share, created))
 		})
 		defer w.Abort()
 		for _, piece := range pieces[share*len(pieces)/count : (share+1)*len(pieces)/count] {
@@ -101,30 +102,16 @@ func (x *indexer) writeEntries(ctx context.Context, batches []*rows.Batch, earli
 	return slices.Concat(files...), err
 }
 
-// cutPieces reorders whole batches, and returns their rows in pieces that follow each other in the order of the keys.
-func (x *indexer) cutPieces(ctx context.Context, all rows.Runs) (pieces []rows.Runs, err error) {
+// cutPieces reorders some batches, and returns all their rows in pieces that follow each other in the order of the keys.
+func (x *indexer) cutPieces(ctx context.Context, batches []*rows.Batch, all rows.Runs) (pieces []rows.Runs, err error) {
 	size := max(min(pieceBytes, x.Limits.HoldBytes()/int64(8*len(x.workers))), all.Bytes()/mostPieces, 1)
 	key := key{spelled: x.shape}
 	x.workers[0].loadKey(&key, sampleByBytes(all, max(1, size/samplesInPiece)))
 	key.edges = keyindex.Edges(&x.workers[0].column, samplesInPiece)
 
-	type binned struct {
-		bin int
-		run rows.Run
-	}
-	found := make([][]binned, len(all))
-	err = parallel.Each(ctx, len(x.workers), len(all), func(_ context.Context, lane, i int) error {
-		x.workers[lane].groupByBin(&key, nil, all[i].Batch, func(bin int, run rows.Run) { found[i] = append(found[i], binned{bin, run}) })
-		return nil
-	})
-	byBin := make([]rows.Runs, bins.Count(&key.edges))
-	for _, runs := range found {
-		for _, b := range runs {
-			byBin[b.bin] = append(byBin[b.bin], b.run)
-		}
-	}
-	for bin, runs := range byBin {
-		for len(runs) > 0 {
+	byBin, err := sortIntoBins(ctx, x.workers, &key, batches)
+	for _, bin := range slices.Sorted(maps.Keys(byBin)) {
+		for runs := byBin[bin]; len(runs) > 0; {
 			count := len(runs)
 			if keyindex.OneKey(&key.edges, bin) {
 				count = 0

@@ -4,7 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/inventory"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/rows"
@@ -68,7 +69,7 @@ func (p *plan) leaveRoomForIndexes(n next) next {
 func (a *attempt) closeIndexSample(ctx context.Context) (n next, err error) {
 	a.settleFleet()
 	if segment := &a.Draft.Segments[0]; len(segment.Layouts) > 0 && a.Indexing.Partitions == nil {
-		if a.Indexing.Partitions, err = listPartitions(ctx, a.store, segment.Layouts[manifest.IndexedLayout], false); err != nil {
+		if a.Indexing.Partitions, err = inventory.AsSource(ctx, a.store, segment.Layouts[manifest.IndexedLayout], false); err != nil {
 			return n, err
 		}
 	}
@@ -102,7 +103,7 @@ func (a *attempt) toIndexScatter(ctx context.Context, x *indexer) (_ next, err e
 		return next{}, err
 	}
 	entry := a.Indexing.Entry
-	if _, err := planner.PlanShuffle(x.Draft, planner.Sizes{Row: entry}, a.Fleet, edges.Len()+1); err != nil {
+	if err := planner.CheckShuffle(x.Draft, planner.Sizes{Row: entry}, a.Fleet, edges.Len()+1); err != nil {
 		return next{}, err
 	}
 	a.Indexing.Edges, a.Spans = edges.AppendBinary(nil), planner.ScatterTasks(x.Draft, entry.InMemory, a.Fleet)
@@ -164,7 +165,7 @@ func (a *attempt) closeIndexGather(ctx context.Context) (next, error) {
 
 // finishIndex puts the top on an index's files, and adds it to the draft.
 func (a *attempt) finishIndex(ctx context.Context, x *indexer, files []keyindex.File) (next, error) {
-	key := fmt.Sprintf("%s/index-top-%s.nodes", catalog.JobFolder(a.Draft), a.name)
+	key := fmt.Sprintf("%s/index-top-%s.nodes", job.Folder(a.Draft), a.name)
 	built, err := keyindex.WriteTop(ctx, a.store, key, x.shape, keyindex.UsualSizes(), files, x.Draft.Rows())
 	if err != nil {
 		return next{}, err

@@ -3,8 +3,6 @@ package executor
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/bins"
 	"github.com/weftdb/weft/internal/keyindex"
@@ -126,16 +124,11 @@ func (x *indexer) chooseEdges(ctx context.Context) (edges ordinal.List, err erro
 	return edges, nil
 }
 
-// loadAll reads every entry, or fails with errOverflow.
-func (x *indexer) loadAll(ctx context.Context) ([]*rows.Batch, error) {
-	parts := planner.ReadParts(x.Draft, planner.WholeSource(x.Draft), x.Limits)
-	loaded, held := make([][]*rows.Batch, len(parts)), new(atomic.Int64)
-	err := x.read(ctx, parts, func(_, part int, b *rows.Batch) error {
-		if held.Add(b.All().Bytes()) > x.Limits.HoldBytes() {
-			return errOverflow
-		}
-		loaded[part] = append(loaded[part], b.Clone())
-		return nil
-	})
-	return slices.Concat(loaded...), err
+func (x *indexer) loadEntries(ctx context.Context) ([]*rows.Batch, error) {
+	r, err := x.openEntries(ctx, x.Indexing.Entry.InMemory)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	return x.loadAll(ctx, r)
 }

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/inventory"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/tree"
 )
 
@@ -32,15 +33,15 @@ func (r *trial) checkIndexes() {
 		indexed = nil
 		for number := range segment.Layouts[manifest.IndexedLayout].Partitions {
 			p, err := keyindex.Partition(r.Context(), cache, segment, number)
-			r.check(err)
+			must.Check(r, err)
 			indexed = append(indexed, cache.Locate(p.Data))
 		}
 	}
 	for _, index := range m.Indexes {
 		shape, err := keyindex.NewShape(m.Columns, &index)
-		r.check(err)
+		must.Check(r, err)
 		parts, err := keyindex.NewReader(cache, shape, segment.Built(&index)).Parts(r.Context(), shape.Select(keyindex.Range{}))
-		r.check(err)
+		must.Check(r, err)
 		var paths, keys []string
 		for _, part := range parts {
 			paths = append(paths, cache.Locate(part.File))
@@ -55,13 +56,13 @@ func (r *trial) checkIndexes() {
 			SELECT count(*) FROM ((FROM want EXCEPT ALL FROM got) UNION ALL (FROM got EXCEPT ALL FROM want))`, key, source.FileList(indexed), entries)
 		disorder := r.query(`SELECT count(*) FROM (SELECT rank < lag(rank) OVER (ORDER BY file, row) AS falls
 			FROM (SELECT file_index AS file, file_row_number AS row, rank() OVER (ORDER BY %s) FROM %s) t(file, row, rank)) WHERE falls`, key, entries)
-		inFolder := r.query("SELECT count(*) FROM '%s/index-%s/*.parquet'", r.executor.store.Locate(catalog.JobFolder(m)), index.ID)
+		inFolder := r.query("SELECT count(*) FROM '%s/index-%s/*.parquet'", r.executor.store.Locate(job.Folder(m)), index.ID)
 		if wrong[0][0] != int64(0) || disorder[0][0] != int64(0) || inFolder[0][0] != m.Rows() {
 			r.Errorf("index %s has %d wrong entries, %d out of order and %d in its folder", index.Name, wrong[0][0], disorder[0][0], inFolder[0][0])
 		}
 	}
-	left, err := r.executor.store.List(r.Context(), catalog.ScratchFolder(m))
-	if err != nil || len(left)+len(r.spillFolders()) > 0 || !r.must(Intact(r.Context(), r.executor.store, m, false)) {
+	left, err := r.executor.store.List(r.Context(), job.ScratchFolder(m))
+	if err != nil || len(left)+len(r.spillFolders()) > 0 || !r.must(inventory.Intact(r.Context(), r.executor.store, m, false)) {
 		r.Errorf("the job left %v and %v behind, or its own files are not intact (%v)", left, r.spillFolders(), err)
 	}
 }
@@ -83,7 +84,7 @@ func TestAnIndexIsInOrderHoweverItsKeysAreSpread(t *testing.T) {
 	} {
 		for _, gatherBytes := range []int64{0, 150_000} {
 			r := indexTrial(t, selected, gatherBytes, "a", "b")
-			r.check(r.drive())
+			must.Check(r, r.drive())
 			r.checkIndexes()
 			if slices.Contains(r.phases, indexScattering) != (gatherBytes > 0) {
 				t.Errorf("with gatherBytes %d, the phases were %v", gatherBytes, r.phases)
@@ -95,7 +96,7 @@ func TestAnIndexIsInOrderHoweverItsKeysAreSpread(t *testing.T) {
 // The wide keys lie where rows are not measured, and are most of them equal.
 func TestAnIndexThatIsLargerThanMeasuredIsScatteredAndSpills(t *testing.T) {
 	r := indexTrial(t, "CASE WHEN i < 2000 THEN repeat('wide', 900) || CASE WHEN i % 3 = 0 OR i = 1000 THEN i ELSE 0 END ELSE i::TEXT END AS a", 2_500_000, "a")
-	r.check(r.drive())
+	must.Check(r, r.drive())
 	r.checkIndexes()
 	if !slices.Equal(r.phases, []string{indexSampling, indexGathering, indexScattering, indexGathering, committing}) || !r.spilled.Load() {
 		t.Errorf("the phases were %v, and spilled is %t", r.phases, r.spilled.Load())
@@ -109,9 +110,9 @@ func TestIndexesFollowLayoutsInOneJobWhoseStepsRunTwice(t *testing.T) {
 	r.before = func(t job.Task) {
 		finishLater := r.pause(t)
 		_, err := r.step(t)
-		r.check(err)
+		must.Check(r, err)
 		_, err = finishLater()
-		r.check(err)
+		must.Check(r, err)
 	}
 	r.structure()
 	r.checkIndexes()

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"testing"
 
-	"github.com/weftdb/weft/functions/plugin"
 	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ordinal"
@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -38,33 +39,17 @@ const (
 		(hash(i) % 10000 / 100)::DECIMAL(9, 2), CASE WHEN i % 3 > 0 THEN (hash(i) % 2000 / 100)::DECIMAL(9, 2) END, (hash(i) % 3000 / 100)::FLOAT`
 )
 
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
+
 func loadColumns(t testing.TB, columns string, count int) (rows.Runs, []types.Column) {
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
+	var b *rows.Batch
+	fields := ducktest.EachChunk(t, fmt.Sprintf("SELECT %s FROM range(%d) t(i)", columns, count), func(schema []types.Type, chunk *duck.Chunk) error {
+		if b == nil {
+			b = rows.NewBatch(schema)
 		}
-	}
-	db, err := duck.Open("", nil)
-	check(err)
-	defer db.Close()
-	conn, err := db.Connect()
-	check(err)
-	defer conn.Close()
-	result, err := conn.Query(t.Context(), fmt.Sprintf("SELECT %s FROM range(%d) t(i)", columns, count))
-	check(err)
-	defer result.Close()
-	var schema []types.Type
-	for _, c := range result.Columns() {
-		schema = append(schema, c.Type)
-	}
-	for b := rows.NewBatch(schema); ; {
-		chunk, err := result.Next(t.Context())
-		if check(err); chunk == nil {
-			return rows.Runs{b.All()}, slices.Clone(result.Columns())
-		}
-		check(b.Append(chunk))
-	}
+		return b.Append(chunk)
+	})
+	return rows.Runs{b.All()}, fields
 }
 
 // withKernels returns workers that use a plugin.
@@ -173,46 +158,6 @@ func agree(t types.Type, got, want *summary.Stats) bool {
 	}
 	return sums && got.Rows == want.Rows && got.Nulls == want.Nulls && got.Min == want.Min && got.Max == want.Max &&
 		near(got.Excess, want.Excess, 1e-11*want.Excess) && near(got.Squares, want.Squares, 1e-11*want.Squares)
-}
-
-func TestAnOrderMustBeTheStableOne(t *testing.T) {
-	keys := []uint64{5, 0, 5, 0}
-	if !isStableOrder([]int32{1, 3, 0, 2}, keys) {
-		t.Error("the right order is refused")
-	}
-	for _, order := range [][]int32{{3, 1, 0, 2}, {1, 1, 0, 2}, {1, 0, 3, 2}, {1, 3, 0, 4}, {-1, 3, 0, 2}, {0, 0, 0, 0}} {
-		if isStableOrder(order, keys) {
-			t.Errorf("%v is accepted", order)
-		}
-	}
-}
-
-func TestImplausibleStatisticsAreRefused(t *testing.T) {
-	double := func(x float64) uint64 { return ordinal.FromDouble(math.Float64bits(x)) }
-	// These are of 10, 12, 14 and 20.
-	for kind, right := range map[plugin.Kind]plugin.Statistics{
-		plugin.Integer: {Count: 4, Min: 10, Max: 20, SumLow: 56, Excess: 4, Squares: 56},
-		plugin.Double:  {Count: 4, Min: double(10), Max: double(20), Sum: 56, Excess: 4, Squares: 56},
-	} {
-		if !isPlausible(kind, &right) {
-			t.Errorf("%+v is refused", right)
-		}
-		for i, spoil := range []func(*plugin.Statistics){
-			func(s *plugin.Statistics) { s.SumLow, s.Sum = 57, 57 },
-			func(s *plugin.Statistics) { s.SumLow, s.Sum, s.Excess = 44, 44, 1 },
-			func(s *plugin.Statistics) { s.SumLow, s.Sum, s.Excess = 36, 36, -1 },
-			func(s *plugin.Statistics) { s.SumHigh, s.Lost = 1, math.NaN() },
-			func(s *plugin.Statistics) { s.Excess = math.NaN() },
-			func(s *plugin.Statistics) { s.Squares = 51 },
-			func(s *plugin.Statistics) { s.Squares = 97 },
-			func(s *plugin.Statistics) { s.Squares = math.NaN() },
-		} {
-			wrong := right
-			if spoil(&wrong); isPlausible(kind, &wrong) {
-				t.Errorf("%s, case %d: %+v is accepted", kind, i, wrong)
-			}
-		}
-	}
 }
 
 // BenchmarkKernels has each core work on a partition, as a gather does. A plugin's time includes every copy and check. The statistics

@@ -5,10 +5,7 @@ import (
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/ordinal"
-	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
-	"github.com/weftdb/weft/internal/slicing"
-	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/planner"
 )
@@ -73,60 +70,4 @@ func upTo(n int) []int {
 		numbers[i] = i
 	}
 	return numbers
-}
-
-// worker is one thread's buffers.
-type worker struct {
-	sorter         rows.Sorter
-	curve          bins.Curve
-	tally          rows.Tally
-	slicer         slicing.Slicer
-	grouper        summary.Grouper
-	speller        keyindex.Speller
-	encoder        *parquet.Encoder
-	column, values rows.Vector
-	ids, order     []int32
-	kept           []int32
-	present        []byte
-	// kernels is nil unless a plugin supplies them.
-	kernels *kernelLane
-}
-
-func newWorkers(n int) []*worker {
-	workers := make([]*worker, n)
-	for i := range workers {
-		workers[i] = &worker{encoder: parquet.NewEncoder()}
-	}
-	return workers
-}
-
-// placeOnCurves fills in the columns that the source does not give.
-func (w *worker) placeOnCurves(k *keyed, b *rows.Batch) {
-	for _, key := range k.keys {
-		if len(key.axes) > 0 {
-			b.SetNumbers(key.column, w.curve.Places(b.All(), key.fields, key.axes))
-		}
-	}
-}
-
-// loadKey fills the worker's column with what orders some rows.
-func (w *worker) loadKey(key *key, runs rows.Runs) {
-	if key.spelled != nil {
-		w.speller.Spell(key.spelled, runs, &w.column)
-	} else {
-		w.column.Load(runs, key.column)
-	}
-}
-
-// groupByBin reorders a batch so that each bin's rows are one run. If joined is not nil, bins with
-// the same entry there make one group, of that number.
-func (w *worker) groupByBin(key *key, joined []int32, b *rows.Batch, found func(id int, run rows.Run)) {
-	w.loadKey(key, rows.Runs{b.All()})
-	w.ids = bins.Assign(w.ids, &key.edges, &w.column)
-	if joined != nil {
-		for row, bin := range w.ids {
-			w.ids[row] = joined[bin]
-		}
-	}
-	w.sorter.Group(b.All(), w.ids, found)
 }

@@ -11,14 +11,22 @@ import (
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/slicing"
+	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/summary"
+	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/planner"
 )
 
 // Measure sizes the rows of a draft that has some, as its job would, but in this process. It reads a few megabytes and stores nothing.
-func Measure(ctx context.Context, draft *manifest.Manifest, setup Setup) (planner.RowSize, error) {
-	a := &attempt{executor: &executor{Setup: setup}, plan: &plan{Draft: draft}}
-	return a.measureRows(ctx, sampledFields(draft.Structure))
+// It also returns the draft as the job would plan for it, with the files that would be read.
+func Measure(ctx context.Context, s store.Store, draft *manifest.Manifest, setup Setup) (read *manifest.Manifest, row planner.RowSize, err error) {
+	if read, err = inHand(ctx, s, draft, 0); err != nil {
+		return nil, row, err
+	}
+	a := &attempt{executor: &executor{Setup: setup}, plan: &plan{Draft: read}}
+	row, err = a.measureRows(ctx, sampledFields(draft.Structure))
+	return read, row, err
 }
 
 // measureRows loads and encodes the start of a few row groups.
@@ -103,4 +111,27 @@ func (a *attempt) measureBatch(w *worker, schema *parquet.Schema, keys []int, b 
 	size.Node = float64(len(node))
 	size.Slice, err = w.sliceSize(a.typesOf(upTo(len(b.Columns))), b)
 	return size, err
+}
+
+// sliceSize measures a stored slice, on slices of a batch's rows.
+func (w *worker) sliceSize(schema []types.Type, b *rows.Batch) (float64, error) {
+	const keyBytes = 12
+	count := min(256, (b.Len+15)/16)
+	sizes := make([]int64, count)
+	w.ids = rows.Sized(w.ids, b.Len)
+	for row := range w.ids {
+		w.ids[row] = int32(row * count / b.Len)
+		sizes[w.ids[row]]++
+	}
+	bytes := 0
+	for field, t := range schema {
+		w.column.Load(rows.Runs{b.All()}, field)
+		encoded := slicing.AppendStats(nil, t, w.grouper.Stats(t, &w.column, rows.ByGroup(w.ids, sizes)))
+		compressed, err := zstd.CompressLevel(nil, encoded, 1)
+		if err != nil {
+			return 0, err
+		}
+		bytes += min(len(encoded), len(compressed))
+	}
+	return keyBytes + float64(bytes)/float64(count), nil
 }

@@ -1,11 +1,10 @@
 package executor
 
 import (
-	"bytes"
 	"context"
 
-	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
@@ -27,7 +26,7 @@ func (a *attempt) merge(ctx context.Context) (any, error) { return a.mergeLayout
 
 // mergeHere does the whole merge in the step in hand. Additions are many and mostly small, and a stage would cost more than the work.
 func (a *attempt) mergeHere(ctx context.Context) (next, error) {
-	all := make([]merged, len(planner.Layouts(a.Draft.Structure)))
+	all := make([]merged, len(a.Draft.Structure.Layouts()))
 	err := parallel.Each(ctx, a.Limits.Threads, len(all), func(ctx context.Context, _, l int) (err error) {
 		all[l], err = a.mergeLayout(ctx, l)
 		return err
@@ -41,7 +40,7 @@ func (a *attempt) mergeHere(ctx context.Context) (next, error) {
 // mergeLayout joins the gathers' nodes into one layout's index. It holds the nodes of a few gathers at a time, and no cell's.
 func (a *attempt) mergeLayout(ctx context.Context, l int) (_ merged, err error) {
 	fields := a.Draft.Fields()
-	r := merged{Layout: planner.Layouts(a.Draft.Structure)[l]}
+	r := merged{Layout: a.Draft.Structure.Layouts()[l]}
 	if l > 0 {
 		err = a.writeIndex(ctx, l, &r.Layout, func(tree.Node) error { return nil })
 		return r, err
@@ -80,7 +79,7 @@ func (a *attempt) mergeLayout(ctx context.Context, l int) (_ merged, err error) 
 	if err != nil {
 		return r, err
 	}
-	r.Root, err = a.create(ctx, catalog.JobFolder(a.Draft)+"/root-"+a.name+".parquet", func(out store.Writer) (store.Ref, error) {
+	r.Root, err = a.create(ctx, job.Folder(a.Draft)+"/root-"+a.name+".parquet", func(out store.Writer) (store.Ref, error) {
 		file := tree.NewWriter(out, parquet.NewEncoder(), fields)
 		if err := file.Add(root); err != nil {
 			return store.Ref{}, err
@@ -112,8 +111,8 @@ func (a *attempt) finishLayouts(ctx context.Context, all []merged) (n next, err 
 	if err := a.mergeSlices(ctx, segment); err != nil {
 		return n, err
 	}
-	read := freshFiles(segment)
-	added := isAdded(segment)
+	read := segment.FreshFiles()
+	added := segment.IsAdded()
 	if a.Nodes, a.Slices, segment.Making = nil, nil, nil; a.Draft.Source.Owned() {
 		// A layout has every row, so the query's result need not be kept beside it.
 		a.Draft.Source.Location, segment.Files = a.store.Locate(layoutFolder(a.Draft, 0)), first.Files
@@ -156,28 +155,6 @@ func (a *attempt) writeIndex(ctx context.Context, l int, layout *manifest.Layout
 	if err == nil && rows != a.Draft.Rows() {
 		return errs.New(errs.Internal, "layout %s has %d rows, but the source has %d", layout.Name, rows, a.Draft.Rows())
 	}
-	return err
-}
-
-// eachScratchFile opens files of nodes or slices in order. All of each is needed, so it is fetched by one request.
-func (a *attempt) eachScratchFile(ctx context.Context, count int, ref func(int) store.Ref, use func(int, []*tree.Group) error) error {
-	return inOrder(ctx, count, func(ctx context.Context, i int) ([]*tree.Group, error) {
-		data, err := getScratch(ctx, a.store, ref(i))
-		if err != nil {
-			return nil, err
-		}
-		return tree.NewCache(fetchedFile{a.store, data}, 0).Groups(ctx, ref(i))
-	}, use)
-}
-
-// fetchedFile is a store from which only one file is read.
-type fetchedFile struct {
-	store.Store
-	data []byte
-}
-
-func (f fetchedFile) ReadAt(_ context.Context, _ string, into []byte, offset int64) error {
-	_, err := bytes.NewReader(f.data).ReadAt(into, offset)
 	return err
 }
 

@@ -9,14 +9,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/tree"
-	"github.com/weftdb/weft/planner"
 )
 
 // A partition or cell may be this much over its target in rows, and this small a share of it.
@@ -43,7 +42,7 @@ type gatherer struct {
 }
 
 func (a *attempt) newGatherer(ctx context.Context) (g *gatherer, err error) {
-	g = &gatherer{attempt: a, layouts: planner.Layouts(a.Draft.Structure), workers: newWorkers(a.Limits.Threads), indexes: map[int]*tree.Writer{}}
+	g = &gatherer{attempt: a, layouts: a.Draft.Structure.Layouts(), workers: newWorkers(a.Limits.Threads), indexes: map[int]*tree.Writer{}}
 	if g.keyed, err = newKeyed(a.Draft); err != nil {
 		return nil, err
 	}
@@ -109,21 +108,9 @@ func (g *gatherer) writeRows(ctx context.Context, batches []*rows.Batch, first i
 
 // cutPartitions makes a partition of each bin, but joins a tiny bin to its neighbour and splits a large one.
 func (g *gatherer) cutPartitions(ctx context.Context, batches []*rows.Batch, first int) ([]rows.Runs, error) {
-	type binRun struct {
-		bin int
-		run rows.Run
-	}
-	found := make([][]binRun, len(batches))
-	err := parallel.Each(ctx, len(g.workers), len(batches), func(_ context.Context, lane, b int) error {
-		g.workers[lane].groupByBin(&g.keys[first], nil, batches[b], func(bin int, run rows.Run) { found[b] = append(found[b], binRun{bin, run}) })
-		return nil
-	})
+	byBin, err := sortIntoBins(ctx, g.workers, &g.keys[first], batches)
 	if err != nil {
 		return nil, err
-	}
-	byBin := map[int]rows.Runs{}
-	for _, f := range slices.Concat(found...) {
-		byBin[f.bin] = append(byBin[f.bin], f.run)
 	}
 	var joined []rows.Runs
 	for _, bin := range slices.Sorted(maps.Keys(byBin)) {
@@ -186,7 +173,7 @@ func (g *gatherer) split(w *worker, runs rows.Runs, first, count int) []rows.Run
 func (g *gatherer) index(layout int, nodes []tree.Node) error {
 	if g.indexes[layout] == nil {
 		// The file outlives the group of goroutines that first writes to it.
-		out, err := g.store.CreateScratch(context.Background(), fmt.Sprintf("%s/index-%d-%s.parquet", catalog.ScratchFolder(g.Draft), layout, g.name))
+		out, err := g.store.CreateScratch(context.Background(), fmt.Sprintf("%s/index-%d-%s.parquet", job.ScratchFolder(g.Draft), layout, g.name))
 		if err != nil {
 			return err
 		}

@@ -60,8 +60,7 @@ func Start(ctx context.Context, s store.Store, draft *manifest.Manifest, fleet p
 	if err != nil {
 		return job.Stage{}, err
 	}
-	target := job.Target{Name: draft.Name, Version: draft.Version, ID: draft.ID, Commit: draft.Commit}
-	return p.begin(ctx, s, job.Stage{Target: target}, first)
+	return p.begin(ctx, s, job.Stage{Target: job.TargetOf(draft)}, first)
 }
 
 // begin completes a stage that has its place in the job.
@@ -120,7 +119,7 @@ func (a *attempt) toScatter(ctx context.Context) (next, error) {
 	for _, macros := range a.Macros {
 		gathers += macroCount(macros)
 	}
-	if _, err := planner.PlanShuffle(a.Draft, a.Sizes, a.Fleet, gathers); err != nil {
+	if err := planner.CheckShuffle(a.Draft, a.Sizes, a.Fleet, gathers); err != nil {
 		return next{}, err
 	}
 	n := next{phase: scattering, tasks: len(a.Spans), later: gathers + 1 + a.toGather(0).later, share: 0.37}
@@ -133,7 +132,7 @@ func (p *plan) toGather(tasks int) next {
 }
 
 func (p *plan) toMerge() next {
-	return next{phase: merging, tasks: len(planner.Layouts(p.Draft.Structure)), later: 1, share: 0.9}
+	return next{phase: merging, tasks: len(p.Draft.Structure.Layouts()), later: 1, share: 0.9}
 }
 
 // afterReading goes on to any indexes and the commit, if the files that were read have not changed meanwhile.
@@ -143,7 +142,7 @@ func (a *attempt) afterReading(ctx context.Context, read []manifest.SourceFile) 
 
 // checkRoom makes sure of room for the layouts, and for so many bytes a row besides.
 func (a *attempt) checkRoom(ctx context.Context, scratch float64) error {
-	return a.checkFree(ctx, float64(a.Draft.Rows())*(scratch+a.Sizes.Row.Encoded*float64(len(planner.Layouts(a.Draft.Structure)))))
+	return a.checkFree(ctx, float64(a.Draft.Rows())*(scratch+a.Sizes.Row.Encoded*float64(len(a.Draft.Structure.Layouts()))))
 }
 
 func (a *attempt) checkFree(ctx context.Context, needed float64) error {

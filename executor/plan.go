@@ -3,12 +3,10 @@ package executor
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"io/fs"
 
 	"github.com/DataDog/zstd"
 
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/planner"
@@ -49,29 +47,7 @@ func (p *plan) save(ctx context.Context, to store.Store) (store.Ref, error) {
 	if err != nil {
 		return store.Ref{}, err
 	}
-	return putScratch(ctx, to, catalog.ScratchFolder(p.Draft)+"/plan-"+uniqueName()+".json.zst", encoded)
-}
-
-func putScratch(ctx context.Context, to store.Store, key string, pieces ...[]byte) (store.Ref, error) {
-	out, err := to.CreateScratch(ctx, key)
-	if err != nil {
-		return store.Ref{}, err
-	}
-	defer out.Abort()
-	for _, piece := range pieces {
-		if _, err := out.Write(piece); err != nil {
-			return store.Ref{}, err
-		}
-	}
-	return out.Commit()
-}
-
-func getScratch(ctx context.Context, from store.Store, ref store.Ref) ([]byte, error) {
-	data, err := from.Get(ctx, ref.Key)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && store.Checksum(data) != ref.Checksum {
-		return nil, damagedScratch(from, ref.Key)
-	}
-	return data, err
+	return store.Put(ctx, to.CreateScratch, job.ScratchFolder(p.Draft)+"/plan-"+uniqueName()+".json.zst", encoded)
 }
 
 func loadPlan(ctx context.Context, from store.Store, ref store.Ref) (*plan, error) {

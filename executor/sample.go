@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/store"
@@ -67,7 +67,7 @@ func (a *attempt) sample(ctx context.Context) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return putScratch(ctx, a.store, catalog.ScratchFolder(a.Draft)+"/sample-"+a.name, new(rows.Packer).Append(nil, rows.Runs{sample.All()}))
+	return store.Put(ctx, a.store.CreateScratch, job.ScratchFolder(a.Draft)+"/sample-"+a.name, new(rows.Packer).Append(nil, rows.Runs{sample.All()}))
 }
 
 func (a *attempt) joinSamples(ctx context.Context, schema []types.Type) (*rows.Batch, error) {

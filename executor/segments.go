@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/inventory"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
 )
@@ -12,41 +13,14 @@ import (
 // A job takes its draft's unbuilt segments in hand one after another. Meanwhile the rest of the draft is put aside,
 // so that what the tasks share does not grow with the segments that are left alone.
 
-func lacksLayouts(m *manifest.Manifest, s *manifest.Segment) bool {
-	return m.Structure != nil && len(s.Layouts) == 0
-}
-
-func isUnbuilt(m *manifest.Manifest, s *manifest.Segment) bool {
-	return lacksLayouts(m, s) || len(s.Indexes) < len(m.Indexes)
-}
-
-// FilesToRead lists the files of the source that a draft's job reads.
-func FilesToRead(draft *manifest.Manifest) (files []manifest.SourceFile) {
-	for i := range draft.Segments {
-		if s := &draft.Segments[i]; isUnbuilt(draft, s) && len(s.Layouts) == 0 {
-			files = append(files, freshFiles(s)...)
-		}
-	}
-	return files
-}
-
-func isAdded(s *manifest.Segment) bool { return s.Making != nil && s.Making.Added }
-
-func freshFiles(s *manifest.Segment) []manifest.SourceFile {
-	if s.Making == nil {
-		return s.Files
-	}
-	return s.Files[s.Making.FromFiles:]
-}
-
 // takeUpNext starts afresh on a draft's first unbuilt segment, or commits if there is none.
 func (p *plan) takeUpNext(ctx context.Context, s store.Store, whole *manifest.Manifest) (n next, err error) {
 	*p = plan{Draft: whole, Fleet: p.Fleet, Kept: p.Kept, Segment: -1}
 	var waiting int64
 	for i := range whole.Segments {
-		if segment := &whole.Segments[i]; isUnbuilt(whole, segment) && p.Segment < 0 {
+		if segment := &whole.Segments[i]; whole.IsUnbuilt(segment) && p.Segment < 0 {
 			p.Segment = i
-		} else if isUnbuilt(whole, segment) {
+		} else if whole.IsUnbuilt(segment) {
 			waiting += segment.Rows()
 		}
 	}
@@ -57,13 +31,13 @@ func (p *plan) takeUpNext(ctx context.Context, s store.Store, whole *manifest.Ma
 		if p.Whole, err = (&plan{Draft: whole}).save(ctx, s); err != nil {
 			return n, err
 		}
-		if p.Draft, err = InHand(ctx, s, whole, p.Segment); err != nil {
+		if p.Draft, err = inHand(ctx, s, whole, p.Segment); err != nil {
 			return n, err
 		}
 		p.Waiting = float64(waiting) / float64(max(1, waiting+segment.Rows()))
 	}
 	switch {
-	case !lacksLayouts(p.Draft, &p.Draft.Segments[0]):
+	case !p.Draft.LacksLayouts(&p.Draft.Segments[0]):
 		return p.toIndexes(), nil
 	case p.Draft.Rows() == 0:
 		return p.toMerge(), nil
@@ -85,23 +59,23 @@ func (p *plan) putBack(ctx context.Context, s store.Store) (next, error) {
 	return p.takeUpNext(ctx, s, whole)
 }
 
-// InHand is a draft with only one of its segments, whose Files are those that are read: the partitions of the segments that it is
+// inHand is a draft with only one of its segments, whose Files are those that are read: the partitions of the segments that it is
 // made from, and then the source's.
-func InHand(ctx context.Context, s store.Store, whole *manifest.Manifest, number int) (*manifest.Manifest, error) {
+func inHand(ctx context.Context, s store.Store, whole *manifest.Manifest, number int) (*manifest.Manifest, error) {
 	one, segment := *whole, whole.Segments[number]
 	if segment.Making != nil {
 		var partitions []manifest.SourceFile
 		making := *segment.Making
 		making.From = slices.Clone(making.From)
 		for i, from := range making.From {
-			layout, listed, err := soundLayout(ctx, s, whole, from)
+			layout, listed, err := inventory.SoundLayout(ctx, s, whole, from)
 			if err != nil {
 				return nil, err
 			}
 			making.From[i].Layouts, partitions = []manifest.Layout{layout}, append(partitions, listed...)
 		}
 		making.FromFiles = len(partitions)
-		segment.Files, segment.Making = append(partitions, freshFiles(&segment)...), &making
+		segment.Files, segment.Making = append(partitions, segment.FreshFiles()...), &making
 	}
 	if found, wanted := segment.Rows(), whole.Segments[number].Rows(); found != wanted {
 		return nil, errs.New(errs.Internal, "the layouts that are to be merged have %d rows, but their source had %d", found, wanted)
@@ -111,12 +85,12 @@ func InHand(ctx context.Context, s store.Store, whole *manifest.Manifest, number
 }
 
 // mergedFrom returns the segment whose partition is one of the Files in hand, or nil for a file of the source.
-func mergedFrom(inHand *manifest.Segment, file int) *manifest.Segment {
-	if inHand.Making == nil {
+func mergedFrom(segment *manifest.Segment, file int) *manifest.Segment {
+	if segment.Making == nil {
 		return nil
 	}
-	for i := range inHand.Making.From {
-		from := &inHand.Making.From[i]
+	for i := range segment.Making.From {
+		from := &segment.Making.From[i]
 		if file -= from.Layouts[0].Partitions; file < 0 {
 			return from
 		}

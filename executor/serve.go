@@ -1,4 +1,3 @@
-// Package executor runs the tasks that structure a dataset, and says in what order.
 package executor
 
 import (
@@ -6,37 +5,15 @@ import (
 	"encoding/json"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
-	"github.com/weftdb/weft/internal/addon"
 	"github.com/weftdb/weft/internal/procpool"
 	"github.com/weftdb/weft/internal/store"
-	"github.com/weftdb/weft/planner"
 )
 
-// Limits is what one executor may use.
-type Limits = planner.Limits
-
-// Setup is all that an executor is told before its first task.
-type Setup struct {
-	// Store is the store's location, and TempDir a local folder for what does not fit in memory.
-	Store   string
-	TempDir string
-	Limits  Limits
-	Addons  addon.Set
-}
-
-// Encode makes the bytes that start an executor.
-func (s Setup) Encode() []byte {
-	encoded, _ := json.Marshal(s)
-	return encoded
-}
-
 // ServeIfChild turns a process that a server started into an executor, and never returns there.
-// Call it first in main.
-func ServeIfChild() { ServeWrappedIfChild(func(s store.Store) store.Store { return s }) }
-
-// ServeWrappedIfChild is ServeIfChild with something that stands between the executor and its store.
-func ServeWrappedIfChild(wrap func(store.Store) store.Store) {
+// Call it first in main. Any wrappers stand between the executor and its store.
+func ServeIfChild(wrappers ...func(store.Store) store.Store) {
 	procpool.ServeIfChild(func(encoded []byte) (procpool.Handler, error) {
 		var setup Setup
 		if err := json.Unmarshal(encoded, &setup); err != nil {
@@ -53,7 +30,20 @@ func ServeWrappedIfChild(wrap func(store.Store) store.Store) {
 		if err != nil {
 			return nil, err
 		}
-		e.store = wrap(e.store)
+		for _, wrap := range wrappers {
+			e.store = wrap(e.store)
+		}
 		return e.handle, nil
 	})
+}
+
+// paceCollector collects when the heap has grown by a little: it is a few large arrays with no pointers, so marking is cheap and fresh
+// pages are not. A small heap gets leastGarbage all the same, or the rest of the program would be marked many times a second.
+func paceCollector(leastGarbage int64) {
+	const leastPercent, smallestHeap = 15, 4 << 20
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(max(leastPercent, 100*leastGarbage/max(smallestHeap, int64(live[0].Value.Uint64())))))
+	// This runs again after the next collection.
+	runtime.AddCleanup(new(*byte), paceCollector, leastGarbage)
 }

@@ -5,7 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/job"
+	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/store"
 )
 
@@ -42,17 +43,15 @@ func appendBlock(list []byte, tag int64, b block) []byte {
 
 // eachBlock reports false if the list is damaged, or has a tag that is not below tags.
 func eachBlock(list []byte, tags int, use func(tag int64, b block)) bool {
-	for len(list) > 0 {
+	r := ordinal.NewReader(list)
+	for r.More() {
 		var tag int64
 		var b block
 		for _, field := range [...]*int64{&tag, &b.file, &b.offset, &b.size, &b.rows, &b.memory} {
-			n, size := binary.Uvarint(list)
-			if size <= 0 || int64(n) < 0 {
-				return false
-			}
-			*field, list = int64(n), list[size:]
+			*field = int64(r.Unsigned())
+			r.Check(*field >= 0)
 		}
-		if tag >= int64(tags) {
+		if !r.Check(tag < int64(tags)) {
 			return false
 		}
 		use(tag, b)
@@ -61,7 +60,7 @@ func eachBlock(list []byte, tags int, use func(tag int64, b block)) bool {
 }
 
 func (p *plan) scatterFolder(stage int) string {
-	return fmt.Sprintf("%s/scatter-%d", catalog.ScratchFolder(p.Draft), stage)
+	return fmt.Sprintf("%s/scatter-%d", job.ScratchFolder(p.Draft), stage)
 }
 
 func (p *plan) scatterPrefix(stage int, attempt string, route int) string {
@@ -126,7 +125,7 @@ func (a *attempt) planGathers(ctx context.Context, routes [][]int32, divisible f
 		}
 	}
 	a.Spans, a.Shuffle = nil, s
-	_, err = putScratch(ctx, a.store, s.Lists, pieces...)
+	_, err = store.Put(ctx, a.store.CreateScratch, s.Lists, pieces...)
 	return err
 }
 

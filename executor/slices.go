@@ -6,9 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/DataDog/zstd"
-
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/rows"
@@ -16,7 +14,6 @@ import (
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/tree"
-	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/planner"
 )
 
@@ -30,9 +27,9 @@ func (g *gatherer) startSlices(w *worker, runs rows.Runs, layout int) (own, forR
 			if structure.TimeField != nil {
 				column = *structure.TimeField
 			}
-			units[spec.Grain], unitOf[spec.Grain] = w.slicer.Units(runs, column, planner.Calendar(g.Draft), slicing.Grain(spec.Grain))
+			units[spec.Grain], unitOf[spec.Grain] = w.slicer.Units(runs, column, slicing.CalendarOf(g.Draft), slicing.Grain(spec.Grain))
 		}
-		values, valueOf := w.slicer.Values(runs, planner.EntryFields(g.Draft, spec))
+		values, valueOf := w.slicer.Values(runs, g.Draft.EntryFields(spec))
 		keys, sliceOf := w.slicer.Cross(units[spec.Grain], unitOf[spec.Grain], values, valueOf)
 		set := &slicing.Set{Keys: keys, Stats: make([][]summary.Stats, len(g.fields))}
 		passes = w.slicer.Plan(passes, set, sliceOf)
@@ -59,7 +56,7 @@ type rootSlices struct {
 func (a *attempt) newRootSlices() *rootSlices {
 	r := &rootSlices{plan: a.plan}
 	for _, spec := range a.Slicing.Root {
-		r.tables = append(r.tables, &slicing.Table{Fields: a.Draft.Fields(), Calendar: planner.Calendar(a.Draft), Grain: slicing.Grain(spec.Grain)})
+		r.tables = append(r.tables, &slicing.Table{Fields: a.Draft.Fields(), Calendar: slicing.CalendarOf(a.Draft), Grain: slicing.Grain(spec.Grain)})
 	}
 	return r
 }
@@ -125,7 +122,7 @@ func (g *gatherer) saveRootShare(ctx context.Context) ([]sliceShare, error) {
 	if len(g.root.tables) == 0 || g.root.tables[0].Len() == 0 {
 		return nil, nil
 	}
-	share, err := g.root.write(ctx, g.store, fmt.Sprintf("%s/slices-%s.parquet", catalog.ScratchFolder(g.Draft), g.name))
+	share, err := g.root.write(ctx, g.store, fmt.Sprintf("%s/slices-%s.parquet", job.ScratchFolder(g.Draft), g.name))
 	return []sliceShare{share}, err
 }
 
@@ -146,7 +143,7 @@ func (a *attempt) mergeSlices(ctx context.Context, segment *manifest.Segment) er
 	})
 	for round := 0; err == nil && len(a.Slices) > 0; round++ {
 		var whole sliceShare
-		whole, err = root.write(ctx, a.store, fmt.Sprintf("%s/slices-%s-%d.parquet", catalog.JobFolder(a.Draft), a.name, round))
+		whole, err = root.write(ctx, a.store, fmt.Sprintf("%s/slices-%s-%d.parquet", job.Folder(a.Draft), a.name, round))
 		segment.Slices, segment.SliceSets = whole.File, whole.Sets
 		if err != nil || whole.File.Size <= planner.RootSliceRoom(segment) {
 			return err
@@ -165,27 +162,4 @@ func (a *attempt) mergeSlices(ctx context.Context, segment *manifest.Segment) er
 		err = a.store.Delete(ctx, whole.File.Key)
 	}
 	return err
-}
-
-// sliceSize measures a stored slice, on slices of a batch's rows.
-func (w *worker) sliceSize(schema []types.Type, b *rows.Batch) (float64, error) {
-	const keyBytes = 12
-	count := min(256, (b.Len+15)/16)
-	sizes := make([]int64, count)
-	w.ids = rows.Sized(w.ids, b.Len)
-	for row := range w.ids {
-		w.ids[row] = int32(row * count / b.Len)
-		sizes[w.ids[row]]++
-	}
-	bytes := 0
-	for field, t := range schema {
-		w.column.Load(rows.Runs{b.All()}, field)
-		encoded := slicing.AppendStats(nil, t, w.grouper.Stats(t, &w.column, rows.ByGroup(w.ids, sizes)))
-		compressed, err := zstd.CompressLevel(nil, encoded, 1)
-		if err != nil {
-			return 0, err
-		}
-		bytes += min(len(encoded), len(compressed))
-	}
-	return keyBytes + float64(bytes)/float64(count), nil
 }

@@ -95,7 +95,7 @@ func (s *spiller) refine(ctx context.Context, key *key, blocks []block) (bool, e
 		key.edges = keyindex.Edges(&sample, samplesPerPiece)
 		return varied, nil
 	}
-	sorted := planner.SortedValues(&sample)
+	sorted := sample.SortedValues()
 	key.edges = bins.Edges(sorted, bins.Cut(sorted, samplesPerPiece, key.grids), key.grids)
 	return key.edges.Len() > 0 || nulls > 0 && sample.Len > 0, nil
 }

@@ -7,29 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
-	"sync"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/job"
-	"github.com/weftdb/weft/internal/store"
 )
-
-type executor struct {
-	Setup
-	store store.Store
-	// fellBack logs that a plugin's kernels cannot run.
-	fellBack sync.Once
-
-	// latest is the plan of the stage whose tasks are being run, which is large if the source is.
-	latestMu  sync.Mutex
-	latestKey string
-	latest    *plan
-}
-
-func newExecutor(ctx context.Context, setup Setup) (*executor, error) {
-	opened, err := store.Open(ctx, setup.Store)
-	return &executor{Setup: setup, store: opened}, err
-}
 
 func (e *executor) handle(ctx context.Context, encoded []byte, progress func(float64)) ([]byte, error) {
 	var t job.Task
@@ -80,6 +61,7 @@ func once[T any](ctx context.Context, e *executor, t job.Task, progress func(flo
 		if err == nil && t.Step == job.Run || err != nil && !errors.Is(err, errLost) {
 			return result, err
 		}
+		// Even a winner reads the stage back. If it has gone, the job ended meanwhile and there is no stage to go on to.
 		if first, err = readOutcome[T](ctx, e.store, t); first == nil && err == nil {
 			err = errEnded
 		}

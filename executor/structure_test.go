@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -13,9 +12,12 @@ import (
 
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/inventory"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/planner"
 	"github.com/weftdb/weft/sql"
 )
@@ -39,12 +41,7 @@ type trial struct {
 func newTrial(t *testing.T, selected, keys string, gatherBytes int64) *trial {
 	dir := t.TempDir()
 	r := &trial{T: t, source: filepath.Join(dir, "source.parquet"), executors: 1}
-	db, err := duck.Open("", nil)
-	r.check(err)
-	t.Cleanup(db.Close)
-	r.conn, err = db.Connect()
-	r.check(err)
-	t.Cleanup(r.conn.Close)
+	r.conn = ducktest.Connect(t)
 	r.query("COPY (SELECT %s FROM range(30000) t(i)) TO '%s' (ROW_GROUP_SIZE 2048)", selected, r.source)
 
 	r.prepare(r.source, filepath.Join(dir, "store"), keys, gatherBytes)
@@ -57,37 +54,30 @@ func (r *trial) prepare(from, to, keys string, gatherBytes int64) {
 	t, limits := r.T, Limits{Threads: 2, MemoryBytes: 1e9, GatherBytes: gatherBytes}
 	var err error
 	r.executor, err = newExecutor(t.Context(), Setup{Store: to, TempDir: t.TempDir(), Limits: limits})
-	r.check(err)
+	must.Check(r, err)
 	datasets, err := catalog.Open(t.Context(), r.executor.store)
-	r.check(err)
+	must.Check(r, err)
 	r.draft, err = datasets.Draft(manifest.Name{Schema: "public", Name: "d"})
-	r.check(err)
+	must.Check(r, err)
 	r.draft.Segments = make([]manifest.Segment, 1)
 	r.draft.Source, r.draft.Columns, r.draft.Segments[0].Files, err = source.Discover(t.Context(), r.conn, from, nil)
-	r.check(err)
+	must.Check(r, err)
 	statements, err := sql.Parse("STRUCTURE DATASET d PARTITION BY " + keys)
-	r.check(err)
+	must.Check(r, err)
 	r.draft.Structure, err = planner.Define(t.Context(), r.conn, nil, r.draft.Columns, statements[0].Command.(*sql.StructureDataset).PartitionBy, time.UTC)
-	r.check(err)
-}
-
-func (r *trial) check(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
+	must.Check(r, err)
 }
 
 func (r *trial) must(answer bool, err error) bool {
 	r.Helper()
-	r.check(err)
+	must.Check(r, err)
 	return answer
 }
 
 func (r *trial) query(format string, args ...any) [][]any {
 	r.Helper()
 	rows, err := r.conn.All(r.Context(), fmt.Sprintf(format, args...))
-	r.check(err)
+	must.Check(r, err)
 	return rows
 }
 
@@ -100,39 +90,33 @@ func (r *trial) step(t job.Task) (job.Stage, error) {
 	return r.executor.step(r.Context(), t, func(float64) { r.spilled.CompareAndSwap(false, len(r.spillFolders()) > 0) })
 }
 
-func (r *trial) runTask(_ context.Context, encoded []byte, _ func(float64)) ([]byte, error) {
-	var t job.Task
-	r.check(json.Unmarshal(encoded, &t))
+func (r *trial) runTask(_ context.Context, t job.Task, _ func(float64)) (job.Stage, error) {
 	if t.Step == job.Close {
 		r.phases = append(r.phases, t.Stage.Phase)
 	}
 	if r.before != nil {
 		r.before(t)
 	}
-	answer, err := r.step(t)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(answer)
+	return r.step(t)
 }
 
 func (r *trial) drive() error {
 	stage, err := Start(r.Context(), r.executor.store, r.draft, planner.Fleet{Limits: r.executor.Limits, Executors: r.executors})
-	r.check(err)
-	return Drive(r.Context(), stage, Local{Store: r.executor.store, Run: r.runTask, Notice: func(string) {}, Report: func(p job.Progress) { r.progress = append(r.progress, p) }})
+	must.Check(r, err)
+	return Local{Store: r.executor.store, Run: r.runTask, Notice: func(string) {}, Report: func(p job.Progress) { r.progress = append(r.progress, p) }}.Drive(r.Context(), stage)
 }
 
 func (r *trial) structure() {
 	r.Helper()
-	r.check(r.drive())
+	must.Check(r, r.drive())
 	r.checkLayouts()
 }
 
 func (r *trial) committed() *manifest.Manifest {
 	datasets, err := catalog.Open(r.Context(), r.executor.store)
-	r.check(err)
+	must.Check(r, err)
 	m, err := datasets.Get(r.draft.Name)
-	r.check(err)
+	must.Check(r, err)
 	return m
 }
 
@@ -140,14 +124,14 @@ func (r *trial) committed() *manifest.Manifest {
 func (r *trial) checkLayouts() {
 	r.Helper()
 	m := r.committed()
-	for l := range planner.Layouts(m.Structure) {
+	for l := range m.Structure.Layouts() {
 		differing := r.query(`SELECT count(*) FROM ((FROM '%s' EXCEPT ALL FROM '%s') UNION ALL (FROM '%[2]s' EXCEPT ALL FROM '%[1]s'))`, r.source, r.files(l))
 		if differing[0][0] != int64(0) {
 			r.Errorf("layout %d differs from the source in %d rows", l, differing[0][0])
 		}
 	}
-	left, err := r.executor.store.List(r.Context(), catalog.ScratchFolder(m))
-	if err != nil || len(left)+len(r.spillFolders()) > 0 || !r.must(Intact(r.Context(), r.executor.store, m, false)) {
+	left, err := r.executor.store.List(r.Context(), job.ScratchFolder(m))
+	if err != nil || len(left)+len(r.spillFolders()) > 0 || !r.must(inventory.Intact(r.Context(), r.executor.store, m, false)) {
 		r.Errorf("the job left %v and %v behind, or its own files are not intact (%v)", left, r.spillFolders(), err)
 	}
 }
@@ -199,7 +183,7 @@ func TestAFileThatAKilledAttemptWasWritingIsRemoved(t *testing.T) {
 	r := newTrial(t, "i", "i", 0)
 	folder := layoutFolder(r.draft, 0)
 	unfinished, err := r.executor.store.Create(t.Context(), folder+"/killed.parquet")
-	r.check(err)
+	must.Check(r, err)
 	defer unfinished.Abort()
 	r.structure()
 	all, _ := filepath.Glob(r.executor.store.Locate(folder) + "/*")
@@ -213,12 +197,12 @@ func TestWideKeysAreSampledAndReadWithinMemory(t *testing.T) {
 	r := newTrial(t, "i, repeat(md5(i::VARCHAR), 50) AS k", "k", hold)
 	a := &attempt{executor: r.executor, plan: &plan{Draft: r.draft, Fleet: planner.Fleet{Limits: r.executor.Limits}}, report: func(float64) {}}
 	row, err := a.measureRows(t.Context(), []int{1})
-	r.check(err)
+	must.Check(r, err)
 	measured := row.Keys
 	a.Sizes, err = planner.ChooseSizes(r.draft, row, a.Limits)
-	r.check(err)
+	must.Check(r, err)
 	sample, err := a.sampleKeys(t.Context(), []int{1}, a.sampleParts(measured), 0, measured)
-	r.check(err)
+	must.Check(r, err)
 	if bytes := sample.All().Bytes(); measured < keyBytes || bytes < hold/4 || bytes > hold*6/10 {
 		t.Errorf("keys measure %.0f bytes, and their sample %d", measured, bytes)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weftdb/weft/catalog"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/parquet"
@@ -167,9 +167,9 @@ func (g *gatherer) storePartition(w *worker, cells [][]int32, fields []encodedFi
 
 // layoutFolder holds a layout's partitions and nothing else, so that other tools can read it whole.
 func layoutFolder(draft *manifest.Manifest, layout int) string {
-	return fmt.Sprintf("%s/layout-%d", catalog.JobFolder(draft), layout)
+	return fmt.Sprintf("%s/layout-%d", job.Folder(draft), layout)
 }
 
 func summaryFolder(draft *manifest.Manifest, layout int) string {
-	return fmt.Sprintf("%s/summaries-%d", catalog.JobFolder(draft), layout)
+	return fmt.Sprintf("%s/summaries-%d", job.Folder(draft), layout)
 }

@@ -2,7 +2,6 @@ package functions
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,14 +28,6 @@ type call struct {
 	dataset *planner.Dataset
 }
 
-func (c *call) usage(f function) string {
-	params := slices.Clone(f.params)
-	for i := f.required; i < len(params); i++ {
-		params[i] += " => …"
-	}
-	return fmt.Sprintf("The call is %s(%s).", c.name, strings.Join(params, ", "))
-}
-
 func (c *call) bindArguments(ctx context.Context, f function, args []*pg.Node) error {
 	c.args, c.pending = map[string]string{}, map[string]bool{}
 	var given []string
@@ -46,28 +37,31 @@ func (c *call) bindArguments(ctx context.Context, f function, args []*pg.Node) e
 		case named != nil:
 			name, arg = named.Name, named.Arg
 		case i > 0 && args[i-1].GetNamedArgExpr() != nil:
-			return errs.New(errs.Syntax, "positional argument cannot follow named argument").WithHint("%s", c.usage(f))
+			return errs.New(errs.Syntax, "positional argument cannot follow named argument").WithHint("%s", f.usage())
 		case i >= len(f.params):
-			return errs.New(errs.UndefinedFunction, "%s is given %d arguments, and takes at most %d", c.name, len(args), len(f.params)).WithHint("%s", c.usage(f))
+			return errs.New(errs.UndefinedFunction, "%s is given %d arguments, and takes at most %d", c.name, len(args), len(f.params)).WithHint("%s", f.usage())
 		default:
-			name = f.params[i]
+			name = f.params[i].name
 		}
-		if !slices.Contains(f.params, name) {
-			return errs.New(errs.UndefinedFunction, "%s has no argument named %q", c.name, name).WithHint("%s", c.usage(f))
+		at := slices.IndexFunc(f.params, func(p param) bool { return p.name == name })
+		if at < 0 {
+			return errs.New(errs.UndefinedFunction, "%s has no argument named %q", c.name, name).WithHint("%s", f.usage())
 		}
 		if slices.Contains(given, name) {
-			return errs.New(errs.Syntax, "argument %q of %s is given more than once", name, c.name).WithHint("%s", c.usage(f))
+			return errs.New(errs.Syntax, "argument %q of %s is given more than once", name, c.name).WithHint("%s", f.usage())
 		}
 		given = append(given, name)
-		if err := c.evaluate(ctx, name, arg); err != nil {
+		if err := c.evaluate(ctx, f.params[at], arg); err != nil {
 			return err
 		}
 	}
-	for _, name := range f.params[:f.required] {
-		if _, found := c.args[name]; !slices.Contains(given, name) {
-			return errs.New(errs.UndefinedFunction, "%s needs its %s argument", c.name, name).WithHint("%s", c.usage(f))
-		} else if !found && !c.pending[name] {
-			return errs.New(errs.NullNotAllowed, "the %s argument of %s cannot be NULL", name, c.name)
+	for _, p := range f.params {
+		switch _, found := c.args[p.name]; {
+		case p.fallback != "":
+		case !slices.Contains(given, p.name):
+			return errs.New(errs.UndefinedFunction, "%s needs its %s argument", c.name, p.name).WithHint("%s", f.usage())
+		case !found && !c.pending[p.name]:
+			return errs.New(errs.NullNotAllowed, "the %s argument of %s cannot be NULL", p.name, c.name)
 		}
 	}
 	if _, named := c.args["dataset"]; !named {
@@ -81,19 +75,20 @@ func (c *call) bindArguments(ctx context.Context, f function, args []*pg.Node) e
 }
 
 // evaluate computes an argument, which may be any expression that refers to no outer row.
-func (c *call) evaluate(ctx context.Context, name string, arg *pg.Node) error {
+func (c *call) evaluate(ctx context.Context, p param, arg *pg.Node) error {
+	name := p.name
 	if text := arg.GetAConst().GetSval(); text != nil {
 		c.args[name] = text.Sval
 		return nil
 	}
 	pgtree.Walk(arg, func(n *pg.Node) bool {
-		if param := n.GetParamRef(); param != nil {
+		if ref := n.GetParamRef(); ref != nil {
 			c.pending[name] = true
 			if c.params == nil {
 				c.params = map[int]types.Type{}
 			}
-			if c.params[int(param.Number)] = types.Of(types.Varchar); name == "bins" || name == "top" {
-				c.params[int(param.Number)] = types.Of(types.Integer)
+			if c.params[int(ref.Number)] = types.Of(types.Varchar); p.isCount {
+				c.params[int(ref.Number)] = types.Of(types.Integer)
 			}
 		}
 		// A description runs no subquery.
@@ -157,77 +152,6 @@ func (c *call) column() (int, error) {
 	}
 	return column, nil
 }
-
-// inArgument says which string an error comes from.
-func (c *call) inArgument(name string, err error) error {
-	if err == nil || errs.Has(err, errs.QueryCanceled) || errs.Has(err, errs.TooComplex) {
-		return err
-	}
-	return fmt.Errorf("%s of %s: %w", name, c.name, err)
-}
-
-// predicate parses that argument, or returns nil if there is none.
-func (c *call) predicate(ctx context.Context) (*pg.Node, error) {
-	if strings.TrimSpace(c.args["predicate"]) == "" || c.dataset == nil {
-		return nil, nil
-	}
-	expr, err := sql.ParseExpr(c.args["predicate"])
-	if err != nil {
-		return nil, c.inArgument("predicate", err)
-	}
-	t, err := c.prepare(ctx, "predicate", expr)
-	if err == nil && t.ID != types.Boolean && t.ID != types.Null {
-		return nil, errs.New(errs.DatatypeMismatch, "the predicate of %s must be boolean, not %s", c.name, t).WithHint("Write a condition, as in a WHERE clause.")
-	}
-	return expr, err
-}
-
-// prepare readies, in place, an expression from a string, and returns its type. It binds the expression
-// even though no row may ever be scanned, so that a mistake is reported whatever the data.
-func (c *call) prepare(ctx context.Context, name string, expr *pg.Node) (t types.Type, err error) {
-	defer func() { err = c.inArgument(name, err) }()
-	if err := c.Resolve(expr, c.dataset.Manifest); err != nil {
-		return t, err
-	}
-	if err := c.Expand(ctx, expr); err != nil {
-		return t, err
-	}
-	expr.Node = c.dataset.Resolve(expr).Node
-	m := c.dataset.Manifest
-	if ref := expr.GetColumnRef(); len(ref.GetFields()) == 1 {
-		column := types.Find(m.Columns, pgtree.LastName(ref.Fields))
-		if column < 0 {
-			return t, planner.UnknownColumn(pgtree.Strings(ref.Fields)[0], m.Columns)
-		}
-		return m.Columns[column].Type, nil
-	}
-	text, err := sql.ToDuck(expr)
-	if err != nil {
-		return t, err
-	}
-	// WHERE refuses aggregates and window functions, which a select list would take.
-	described, err := c.Conn.Describe(ctx, fmt.Sprintf("SELECT %s FROM (%s) AS %s WHERE (%[1]s) IS NULL", text, planner.ShapeSQL(m.Columns), types.QuoteName(m.Name.Name)))
-	if errs.Has(err, errs.Grouping) {
-		return t, errs.New(errs.Grouping, "an aggregate is not allowed here").
-			WithHint("Name columns or expressions of one row; dataset_rollup gives the count, sum, min, max, avg and stddev of each measure.")
-	}
-	if err != nil {
-		return t, err
-	}
-	return described.Columns[0].Type, nil
-}
-
-// filter compiles the predicate. Its second result is false if only the result's shape is wanted.
-func (c *call) filter(ctx context.Context) (planner.Filter, bool, error) {
-	expr, err := c.predicate(ctx)
-	if err != nil || c.ShapeOnly {
-		return planner.Filter{}, false, err
-	}
-	filter, err := c.dataset.Filter(ctx, expr)
-	return filter, err == nil, err
-}
-
-func (c *call) record(read Read) { c.dataset.Record(read) }
 
 // result is a query of rows that were computed here.
 func (c *call) result(columns []types.Column, rows [][]any) *pg.Node {

@@ -17,9 +17,14 @@ const (
 func sparkline(t types.Type, s *summary.Summary) string {
 	var counts []int64
 	if summary.HasRanks(t) {
-		h := s.Buckets(t, 8*chartWidth)
-		for _, bin := range h.Bins(t, chartWidth) {
-			counts = append(counts, bin.Count)
+		// With no edges to show, the bars start at the least value and not at a round one.
+		buckets := s.Buckets(t, 8*chartWidth).Counts
+		for joined := range slices.Chunk(buckets, max(len(buckets)-1, 0)/chartWidth+1) {
+			var rows int64
+			for _, count := range joined {
+				rows += count
+			}
+			counts = append(counts, rows)
 		}
 	} else {
 		counts = slices.Sorted(slices.Values(s.Values.Counts))

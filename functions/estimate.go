@@ -15,6 +15,6 @@ func (c *call) estimate(ctx context.Context) (*pg.Node, error) {
 		return c.result(columns, nil), err
 	}
 	e, read, err := c.dataset.Estimate(ctx, filter)
-	c.record(read)
+	c.dataset.Record(read)
 	return c.result(columns, [][]any{{e.Least, e.Guess, e.Most}}), err
 }

@@ -38,7 +38,7 @@ func (c *call) frequencies(ctx context.Context) (*pg.Node, error) {
 	}
 	filter, wantRows, err := c.filter(ctx)
 	if !wantRows {
-		return pgtree.RawQuery(planner.ShapeSQL(columns)), err
+		return pgtree.RawQuery(types.ShapeSQL(columns)), err
 	}
 	if t := columns[0].Type; ordinal.Decodable(t) {
 		limits := summary.DatasetLimits
@@ -48,7 +48,7 @@ func (c *call) frequencies(ctx context.Context) (*pg.Node, error) {
 			return nil, err
 		}
 		if s.Values.Complete() || s.Values.Len() >= top && s.DistinctCount(t) > fewValues && read.CellsSummarized > 0 {
-			c.record(read)
+			c.dataset.Record(read)
 			return c.result(columns, addBars(commonest(t, s.Values.Canonical(t), top), 1)), nil
 		}
 	}
@@ -69,7 +69,7 @@ func (c *call) countByScan(ctx context.Context, filter planner.Filter, at, top i
 	if err != nil {
 		return nil, err
 	}
-	c.record(plan.Read)
+	c.dataset.Record(plan.Read)
 	from, err := plan.FromSQL()
 	return pgtree.RawQuery(fmt.Sprintf(`SELECT value, row_count, 0::BIGINT AS max_error,
 		rtrim(bar(greatest(row_count / max(row_count) OVER (), 1 / (8 * %[1]d - 1)), 0, 1, %[1]d)) AS bar

@@ -33,7 +33,7 @@ func (c *call) histogram(ctx context.Context) (*pg.Node, error) {
 	if at >= 0 {
 		of := c.dataset.Manifest.Columns[at]
 		if !summary.HasRanks(of.Type) {
-			return nil, errs.New(errs.DatatypeMismatch, "dataset_histogram needs a number or a time, and column %q has type %s", of.Name, of.Type).
+			return nil, errs.New(errs.DatatypeMismatch, "dataset_histogram needs a number or a time, and column %q has type %s", of.Name, typeName(of.Type)).
 				WithHint("Use dataset_frequencies to see its commonest values.")
 		}
 		edge = edgeType(of.Type)
@@ -55,7 +55,7 @@ func edgeType(t types.Type) types.Type {
 	case types.BigInt, types.UBigInt:
 		return types.Of(types.HugeInt)
 	case types.Decimal:
-		return types.DecimalOf(decimalDigits, t.Scale)
+		return types.DecimalOf(types.DecimalDigits, t.Scale)
 	}
 	if t.IsInteger() {
 		return types.Of(types.BigInt)
@@ -83,7 +83,7 @@ func (c *call) histogramRows(ctx context.Context, filter planner.Filter, at, bin
 		}
 		h, read = scanned[0].Buckets(t, limits.Buckets), plan.Read
 	}
-	c.record(read)
+	c.dataset.Record(read)
 
 	// A value that no range can hold gets a row whose edges are both that value.
 	alone := func(sign float64, count int64) {
@@ -120,7 +120,7 @@ func edgeValue(t types.Type, edge any) any {
 	limit := big.NewInt(infinity(t))
 	switch {
 	case t.ID == types.Decimal:
-		limit.Sub(limit.Exp(big.NewInt(10), big.NewInt(decimalDigits), nil), big.NewInt(1))
+		limit.Sub(limit.Exp(big.NewInt(10), big.NewInt(types.DecimalDigits), nil), big.NewInt(1))
 	case edgeType(t).ID == types.HugeInt:
 		return n
 	case t.IsTime() && !t.IsCalendar():

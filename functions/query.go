@@ -12,7 +12,6 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/scan"
-	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/tree"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/planner"
@@ -21,19 +20,10 @@ import (
 // deepestNesting bounds table functions within the predicates of table functions, which a view can make endless.
 const deepestNesting = 16
 
-// Cache holds the summaries that queries have loaded.
-type Cache = tree.Cache
-
-// NewCache returns a cache of at most about maxBytes.
-func NewCache(from store.Store, maxBytes int64) *Cache { return tree.NewCache(from, maxBytes) }
-
-// Read accounts for one read of a dataset.
-type Read = planner.Read
-
 // Query expands the datasets and table functions of one execution of a statement.
 type Query struct {
 	Conn    *duck.Conn
-	Cache   *Cache
+	Cache   *tree.Cache
 	Scanner *scan.Scanner
 	Zone    *time.Location
 	// ShapeOnly asks for the right columns and no rows, which needs no planning.
@@ -53,34 +43,6 @@ type Query struct {
 	planner *planner.Env
 	depth   int
 	params  map[int]types.Type
-}
-
-// function is a table function.
-type function struct {
-	// params are in order, and the first required of them must be given.
-	params   []string
-	required int
-	// expand returns a query that gives the result.
-	expand func(*call, context.Context) (*pg.Node, error)
-}
-
-func lookup(name string) (function, bool) {
-	f, found := map[string]function{
-		"dataset_summary":     {[]string{"dataset", "predicate", "level"}, 1, (*call).summary},
-		"dataset_rollup":      {[]string{"dataset", "group_by", "measures", "predicate"}, 1, (*call).rollup},
-		"dataset_histogram":   {[]string{"dataset", "column_name", "bins", "predicate"}, 2, (*call).histogram},
-		"dataset_frequencies": {[]string{"dataset", "column_name", "top", "predicate"}, 2, (*call).frequencies},
-		"dataset_estimate":    {[]string{"dataset", "predicate"}, 1, (*call).estimate},
-		"dataset_cells":       {[]string{"dataset"}, 1, (*call).cells},
-		"dataset_index":       {[]string{"index_name"}, 1, (*call).index},
-	}[name]
-	return f, found
-}
-
-// Has reports whether a name is one of Weft's table functions.
-func Has(name string) bool {
-	_, found := lookup(name)
-	return found
 }
 
 func (q *Query) env() *planner.Env {
@@ -129,8 +91,7 @@ func (q *Query) expandCalls(ctx context.Context, root *pg.Node) (err error) {
 			}
 		}
 		if call := n.GetFuncCall(); call != nil && Has(pgtree.FuncName(call)) {
-			err = errs.New(errs.FeatureNotSupported, "%s must stand by itself in FROM", pgtree.FuncName(call)).
-				WithHint("Write SELECT * FROM %s(…).", pgtree.FuncName(call))
+			err = notInFrom(pgtree.FuncName(call))
 		}
 		return true
 	})
@@ -146,7 +107,7 @@ func (q *Query) expandCall(ctx context.Context, n *pg.Node, from *pg.RangeFuncti
 	if c.alias == nil {
 		c.alias = &pg.Alias{Aliasname: c.name}
 	}
-	f, _ := lookup(c.name)
+	f, _ := find(c.name)
 	if err := c.bindArguments(ctx, f, written.Args); err != nil {
 		return true, err
 	}
@@ -162,20 +123,19 @@ func (q *Query) ParamTypes() map[int]types.Type { return q.params }
 
 // Run starts the expanded statement, given in DuckDB's SQL, in the quickest way that suits its result.
 func (q *Query) Run(ctx context.Context, text string) (*duck.Result, error) {
-	switch env := q.env(); {
-	case env.RunOn != nil:
-		return env.RunOn.QueryWhole(ctx, text)
-	case env.FewRows:
-		return q.Conn.QueryWhole(ctx, text)
-	}
-	return q.Conn.Query(ctx, text)
+	return q.env().Run(ctx, text)
 }
 
 // Reads accounts for all that was planned.
-func (q *Query) Reads() []Read { return q.env().Reads }
+func (q *Query) Reads() []planner.Read { return q.env().Reads() }
+
+// Explain says, for each of them, why it scans what it does.
+func (q *Query) Explain(ctx context.Context, lower planner.Lower) ([]planner.Explanation, error) {
+	return q.env().Explain(ctx, lower)
+}
 
 // Measured is Reads, with what S3 has so far been asked for.
-func (q *Query) Measured() []Read { return q.env().Measured() }
+func (q *Query) Measured() []planner.Read { return q.env().Measured() }
 
 // Close frees what the expanded statement reads. Call it after the result is closed.
 func (q *Query) Close() { q.env().Close() }

@@ -112,14 +112,14 @@ func (s *summarizer) eachColumn(ctx context.Context, do func(b *kernelBuffers, i
 }
 
 // summarizeColumn summarizes one column of the rows that match a filter.
-func (c *call) summarizeColumn(ctx context.Context, filter planner.Filter, column int, wanted summary.Part, limits summary.Limits) (*summary.Summary, Read, error) {
+func (c *call) summarizeColumn(ctx context.Context, filter planner.Filter, column int, wanted summary.Part, limits summary.Limits) (*summary.Summary, planner.Read, error) {
 	plan, err := c.dataset.Summarize(ctx, filter, []int{column})
 	if err != nil {
-		return nil, Read{}, err
+		return nil, planner.Read{}, err
 	}
 	results, err := (&summarizer{call: c, columns: []int{column}, wanted: wanted, limits: limits}).summarize(ctx, plan)
 	if err != nil {
-		return nil, Read{}, err
+		return nil, planner.Read{}, err
 	}
 	return results[0], plan.Read, nil
 }

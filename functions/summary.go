@@ -2,6 +2,7 @@ package functions
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/pgvalue"
 	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/types"
@@ -83,7 +85,7 @@ func (c *call) summaryRows(ctx context.Context, filter planner.Filter, level str
 		if err != nil {
 			return nil, err
 		}
-		c.record(plan.Read)
+		c.dataset.Record(plan.Read)
 		err = add(nil, plan)
 		return rows, err
 	}
@@ -93,7 +95,7 @@ func (c *call) summaryRows(ctx context.Context, filter planner.Filter, level str
 		return nil, err
 	}
 	read, err := c.dataset.SummarizeEach(ctx, filter, pieces, s.columns, func(piece planner.Piece, plan *planner.Plan) error { return add(place(piece), plan) })
-	c.record(read)
+	c.dataset.Record(read)
 	return rows, err
 }
 
@@ -130,7 +132,18 @@ func (c *call) summaryRow(of types.Column, s *summary.Summary) []any {
 	for i := 0; i < len(quartiles) && s.Count() > 0 && summary.HasRanks(t); i++ {
 		quartiles[i] = c.text(t, s.Ranks().Quantile(float64(i+1)/4))
 	}
-	return []any{of.Name, of.Type.String(), s.Rows, s.Nulls, low, high, sum, mean, deviation, s.DistinctCount(t), quartiles[0], quartiles[1], quartiles[2], chart}
+	return []any{of.Name, typeName(of.Type), s.Rows, s.Nulls, low, high, sum, mean, deviation, s.DistinctCount(t), quartiles[0], quartiles[1], quartiles[2], chart}
+}
+
+// typeName is the one that the catalog shows, but an undeclared numeric has the precision and scale that it is stored with.
+func typeName(t types.Type) string {
+	if t.ID == types.Decimal {
+		return fmt.Sprintf("numeric(%d,%d)", t.Precision, t.Scale)
+	}
+	if element, isList := pgtypes.Element(t); isList && element.ID == types.Decimal {
+		return typeName(element) + "[]"
+	}
+	return pgtypes.Shown(t)
 }
 
 // text spells a value as a cast to text does in PostgreSQL.

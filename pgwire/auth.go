@@ -2,8 +2,6 @@ package pgwire
 
 import (
 	"bytes"
-	"crypto/hmac"
-	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"net"
@@ -13,6 +11,7 @@ import (
 	"github.com/xdg-go/scram"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/password"
 )
 
 const (
@@ -33,11 +32,11 @@ func (c *conn) authenticate(client Client) error {
 		}
 		return nil
 	}
-	keys, ok := parseVerifier(verifier)
+	keys, ok := password.ParseVerifier(verifier)
 	if !ok {
-		keys = c.server.madeUpKeys(client.User)
+		keys = password.MadeUpKeys(c.server.saltKey, client.User)
 	}
-	proved, err := c.challenge(keys, c.channelBinding(client.TLS))
+	proved, err := c.challenge(keys, c.channelBinding())
 	if err != nil || proved {
 		return err
 	}
@@ -45,20 +44,9 @@ func (c *conn) authenticate(client Client) error {
 	return errs.New(errs.InvalidPassword, "password authentication failed for user %q", client.User)
 }
 
-// madeUpKeys fit no password, and have a salt that is as steady as a real user's.
-func (s *server) madeUpKeys(user string) scram.StoredCredentials {
-	mac := hmac.New(sha256.New, s.saltKey)
-	mac.Write([]byte(user))
-	none := make([]byte, sha256.Size)
-	return scram.StoredCredentials{
-		KeyFactors: scram.KeyFactors{Salt: string(mac.Sum(nil)[:saltBytes]), Iters: iterations},
-		StoredKey:  none, ServerKey: none,
-	}
-}
-
 // channelBinding is empty without TLS, and for a certificate whose signature names no hash.
-func (c *conn) channelBinding(encrypted bool) (binding scram.ChannelBinding) {
-	if !encrypted {
+func (c *conn) channelBinding() (binding scram.ChannelBinding) {
+	if encrypted := c.in.socket != c.socket; !encrypted {
 		return binding
 	}
 	if own, err := x509.ParseCertificate(c.server.Certificate.Certificate[0]); err == nil {

@@ -19,7 +19,7 @@ type Backend interface {
 
 // Authenticator is a Backend whose users may have passwords.
 type Authenticator interface {
-	// Password returns what NewVerifier made of a user's password. A user who is not required to
+	// Password returns a user's SCRAM-SHA-256 verifier, in PostgreSQL's form. A user who is not required to
 	// give one is let in. An empty verifier that is required fails just as a wrong password does.
 	Password(user string) (verifier string, required bool)
 }
@@ -31,7 +31,6 @@ type Client struct {
 	ProcessID uint32
 	// The addresses of the two ends are nil with no server.
 	Address, ServerAddress net.Addr
-	TLS                    bool
 	// Parameters are the other start-up parameters, with "options" (-c name=value) unpacked.
 	// Names are in lower case.
 	Parameters map[string]string

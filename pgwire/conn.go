@@ -15,10 +15,8 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 )
 
-const idleSessionTimeout = "57P05"
-
 var (
-	errIdle              = errs.New(idleSessionTimeout, "terminating connection due to idle-session timeout")
+	errIdle              = errs.New(errs.IdleSessionTimeout, "terminating connection due to idle-session timeout")
 	errIdleInTransaction = errs.New(errs.IdleInTransaction, "terminating connection due to idle-in-transaction timeout")
 )
 

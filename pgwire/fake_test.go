@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/password"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -69,7 +70,7 @@ func (b *fakeBackend) takeLog() string {
 	return log
 }
 
-var annsVerifier, _ = NewVerifier("s\u00e9cret")
+var annsVerifier, _ = password.NewVerifier("s\u00e9cret")
 
 // Password lets in weft with none, and ann with hers.
 func (b *fakeBackend) Password(user string) (string, bool) {

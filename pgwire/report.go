@@ -2,7 +2,6 @@ package pgwire
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -10,23 +9,6 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 )
-
-type locatedError struct {
-	error
-	where string
-}
-
-func (e locatedError) Unwrap() error { return e.error }
-
-// Within adds what a statement was doing when it failed, which psql shows as CONTEXT.
-func Within(err error, where string) error { return locatedError{err, where} }
-
-// Where returns what Within added, or "".
-func Where(err error) string {
-	var located locatedError
-	errors.As(err, &located)
-	return located.where
-}
 
 func (c *conn) sendError(severity string, err error) {
 	e := errs.From(err)
@@ -39,7 +21,7 @@ func (c *conn) sendError(severity string, err error) {
 		routine = "RevalidateCachedQuery"
 	}
 	c.out.send(&pgproto3.ErrorResponse{
-		Where: cString(Where(err)), Routine: routine,
+		Where: cString(errs.Where(err)), Routine: routine,
 		Severity: severity, SeverityUnlocalized: severity, Code: e.Code,
 		Message: cString(e.Message), Detail: cString(e.Detail), Hint: cString(e.Hint), Position: int32(e.Position),
 	})

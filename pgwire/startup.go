@@ -56,7 +56,7 @@ func (c *conn) login() (client Client, err error) {
 	if client, err = newClient(parameters); err != nil {
 		return client, err
 	}
-	client.Address, client.ServerAddress, client.TLS = c.socket.RemoteAddr(), c.socket.LocalAddr(), c.in.socket != c.socket
+	client.Address, client.ServerAddress = c.socket.RemoteAddr(), c.socket.LocalAddr()
 	if err := c.authenticate(client); err != nil {
 		return client, err
 	}

@@ -139,13 +139,10 @@ func (c *compiler) compile(ctx context.Context, expr *pg.Node) (test, error) {
 // spellDistinct restates a column's IS [NOT] DISTINCT FROM a constant by = and IS NULL, and returns nil for anything else.
 func spellDistinct(expr *pg.Node) *pg.Node {
 	e := expr.GetAExpr()
-	if e.GetKind() != pg.A_Expr_Kind_AEXPR_DISTINCT && e.GetKind() != pg.A_Expr_Kind_AEXPR_NOT_DISTINCT || e.Lexpr.GetColumnRef() == nil || contains[*pg.Node_ColumnRef](e.Rexpr) {
+	if e.GetKind() != pg.A_Expr_Kind_AEXPR_DISTINCT && e.GetKind() != pg.A_Expr_Kind_AEXPR_NOT_DISTINCT || e.Lexpr.GetColumnRef() == nil || pgtree.Contains[*pg.Node_ColumnRef](e.Rexpr) {
 		return nil
 	}
-	isNull := func(n *pg.Node) *pg.Node {
-		return &pg.Node{Node: &pg.Node_NullTest{NullTest: &pg.NullTest{Arg: n, Nulltesttype: pg.NullTestType_IS_NULL}}}
-	}
-	same := pgtree.Or(pgtree.And(isNull(e.Lexpr), isNull(e.Rexpr)), pgtree.And(pgtree.Not(isNull(e.Lexpr)), pgtree.Not(isNull(e.Rexpr)), pgtree.Op("=", e.Lexpr, e.Rexpr)))
+	same := pgtree.Or(pgtree.And(pgtree.IsNull(e.Lexpr), pgtree.IsNull(e.Rexpr)), pgtree.And(pgtree.Not(pgtree.IsNull(e.Lexpr)), pgtree.Not(pgtree.IsNull(e.Rexpr)), pgtree.Op("=", e.Lexpr, e.Rexpr)))
 	if e.Kind == pg.A_Expr_Kind_AEXPR_DISTINCT {
 		return pgtree.Not(same)
 	}

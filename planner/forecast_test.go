@@ -51,11 +51,11 @@ func TestTheManualShowsThePlanOfTheReferenceDatasetWhichTakesUnder2GB(t *testing
 		t.Errorf("there are %.0f partitions", f.Partitions)
 	}
 	for _, c := range f.Phases {
-		if c.Memory > float64(referenceFleet.MemoryBytes) || c.Disk > float64(referenceFleet.FetchedBytes()) || c.Tasks > 10_000 {
+		if c.memory > float64(referenceFleet.MemoryBytes) || c.Disk > float64(referenceFleet.FetchedBytes()) || c.Tasks > 10_000 {
 			t.Errorf("a phase does not fit the executors: %+v", c)
 		}
-		if c.Name == "merge" && c.Memory > f.Cells*referenceRow.Node/1000 {
-			t.Errorf("the merge holds %.0f bytes", c.Memory)
+		if c.Name == "merge" && c.memory > f.Cells*referenceRow.Node/1000 {
+			t.Errorf("the merge holds %.0f bytes", c.memory)
 		}
 	}
 	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "scale.md"))

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/keyindex"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -36,9 +37,9 @@ func (e *Env) SelectIndex(of *manifest.Manifest, index *manifest.Index) (*pg.Nod
 		e.indexed = map[*manifest.Manifest]*manifest.Manifest{}
 	}
 	e.indexed[table] = of
-	relation := &pg.Node{Node: &pg.Node_RangeVar{RangeVar: &pg.RangeVar{Schemaname: of.Name.Schema, Relname: index.Name, Inh: true}}}
+	relation := pgtree.Table(&pg.RangeVar{Schemaname: of.Name.Schema, Relname: index.Name, Inh: true})
 	e.Bind(relation, table)
-	return selectAll(relation), nil
+	return pgtree.SelectAll(relation), nil
 }
 
 // addIndexTable plans the entries of one segment of the dataset that is indexed.

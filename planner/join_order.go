@@ -9,12 +9,12 @@ import (
 
 // orderInputs puts first those of a query's datasets whose rows may narrow the others. That is by their sizes, unless an
 // index makes it pay to know how many rows their own conditions leave.
-func orderInputs(ctx context.Context, inputs []*input) error {
+func (q *selection) orderInputs(ctx context.Context) error {
 	sizes := map[*input]int64{}
-	for _, in := range inputs {
+	for _, in := range q.inputs {
 		sizes[in] = in.Manifest.Rows()
 		var mostIndexed int64
-		for _, other := range inputs {
+		for _, other := range q.inputs {
 			if other != in && len(other.indexes) > 0 {
 				mostIndexed = max(mostIndexed, other.Manifest.Rows())
 			}
@@ -38,7 +38,7 @@ func orderInputs(ctx context.Context, inputs []*input) error {
 			sizes[in] = min(sizes[in], matches)
 		}
 	}
-	slices.SortStableFunc(inputs, func(a, b *input) int { return cmp.Compare(sizes[a], sizes[b]) })
+	slices.SortStableFunc(q.inputs, func(a, b *input) int { return cmp.Compare(sizes[a], sizes[b]) })
 	return nil
 }
 

@@ -29,10 +29,11 @@ type Read struct {
 	RowsScanned, BytesRead, Requests int64
 	// Remote says that those two count what S3 was asked for instead. Only Env.Measured sets it.
 	Remote bool
-	// Notes say why summaries were not used, and what would help.
-	Notes []string
 
-	traffic *traffic
+	// unusedIndexes has a note for each.
+	unusedIndexes []string
+	cause         *cause
+	traffic       *traffic
 }
 
 // Plan is how a read is answered: some nodes from their summaries, and the rest by a scan.
@@ -62,12 +63,13 @@ func (d *Dataset) Summarize(ctx context.Context, filter Filter, columns []int) (
 }
 
 func (d *Dataset) newPlan(filter Filter) *Plan {
-	return &Plan{Read: Read{Dataset: d.Manifest.Name, Format: d.Manifest.Source.Format}, d: d, filter: filter}
+	return &Plan{Read: Read{Dataset: d.Manifest.Name, Format: d.Manifest.Source.Format, cause: &cause{d: d, filter: filter}}, d: d, filter: filter}
 }
 
 func (d *Dataset) plan(ctx context.Context, r *request) (*Plan, error) {
 	p := d.newPlan(r.filter)
-	r.columns = slices.Compact(slices.Sorted(slices.Values(append(d.ColumnsIn(r.filter.exprs()...), r.columns...))))
+	r.columns = slices.Compact(slices.Sorted(slices.Values(append(d.columnsIn(r.filter.exprs()...), r.columns...))))
+	p.cause.columns, p.cause.rollup = r.columns, r.rollup
 	unindexed, err := p.addIndexed(ctx, r)
 	if err == nil {
 		err = p.addUnindexed(ctx, unindexed, r)
@@ -128,7 +130,7 @@ func (p *Plan) addNodes(nodes []node, columns []int) {
 			file.Groups = append(file.Groups, n.cell)
 		}
 	}
-	needed := append([]int{}, slices.Concat(columns, p.d.mayRead, p.d.ColumnsIn(p.filter.exprs()...))...)
+	needed := append([]int{}, slices.Concat(columns, p.d.mayRead, p.d.columnsIn(p.filter.exprs()...))...)
 	slices.Sort(needed)
 	needed = slices.Compact(needed)
 	for _, n := range partitions {
@@ -159,10 +161,10 @@ func (p *Plan) addRequest(r scan.Request) {
 // Scans reports whether any row is left to scan.
 func (p *Plan) Scans() bool { return len(p.scans)+len(p.entries) > 0 }
 
-// RowsSQL selects all columns of the cells to scan, without filtering them.
-func (p *Plan) RowsSQL() string {
+// rowsSQL selects all columns of the cells to scan, without filtering them.
+func (p *Plan) rowsSQL() string {
 	if !p.Scans() {
-		return ShapeSQL(p.d.Manifest.Columns)
+		return types.ShapeSQL(p.d.Manifest.Columns)
 	}
 	selects := make([]string, len(p.scans))
 	for i, r := range p.scans {
@@ -199,7 +201,7 @@ func (p *Plan) FromSQL() (string, error) {
 		return fmt.Sprintf("FROM (%s) AS %s", strings.Join(selects, " UNION ALL "), types.QuoteName(p.Dataset.Name)), nil
 	}
 	where, err := p.filter.where()
-	return fmt.Sprintf("FROM (%s) AS %s%s", p.RowsSQL(), types.QuoteName(p.Dataset.Name), where), err
+	return fmt.Sprintf("FROM (%s) AS %s%s", p.rowsSQL(), types.QuoteName(p.Dataset.Name), where), err
 }
 
 // MergeInto adds a column's summaries of the nodes that are not scanned.

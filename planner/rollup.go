@@ -62,7 +62,7 @@ func (r *rollup) addKey(ctx context.Context, expr *pg.Node) (string, error) {
 		return r.keys[i].name, nil
 	}
 	t, err := r.analyze(ctx, expr)
-	if err != nil || t == nil || contains[*pg.Node_CollateClause](expr) {
+	if err != nil || t == nil || pgtree.Contains[*pg.Node_CollateClause](expr) {
 		return "", err
 	}
 	r.keys = append(r.keys, rollupKey{expr, t, r.freeName(fmt.Sprint("group_", len(r.keys)))})
@@ -121,11 +121,11 @@ func (r *rollup) columns() []int {
 	for _, m := range r.measures {
 		used = append(used, m.expr)
 	}
-	return r.ColumnsIn(used...)
+	return r.columnsIn(used...)
 }
 
 func (r *rollup) planFor(ctx context.Context, filter Filter) (*Plan, error) {
-	return r.plan(ctx, &request{filter: filter, columns: r.columns(), counting: len(r.measures) == 0,
+	return r.plan(ctx, &request{filter: filter, columns: r.columns(), rollup: r, counting: len(r.measures) == 0,
 		summarize: func(ctx context.Context, nodes []node, l *level, verdicts []verdict) ([]*answer, error) {
 			return r.summarize(ctx, filter, nodes, l, verdicts)
 		}})

@@ -21,7 +21,7 @@ func (d *Dataset) fileLevel(files []manifest.SourceFile) *level {
 		if !d.isHiveKey(field) {
 			return make([]*summary.Stats, len(files)), nil
 		}
-		conn, err := d.Conn.Aside(ctx, d.Zone.String())
+		conn, err := d.aside(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -80,21 +80,4 @@ func spreadOverRowGroups(files []manifest.SourceFile, byFile []*summary.Stats) (
 		}
 	}
 	return stats
-}
-
-type statsLoader = func(ctx context.Context, field int) ([]*summary.Stats, error)
-
-// oncePerField serves a filter that asks about a field many times.
-func oncePerField(load statsLoader) statsLoader {
-	loaded := map[int][]*summary.Stats{}
-	return func(ctx context.Context, field int) ([]*summary.Stats, error) {
-		if stats, found := loaded[field]; found {
-			return stats, nil
-		}
-		stats, err := load(ctx, field)
-		if err == nil {
-			loaded[field] = stats
-		}
-		return stats, err
-	}
 }

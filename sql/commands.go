@@ -1,12 +1,12 @@
 package sql
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
 )
 
 // Database is the name of the one database.
@@ -42,7 +42,7 @@ func parseCommand(r *reader) (Command, error) {
 }
 
 // ParseName parses a relation's name that came in a string, such as 'public."My Data"'.
-func ParseName(text string) (Name, error) {
+func ParseName(text string) (manifest.Name, error) {
 	tokens, err := scan(text)
 	if err == nil && len(tokens) > 0 {
 		r := &reader{text: text, tokens: tokens}
@@ -50,7 +50,7 @@ func ParseName(text string) (Name, error) {
 			return name, nil
 		}
 	}
-	return Name{}, errs.New(errs.InvalidName, "%q is not a valid name", text).
+	return manifest.Name{}, errs.New(errs.InvalidName, "%q is not a valid name", text).
 		WithHint(`Write it as in a query: 'trips', 'public.trips' or '"My Data"'.`)
 }
 
@@ -166,67 +166,23 @@ func (r *reader) location() string {
 	return location
 }
 
-func (r *reader) options() []Option {
-	if !r.accept("WITH") {
-		return nil
-	}
-	return r.optionList()
+// seesVacuumDataset leaves to PostgreSQL's VACUUM a table named dataset that is qualified, has columns or is one of several.
+func (r *reader) seesVacuumDataset() bool {
+	ahead := *r
+	return ahead.accept("VACUUM", "DATASET") && !ahead.sees(".") && !ahead.sees("(") && !ahead.sees(",")
 }
 
-func (r *reader) optionList() (options []Option) {
-	r.expect("(")
-	for more := true; more; more = r.accept(",") {
-		option := Option{Position: r.peek().position, Value: "true"}
-		option.Name = r.label("an option's name")
-		if r.accept("=") || !r.sees(",") && !r.sees(")") {
-			option.Value = r.optionValue()
-		}
-		if slices.ContainsFunc(options, func(o Option) bool { return o.Name == option.Name }) {
-			r.fail(errs.New(errs.Syntax, `option "%s" is given twice`, option.Name).
-				WithHint("Keep one of them.").At(option.Position))
-		}
-		options = append(options, option)
+func (r *reader) vacuumDataset() *VacuumDataset {
+	r.usage = "VACUUM DATASET [name] [RETAIN 'interval']"
+	r.expect("VACUUM", "DATASET")
+	v := new(VacuumDataset)
+	// A dataset may be named retain.
+	if rest := r.rest(); len(rest) > 0 && (len(rest) == 1 || !r.sees("RETAIN") || rest[1].kind != pg.Token_SCONST) {
+		v.Name = r.name()
 	}
-	r.expect(")")
-	return options
-}
-
-func (r *reader) keys() (keys []Key) {
-	for more := true; more; more = r.accept(",") {
-		keys = append(keys, r.key())
+	if r.accept("RETAIN") {
+		v.Retain = &Option{Name: "retain", Position: r.peek().position}
+		v.Retain.Value = r.literal("an interval in single quotes, such as '7 days' or '0'")
 	}
-	return keys
-}
-
-func (r *reader) key() Key {
-	tokens := r.rest()[:keyLength(r.rest())]
-	if len(tokens) == 0 {
-		r.expected("a column or an expression")
-		return Key{}
-	}
-	r.next += len(tokens)
-	expr, err := parseExpr(r.text, tokens)
-	r.fail(err)
-	key := Key{Exprs: []*pg.Node{expr}, Text: span(r.text, tokens), Position: tokens[0].position}
-	if row := expr.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
-		key.Exprs = row.Args
-	}
-	if r.accept("AS") {
-		key.Alias = r.label("a name for the key")
-	}
-	return key
-}
-
-// keyLength counts the tokens up to the next comma, alias or clause. WITH also occurs in
-// TIMESTAMP WITH TIME ZONE, and a column may be named summarize, so the token after decides.
-func keyLength(tokens []token) int {
-	for from := 0; ; from++ {
-		from += find(tokens[from:], func(t token) bool {
-			return t.kind == comma || t.kind == pg.Token_AS || t.kind == pg.Token_WITH || t.is("SUMMARIZE")
-		})
-		rest := &reader{tokens: tokens[from:]}
-		if !rest.sees("WITH", "TIME") && (!rest.sees("SUMMARIZE") || rest.sees("SUMMARIZE", "BY")) {
-			return from
-		}
-	}
+	return v
 }

@@ -103,7 +103,7 @@ func parseTargets(text string, tokens []token) ([]Target, error) {
 		target := entry.GetResTarget()
 		if fields := target.Val.GetColumnRef().GetFields(); len(fields) > 0 && pgtree.LastName(fields) == "" {
 			return nil, errs.New(errs.Syntax, `"*" is not an expression`).WithHint("Name the columns.").
-				At(Position(Key{Text: span(text, tokens), Position: tokens[0].position}, entry))
+				At(Position(Key{text: span(text, tokens), Position: tokens[0].position}, entry))
 		}
 		targets[i] = Target{Expr: target.Val, Alias: target.Name}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // Parse splits a message into statements and parses them all. An error's position counts the
@@ -77,6 +78,12 @@ func parseAll(text string, position int) ([]Statement, error) {
 	return statements, nil
 }
 
+// insteadOf has what does the work of some of DuckDB's statements, by their first word.
+var insteadOf = map[string]string{
+	"describe":  `Use \d name in psql, query information_schema.columns`,
+	"summarize": "Use SELECT * FROM dataset_summary('name')",
+}
+
 // parseStandard parses a statement of PostgreSQL's. Its grammar keeps FORMAT JSON for the JSON functions, so
 // among the options of COPY that name is masked, in a way that moves no position.
 func parseStandard(text string, tokens []token) (*pg.Node, error) {
@@ -91,6 +98,9 @@ func parseStandard(text string, tokens []token) (*pg.Node, error) {
 		}
 	}
 	tree, err := parseOne(text, tokens[0].position)
+	if hint := insteadOf[types.FoldName(tokens[0].text)]; err != nil && hint != "" {
+		return nil, errs.From(err).WithHint("%s, or SET weft.dialect = duckdb.", hint)
+	}
 	for _, option := range tree.GetCopyStmt().GetOptions() {
 		if option := option.GetDefElem(); masked && option.Defname == mask {
 			option.Defname = name

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -46,12 +47,12 @@ func TestParseSplitsAMessage(t *testing.T) {
 func TestParseCommands(t *testing.T) {
 	for text, want := range map[string]sql.Command{
 		`CREATE OR REPLACE DATASET Weft.S."A""b" FROM E'it\'s'`: &sql.CreateDataset{
-			Name: sql.Name{Schema: "s", Name: `A"b`}, OrReplace: true, Location: "it's"},
+			Name: manifest.Name{Schema: "s", Name: `A"b`}, OrReplace: true, Location: "it's"},
 		`create dataset if not exists data from $$a b$$ with (Format = Parquet, n -1_0, on)`: &sql.CreateDataset{
-			Name: sql.Name{Name: "data"}, IfNotExists: true, Location: "a b",
+			Name: manifest.Name{Name: "data"}, IfNotExists: true, Location: "a b",
 			Options: []sql.Option{{"format", "parquet", 54}, {"n", "-10", 72}, {"on", "true", 80}}},
-		`DROP DATASET IF EXISTS s.order CASCADE`: &sql.DropDataset{Name: sql.Name{Schema: "s", Name: "order"}, IfExists: true, Cascade: true},
-		`DROP DATASET if RESTRICT`:               &sql.DropDataset{Name: sql.Name{Name: "if"}},
+		`DROP DATASET IF EXISTS s.order CASCADE`: &sql.DropDataset{Name: manifest.Name{Schema: "s", Name: "order"}, IfExists: true, Cascade: true},
+		`DROP DATASET if RESTRICT`:               &sql.DropDataset{Name: manifest.Name{Name: "if"}},
 		`CANCEL JOB 12`:                          &sql.CancelJob{ID: "12"},
 		`CANCEL JOB '12'`:                        &sql.CancelJob{ID: "12"},
 	} {
@@ -186,7 +187,7 @@ func TestStringsHoldOnlyExpressions(t *testing.T) {
 }
 
 func TestParseName(t *testing.T) {
-	if name, err := sql.ParseName(` Lake."My Data" `); err != nil || name != (sql.Name{Schema: "lake", Name: "My Data"}) {
+	if name, err := sql.ParseName(` Lake."My Data" `); err != nil || name != (manifest.Name{Schema: "lake", Name: "My Data"}) {
 		t.Errorf("got %v, %v", name, err)
 	}
 	for _, text := range []string{"", "a b", "a;", `"a`, "a.b.c"} {

@@ -10,26 +10,12 @@ import (
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
 
 // What the rules mean is tested by the engine's scripts. These tests are for what SQL cannot reach.
-
-func connect(t *testing.T) *duck.Conn {
-	t.Helper()
-	db, err := duck.Open("", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(db.Close)
-	conn, err := db.Connect()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(conn.Close)
-	return conn
-}
 
 func run(t *testing.T, conn *duck.Conn, query *pg.Node) string {
 	t.Helper()
@@ -49,7 +35,7 @@ func run(t *testing.T, conn *duck.Conn, query *pg.Node) string {
 }
 
 func TestBuiltTreesRun(t *testing.T) {
-	conn := connect(t)
+	conn := ducktest.Connect(t)
 	value := func(n *pg.Node) *pg.Node { return pgtree.Select([]*pg.Node{pgtree.Target(n, "")}) }
 	union := parse(t, "SELECT 1 UNION ALL SELECT 2 ORDER BY 1")[0].Tree
 	union.GetSelectStmt().Rarg = pgtree.RawQuery("FROM range(5, 9) LIMIT 1").GetSelectStmt()
@@ -70,7 +56,7 @@ func TestBuiltTreesRun(t *testing.T) {
 }
 
 func TestEveryKeywordOfDuckDBCanBeAName(t *testing.T) {
-	conn := connect(t)
+	conn := ducktest.Connect(t)
 	keywords, err := conn.All(t.Context(), "SELECT DISTINCT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'")
 	if err != nil || len(keywords) == 0 {
 		t.Fatal(keywords, err)
@@ -84,7 +70,7 @@ func TestEveryKeywordOfDuckDBCanBeAName(t *testing.T) {
 }
 
 func TestTextStaysText(t *testing.T) {
-	conn := connect(t)
+	conn := ducktest.Connect(t)
 	rapid.Check(t, func(r *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune(`'"\E at;-/*$é`+"\n")), 1, 12, -1).Draw(r, "text")
 		inner := pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Text(text), text)})

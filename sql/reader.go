@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -83,7 +84,7 @@ func (r *reader) expect(words ...string) {
 // label reads an identifier or any keyword.
 func (r *reader) label(what string) string {
 	t := r.peek()
-	if t.kind != pg.Token_IDENT && t.keyword == pg.KeywordKind_NO_KEYWORD {
+	if !t.isWord() {
 		r.expected(what)
 		return ""
 	}
@@ -100,21 +101,21 @@ func (r *reader) label(what string) string {
 }
 
 // name reads [[weft.]schema.]name.
-func (r *reader) name() Name {
+func (r *reader) name() manifest.Name {
 	first := r.peek()
 	if first.keyword == pg.KeywordKind_RESERVED_KEYWORD || first.keyword == pg.KeywordKind_TYPE_FUNC_NAME_KEYWORD {
 		r.expected("a dataset's name")
 	}
-	name := Name{Name: r.label("a dataset's name")}
+	name := manifest.Name{Name: r.label("a dataset's name")}
 	if r.accept(".") {
-		name = Name{Schema: name.Name, Name: r.label("a dataset's name")}
+		name = manifest.Name{Schema: name.Name, Name: r.label("a dataset's name")}
 	}
 	if r.accept(".") {
 		if name.Schema != Database {
 			r.fail(errs.New(errs.FeatureNotSupported, `cross-database references are not implemented: "%s"`, name.Schema).
 				WithHint("The database is named %s.", Database).At(first.position))
 		}
-		name = Name{Schema: name.Name, Name: r.label("a dataset's name")}
+		name = manifest.Name{Schema: name.Name, Name: r.label("a dataset's name")}
 	}
 	return name
 }

@@ -37,6 +37,11 @@ func (t token) is(word string) bool {
 	return len(t.text) == len(word) && strings.EqualFold(t.text, word)
 }
 
+// isWord reports whether t is an identifier or a keyword.
+func (t token) isWord() bool {
+	return t.kind == pg.Token_IDENT || t.keyword != pg.KeywordKind_NO_KEYWORD
+}
+
 // scan returns the tokens of text, less its comments.
 func scan(text string) ([]token, error) { return scanAt(text, 1) }
 

@@ -28,15 +28,12 @@ func (s Statement) PositionAt(location int32) int {
 	return s.Position + utf8.RuneCountInString(s.Text[:location])
 }
 
-// Command is one of Weft's own statements.
+// Command is one of Weft's own statements. The Schema of a name in it is empty when the statement gives none.
 type Command interface{ command() }
-
-// Name is a dataset's name. Its Schema is empty when the statement gives none.
-type Name = manifest.Name
 
 // CreateDataset is CREATE DATASET.
 type CreateDataset struct {
-	Name                   Name
+	Name                   manifest.Name
 	OrReplace, IfNotExists bool
 	// Either Location or Query is set.
 	Location string
@@ -46,7 +43,7 @@ type CreateDataset struct {
 
 // StructureDataset is STRUCTURE DATASET.
 type StructureDataset struct {
-	Name Name
+	Name manifest.Name
 	// Location is empty when there is no FROM, and Query nil when there is no AS.
 	Location    string
 	Query       *Query
@@ -69,14 +66,22 @@ type Query struct {
 
 // RefreshDataset is REFRESH DATASET.
 type RefreshDataset struct {
-	Name    Name
+	Name    manifest.Name
 	Options []Option
 }
 
 // DropDataset is DROP DATASET.
 type DropDataset struct {
-	Name              Name
+	Name              manifest.Name
 	IfExists, Cascade bool
+}
+
+// VacuumDataset is VACUUM DATASET.
+type VacuumDataset struct {
+	// Name is empty for every dataset.
+	Name manifest.Name
+	// Retain is nil unless the statement gives an interval.
+	Retain *Option
 }
 
 // CancelJob is CANCEL JOB.
@@ -86,6 +91,7 @@ func (*CreateDataset) command()    {}
 func (*StructureDataset) command() {}
 func (*RefreshDataset) command()   {}
 func (*DropDataset) command()      {}
+func (*VacuumDataset) command()    {}
 func (*CancelJob) command()        {}
 
 // Option is an entry of WITH. One that is written with no value has the value "true".
@@ -98,14 +104,14 @@ type Option struct {
 type Key struct {
 	Exprs []*pg.Node
 	Alias string
-	// Text is the key as it was written, less its alias.
-	Text     string
+	// text is the key as it was written, less its alias.
+	text     string
 	Position int
 }
 
 // Position finds a node of a key's expressions in the message.
 func Position(key Key, node *pg.Node) int {
-	at := Statement{Text: key.Text, Position: key.Position}.PositionAt(int32(pgtree.Location(node) - len(exprPrefix)))
+	at := Statement{Text: key.text, Position: key.Position}.PositionAt(int32(pgtree.Location(node) - len(exprPrefix)))
 	return max(at, key.Position)
 }
 

@@ -27,6 +27,7 @@ func main() {
 	pflag.StringVar(&options.Python, "python", "python3", "Python that can import duckdb, and pyspark for that peer")
 	pflag.StringVar(&options.Weft, "weft", "", "weft program to measure (default: build it)")
 	pflag.StringVar(&options.Baseline, "baseline", "", "another build of weft to time the queries against (default: none)")
+	pflag.StringVar(&options.Chart, "chart", "", "SVG file in which to draw the queries' times (default: none)")
 	pflag.StringVar(&options.Postgres, "postgres", "", "URL of a PostgreSQL database to compare fetching with (default: none)")
 	pflag.DurationVar(&options.CrowdTime, "crowd-time", time.Minute, "least time that 64 clients query during STRUCTURE")
 	pflag.IntVar(&options.Selections, "selections", 100, "random selections that judge the sketches")

@@ -8,9 +8,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestNoExportReplacesTheSourceOfARunningJob(t *testing.T) {
+	t.Parallel()
 	s := serve(t, withReadings(t, 100_000))
 	conn, other := s.connect(), s.connect()
 	const export = "COPY (SELECT 1 AS id) TO 'readings.parquet'"
@@ -19,7 +21,7 @@ func TestNoExportReplacesTheSourceOfARunningJob(t *testing.T) {
 	equal(t, codeOf(err), errs.InsufficientPrivilege)
 	contains(t, err.Error(), "a job is reading")
 
-	must(t, conn.PgConn().CancelRequest(t.Context()))
+	must.Check(t, conn.PgConn().CancelRequest(t.Context()))
 	equal(t, codeOf(<-finished), errs.QueryCanceled)
 	eventually(t, "the job is over", func() bool {
 		return value[int](t, other, "SELECT count(*) FROM weft_jobs WHERE finished_at IS NULL") == 0
@@ -28,6 +30,7 @@ func TestNoExportReplacesTheSourceOfARunningJob(t *testing.T) {
 }
 
 func TestPsqlSetsAPassword(t *testing.T) {
+	t.Parallel()
 	s := serve(t, t.TempDir())
 	execute(t, s.connect(), "CREATE USER ann")
 	psql := s.psql(t, "-U", "ann", "-c", `\password`)
@@ -38,12 +41,13 @@ func TestPsqlSetsAPassword(t *testing.T) {
 	_, err := pgx.Connect(t.Context(), s.url()+"?user=ann&password=wrong-guess")
 	equal(t, codeOf(err), errs.InvalidPassword)
 	conn, err := pgx.Connect(t.Context(), s.url()+"?user=ann&password=open-sesame")
-	must(t, err)
+	must.Check(t, err)
 	defer conn.Close(t.Context())
 	equal(t, value[string](t, conn, "SELECT current_user"), "ann")
 }
 
 func TestAKeyOnANumericOutlastsACrash(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	s := serve(t, dir)
 	execute(t, s.connect(), "CREATE TABLE prices (amount numeric PRIMARY KEY)")

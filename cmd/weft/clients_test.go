@@ -12,12 +12,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const clientReadings = 300_000
 
 // TestClients runs each client's checks, from testdata/clients, on one server that has a password and TLS.
 func TestClients(t *testing.T) {
+	t.Parallel()
 	const password = "open-sesame"
 	dir, checks := withReadings(t, clientReadings), filepath.Join(testenv.Root(t), "cmd/weft/testdata/clients")
 	writeCertificate(t, dir)
@@ -26,13 +28,13 @@ func TestClients(t *testing.T) {
 	s := startServer(t, cmd)
 
 	pool, err := pgxpool.New(t.Context(), s.url()+"?sslmode=require&password="+password)
-	must(t, err)
+	must.Check(t, err)
 	defer pool.Close()
 	setup, err := os.ReadFile(filepath.Join(checks, "setup.sql"))
-	must(t, err)
+	must.Check(t, err)
 	for _, sql := range []string{"STRUCTURE DATASET readings FROM 'readings.parquet' PARTITION BY ts, sensor", string(setup)} {
 		_, err := pool.Exec(t.Context(), sql)
-		must(t, err)
+		must.Check(t, err)
 	}
 
 	host, port, _ := net.SplitHostPort(s.address)
@@ -72,15 +74,15 @@ func TestClients(t *testing.T) {
 	})
 }
 
-// java runs a source file, which takes a compiler, with the JDBC driver.
+// java runs a source file, which takes a compiler, with the JDBC driver. The options suit a short run.
 func java(t *testing.T, dir string, args ...string) *exec.Cmd {
 	testenv.Program(t, "javac")
-	return command(t, dir, testenv.Program(t, "java"), append([]string{"-cp", testenv.JDBCDriver(t)}, args...)...)
+	return command(t, dir, testenv.Program(t, "java"), append([]string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", testenv.JDBCDriver(t)}, args...)...)
 }
 
 func checkPgx(t *testing.T, pool *pgxpool.Pool) {
 	ctx := t.Context()
-	must(t, pool.Ping(ctx))
+	must.Check(t, pool.Ping(ctx))
 	var batch pgx.Batch
 	expect := func(want, sql string, args ...any) {
 		batch.Queue(sql, args...).QueryRow(func(row pgx.Row) error {
@@ -100,18 +102,18 @@ func checkPgx(t *testing.T, pool *pgxpool.Pool) {
 	}
 	expect("28 616.00", "SELECT count(*) || ' ' || sum(level) FROM readings WHERE sensor = ANY($1) AND ts < $2 AND level > $3",
 		[]string{"s3"}, time.Date(2025, 1, 2, 0, 0, 0, 0, time.UTC), 20.5)
-	must(t, pool.SendBatch(ctx, &batch).Close())
+	must.Check(t, pool.SendBatch(ctx, &batch).Close())
 
 	// One connection of the pool streams the dataset while another loads it into a table.
 	_, err := pool.Exec(ctx, "CREATE TABLE scratch.pgx (LIKE readings)")
-	must(t, err)
+	must.Check(t, err)
 	rows, err := pool.Query(ctx, "SELECT * FROM readings")
-	must(t, err)
+	must.Check(t, err)
 	defer rows.Close()
 	copied, err := pool.CopyFrom(ctx, pgx.Identifier{"scratch", "pgx"}, []string{"id", "ts", "sensor", "level"}, rows)
-	must(t, err)
+	must.Check(t, err)
 	equal(t, copied, clientReadings)
 	var sums string
-	must(t, pool.QueryRow(ctx, "SELECT concat_ws(' ', count(*), sum(id), sum(level), max(ts)) FROM scratch.pgx").Scan(&sums))
+	must.Check(t, pool.QueryRow(ctx, "SELECT concat_ws(' ', count(*), sum(id), sum(level), max(ts)) FROM scratch.pgx").Scan(&sums))
 	equal(t, sums, "300000 44999850000 3712500.00 2025-07-28 07:59:00")
 }

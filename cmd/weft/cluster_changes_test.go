@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestClusterRefreshesAndTakesInsertsFromTwoServers(t *testing.T) {
@@ -30,6 +31,6 @@ func TestClusterRefreshesAndTakesInsertsFromTwoServers(t *testing.T) {
 	_, other := c.inBackground(second, "INSERT INTO log VALUES (300)")
 	_, oneErr := one()
 	_, otherErr := other()
-	must(t, cmp.Or(oneErr, otherErr))
+	must.Check(t, cmp.Or(oneErr, otherErr))
 	eventually(t, "both rows", func() bool { return value[int](t, conn, "SELECT sum(n) FROM log") == 321 })
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestClusterSurvivesAKilledExecutorInEachPhase(t *testing.T) {
@@ -22,7 +24,8 @@ func TestClusterSurvivesAKilledExecutorInEachPhase(t *testing.T) {
 	c := newCluster(t, testenv.Temporal(t))
 	// So little memory makes the scatter several tasks too.
 	c.environment = []string{"WEFT_GATHER_BYTES=128kB"}
-	_, conn := c.serve("data")
+	address, metric := monitored(t)
+	s, conn := c.serve("data", "--http", address)
 	var traps []*trap
 	for _, end := range phaseEnds {
 		traps = append(traps, newTrap(end.request))
@@ -33,8 +36,14 @@ func TestClusterSurvivesAKilledExecutorInEachPhase(t *testing.T) {
 	for i, p := range traps {
 		victim := c.victimOf(p)
 		c.awaitJob(conn, id, "phase", phaseEnds[i].phase)
+		eventually(t, "the server has seen the victim", func() bool { return metric("weft_executors")+metric("weft_executors_lost_total") > int64(i) })
+		retries := metric("weft_task_retries_total")
 		victim.Stop()
 		c.await("the executor's child has died with it", p.dropped)
+		eventually(t, "the retry is counted", func() bool { return metric("weft_task_retries_total") > retries })
+		if i == 0 {
+			eventually(t, "the job waits", func() bool { return metric("weft_jobs_waiting") == 1 && metric("weft_executors") == 0 })
+		}
 		c.addExecutor()
 	}
 	c.awaitJob(conn, id, "state", "succeeded")
@@ -42,8 +51,21 @@ func TestClusterSurvivesAKilledExecutorInEachPhase(t *testing.T) {
 	contains(t, c.executors[1].Log()+c.executors[2].Log(), "phase=scatter step=run task=0", "phase=scatter step=run task=1")
 	eventually(t, "the dead are dropped", func() bool { return value[int](t, conn, "SELECT count(*) FROM weft_executors") == 1 })
 	folders, err := os.ReadDir(filepath.Join(c.dir, "scratch", "executors"))
-	must(t, err)
+	must.Check(t, err)
 	equal(t, len(folders), 1)
+
+	eventually(t, "the metrics are at rest", func() bool {
+		return metric("weft_executors") == 1 && metric("weft_jobs_waiting") == 0 && metric("weft_executors_lost_total") >= int64(len(traps))
+	})
+	c.signal(c.executors[len(traps)], syscall.SIGTERM)
+	eventually(t, "the last has left", func() bool { return metric("weft_executors") == 0 })
+	log := s.stop(syscall.SIGTERM).stderr
+	nameOf := func(e *services.Process) string { return c.awaitLog(e, `"taking tasks" name=(\S+)`)[1] }
+	for _, victim := range c.executors[:len(traps)] {
+		lastAttempt := regexp.MustCompile(`(?s).*"task started" ([^\n]+)`).FindStringSubmatch(victim.Log())[1]
+		contains(t, log, `"executor lost" executor=`+nameOf(victim)+" ", `"task will be retried" `+lastAttempt+" executor="+nameOf(victim)+" ")
+	}
+	contains(t, log, `"job started" job=1`, `"job goes on" job=1`, `"executor left" executor=`+nameOf(c.executors[len(traps)])+" ")
 }
 
 // crashChild kills the process that runs an executor's task.
@@ -63,7 +85,8 @@ func TestClusterSurvivesCrashesOfATaskButNotForEver(t *testing.T) {
 	pgrep := testenv.Program(t, "pgrep")
 	c := newCluster(t, testenv.Temporal(t))
 	_, conn := c.serve("data")
-	e := c.addExecutor()
+	address, metric := monitored(t)
+	e := c.addExecutor("--http", address)
 	var crashesLeft atomic.Int32
 	c.bucket.SetRule(func(r *http.Request) services.Fault {
 		if r.Method != http.MethodPut || !strings.Contains(r.URL.Path, "/outcomes-0-sample/close") || crashesLeft.Add(-1) < 0 {
@@ -75,6 +98,7 @@ func TestClusterSurvivesCrashesOfATaskButNotForEver(t *testing.T) {
 	crashesLeft.Store(1)
 	c.leavesNoTrace(conn, func() {
 		equal(t, strings.Count(e.Log(), "died during a task"), 1)
+		equal(t, metric("weft_task_crashes_total"), 1)
 		crashesLeft.Store(100)
 		refused(t, conn, waiting, errs.InsufficientResources, "the executor died 4 times on the same task", "--memory-limit")
 		contains(t, e.Log(), "code=53000", "final=false", "final=true")
@@ -134,11 +158,14 @@ func TestClusterJobsOutliveTheirServer(t *testing.T) {
 	if _, err := result(); err == nil {
 		t.Error("the statement outlived its server")
 	}
-	s, conn := c.serve("data")
+	address, metric := monitored(t)
+	s, conn := c.serve("data", "--http", address)
+	equal(t, metric("weft_jobs_running"), 1)
 	equal(t, value[string](t, conn, "SELECT concat_ws(' ', id, dataset, state, phase, tasks_done > 0, tasks_done < tasks_total, statement) FROM weft_jobs"),
 		"1 readings running gather t t "+waiting)
 	p.release()
 	c.awaitJob(conn, 1, "state", "succeeded")
+	equal(t, metric(`weft_job_seconds_count{outcome="succeeded"}`), 1)
 	c.wantWhole(conn, 2, 2)
 
 	// This one ends while no server runs.
@@ -177,9 +204,9 @@ func TestClusterSurvivesARestartOfTemporal(t *testing.T) {
 	c.awaitJob(conn, 1, "phase", "waiting for Temporal")
 
 	p.release()
-	must(t, c.temporal.Restart(t.Context()))
+	must.Check(t, c.temporal.Restart(t.Context()))
 	notices, err := result()
-	must(t, err)
+	must.Check(t, err)
 	contains(t, notices, "cannot reach Temporal")
 	c.awaitJob(conn, 2, "state", "cancelled")
 	c.awaitLog(c.executors[0], `task done" job=2 phase=sample step=abandon`)

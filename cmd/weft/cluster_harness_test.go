@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path"
@@ -14,17 +11,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -35,15 +32,6 @@ const (
 	waiting     = restructure + ")"
 	detached    = restructure + ", wait = false)"
 )
-
-// The requests by which an attempt in each phase, having written its files, would make them count.
-var phaseEnds = []struct{ phase, request string }{
-	{"sample", "PUT .*/outcomes-0-sample/close"},
-	{"scatter", "PUT .*/outcomes-.-scatter/run"},
-	{"gather", "PUT .*/outcomes-.-gather/run"},
-	{"merge", "PUT .*/outcomes-.-merge/run"},
-	{"commit", "PUT .*/catalog/"},
-}
 
 // testCluster is a store with the dataset readings, and the processes that share it.
 type testCluster struct {
@@ -83,8 +71,8 @@ func (c *testCluster) weft(args ...string) *exec.Cmd {
 }
 
 // serve starts a server with a data folder of that name, and registers the source if nobody has.
-func (c *testCluster) serve(data string) (*server, *pgx.Conn) {
-	s := startServer(c.t, c.weft("serve", "--listen", "127.0.0.1:0", "--data", data, "--allow", c.source))
+func (c *testCluster) serve(data string, args ...string) (*server, *pgx.Conn) {
+	s := startServer(c.t, c.weft(append([]string{"serve", "--listen", "127.0.0.1:0", "--data", data, "--allow", c.source}, args...)...))
 	conn := s.connect()
 	if value[int](c.t, conn, "SELECT count(*) FROM weft_datasets") == 0 {
 		execute(c.t, conn, "CREATE DATASET readings FROM "+types.QuoteText(c.source))
@@ -98,7 +86,7 @@ func (c *testCluster) addExecutor(args ...string) *services.Process {
 	cmd := c.weft(append([]string{"executor", "--data", filepath.Join(c.dir, "scratch")}, args...)...)
 	cmd.Env = append(cmd.Env, fmt.Sprint("AWS_SDK_UA_APP_ID=executor", len(c.executors)))
 	e, err := services.Start(cmd, c.t.TempDir())
-	must(c.t, err)
+	must.Check(c.t, err)
 	c.t.Cleanup(func() {
 		if e.Stop(); c.t.Failed() {
 			c.t.Logf("the log of executor %d:\n%s", e.PID(), e.Log())
@@ -112,7 +100,7 @@ func (c *testCluster) addExecutor(args ...string) *services.Process {
 func (c *testCluster) awaitLog(e *services.Process, pattern string) []string {
 	c.t.Helper()
 	var match []string
-	must(c.t, e.Await(c.t.Context(), func(context.Context) error {
+	must.Check(c.t, e.Await(c.t.Context(), func(context.Context) error {
 		if match = regexp.MustCompile(pattern).FindStringSubmatch(e.Log()); match == nil {
 			return errors.New("it has not logged " + pattern)
 		}
@@ -122,88 +110,7 @@ func (c *testCluster) awaitLog(e *services.Process, pattern string) []string {
 }
 
 func (c *testCluster) signal(e *services.Process, signal syscall.Signal) {
-	must(c.t, syscall.Kill(e.PID(), signal))
-}
-
-// senderOf returns the place of the executor that made a request, or -1.
-func senderOf(r *http.Request) int {
-	place := -1
-	_, app, _ := strings.Cut(r.UserAgent(), "app/executor")
-	_, _ = fmt.Sscan(app, &place)
-	return place
-}
-
-// trap holds the requests of one kind from the first executor to make one.
-type trap struct {
-	pattern *regexp.Regexp
-	once    sync.Once
-	victim  int
-	// caught is closed once victim is set, and dropped once the victim has hung up on a request.
-	caught, dropped, released chan struct{}
-	drop                      func()
-}
-
-func newTrap(request string) *trap {
-	p := &trap{pattern: regexp.MustCompile("^" + request), caught: make(chan struct{}), dropped: make(chan struct{}), released: make(chan struct{})}
-	p.drop = sync.OnceFunc(func() { close(p.dropped) })
-	return p
-}
-
-func (p *trap) release() { close(p.released) }
-
-func (p *trap) rule(r *http.Request) services.Fault {
-	sender := senderOf(r)
-	if sender < 0 || !p.pattern.MatchString(r.Method+" "+r.URL.Path) {
-		return services.Pass
-	}
-	p.once.Do(func() { p.victim = sender; close(p.caught) })
-	if sender != p.victim {
-		return services.Pass
-	}
-	// A client's leaving is noticed only once its body has been read.
-	body, _ := io.ReadAll(r.Body)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	select {
-	case <-p.released:
-		return services.Pass
-	case <-r.Context().Done():
-		p.drop()
-		return services.Reset
-	}
-}
-
-func (c *testCluster) setTraps(traps ...*trap) {
-	c.bucket.SetRule(func(r *http.Request) (fault services.Fault) {
-		for _, p := range traps {
-			fault = max(fault, p.rule(r))
-		}
-		return fault
-	})
-}
-
-// trapGather holds a gather that has written its files.
-func (c *testCluster) trapGather() *trap {
-	p := newTrap(phaseEnds[2].request)
-	c.setTraps(p)
-	return p
-}
-
-func (c *testCluster) await(what string, done <-chan struct{}) {
-	c.t.Helper()
-	eventually(c.t, what, func() bool {
-		select {
-		case <-done:
-			return true
-		default:
-			return false
-		}
-	})
-}
-
-func (c *testCluster) victimOf(p *trap) *services.Process {
-	c.t.Helper()
-	c.await("an executor asks for "+p.pattern.String(), p.caught)
-	return c.executors[p.victim]
+	must.Check(c.t, syscall.Kill(e.PID(), signal))
 }
 
 func (c *testCluster) awaitJob(conn *pgx.Conn, id int, column, want string) {
@@ -220,11 +127,11 @@ func (c *testCluster) awaitJob(conn *pgx.Conn, id int, column, want string) {
 // inBackground runs a statement on a connection of its own. The result has its notices too.
 func (c *testCluster) inBackground(s *server, sql string) (conn *pgx.Conn, result func() (notices string, err error)) {
 	config, err := pgx.ParseConfig(s.url())
-	must(c.t, err)
+	must.Check(c.t, err)
 	var notices string
 	config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { notices += n.Message + "\n" }
 	conn, err = pgx.ConnectConfig(c.t.Context(), config)
-	must(c.t, err)
+	must.Check(c.t, err)
 	socket, done := conn.PgConn().Conn(), make(chan error, 1)
 	c.t.Cleanup(func() { _ = socket.Close() })
 	go func() {
@@ -239,13 +146,13 @@ func (c *testCluster) inBackground(s *server, sql string) (conn *pgx.Conn, resul
 
 func (c *testCluster) openStore() store.Store {
 	files, err := store.Open(c.t.Context(), c.store)
-	must(c.t, err)
+	must.Check(c.t, err)
 	return files
 }
 
 func (c *testCluster) keysBelow(folder string) (keys []string) {
 	objects, err := c.openStore().List(c.t.Context(), folder)
-	must(c.t, err)
+	must.Check(c.t, err)
 	for _, object := range objects {
 		keys = append(keys, object.Key)
 	}
@@ -260,7 +167,7 @@ func (c *testCluster) wantWhole(conn *pgx.Conn, version, layouts int) {
 	equal(c.t, value[string](c.t, conn, "SELECT count(*) || ' ' || sum(id) FROM readings"), fmt.Sprint(clusterRows, clusterRows*(clusterRows-1)/2))
 	rows, _ := conn.Query(c.t.Context(), "SELECT array_agg(DISTINCT file ORDER BY file) FROM dataset_cells('readings') GROUP BY layout")
 	byLayout, err := pgx.CollectRows(rows, pgx.RowTo[[]string])
-	must(c.t, err)
+	must.Check(c.t, err)
 	equal(c.t, len(byLayout), layouts)
 	files := c.openStore()
 	for _, keys := range byLayout {
@@ -268,7 +175,7 @@ func (c *testCluster) wantWhole(conn *pgx.Conn, version, layouts int) {
 		for i := range keys {
 			keys[i] = strings.TrimPrefix(keys[i], c.store+"/")
 			data, err := files.Get(c.t.Context(), keys[i])
-			must(c.t, errors.Join(err, os.WriteFile(filepath.Join(copies, path.Base(keys[i])), data, 0o666)))
+			must.Check(c.t, errors.Join(err, os.WriteFile(filepath.Join(copies, path.Base(keys[i])), data, 0o666)))
 		}
 		equal(c.t, fmt.Sprint(c.keysBelow(path.Dir(keys[0]))), fmt.Sprint(keys))
 		equal(c.t, c.askDuckDB(countDifferences, copies+"/*.parquet", filepath.Join(c.dir, "readings.parquet")), "[[0]]")
@@ -284,14 +191,8 @@ const countDifferences = "SELECT count(*) FROM ((FROM %s EXCEPT ALL FROM %s) UNI
 
 // askDuckDB runs a statement about two local paths.
 func (c *testCluster) askDuckDB(format, first, second string) string {
-	db, err := duck.Open("", nil)
-	must(c.t, err)
-	defer db.Close()
-	conn, err := db.Connect()
-	must(c.t, err)
-	defer conn.Close()
-	rows, err := conn.All(c.t.Context(), fmt.Sprintf(format, types.QuoteText(first), types.QuoteText(second)))
-	must(c.t, err)
+	rows, err := ducktest.Connect(c.t).All(c.t.Context(), fmt.Sprintf(format, types.QuoteText(first), types.QuoteText(second)))
+	must.Check(c.t, err)
 	return fmt.Sprint(rows)
 }
 
@@ -303,18 +204,4 @@ func (c *testCluster) leavesNoTrace(conn *pgx.Conn, attempt func()) {
 	attempt()
 	equal(c.t, strings.Join(c.keysBelow("data"), "\n"), strings.Join(before, "\n"))
 	c.wantWhole(conn, 2, 1)
-}
-
-func wantFailure(t *testing.T, err error, code string, phrases ...string) {
-	t.Helper()
-	equal(t, codeOf(err), code)
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		contains(t, failure.Message+"\n"+failure.Hint, phrases...)
-	}
-}
-
-func refused(t *testing.T, conn *pgx.Conn, sql, code string, phrases ...string) {
-	t.Helper()
-	_, err := conn.Exec(t.Context(), sql)
-	wantFailure(t, err, code, phrases...)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestClusterSharesAJobAmongItsOwnExecutors(t *testing.T) {
@@ -45,7 +46,7 @@ func TestClusterSharesAJobAmongItsOwnExecutors(t *testing.T) {
 		ORDER BY threads) FROM weft_executors`), fmt.Sprintf("%s-%d t 1 600000000 0 t, %[1]s-%[3]d t 2 500000000 0 t", host, first.PID(), second.PID()))
 	p.release()
 	notices, err := result()
-	must(t, err)
+	must.Check(t, err)
 	contains(t, notices, "gather: ")
 	c.wantWhole(conn, 2, 2)
 
@@ -63,9 +64,9 @@ func TestClusterSharesAJobAmongItsOwnExecutors(t *testing.T) {
 	address := c.awaitLog(second, `"http":"(.*?)"`)[1]
 	for page, wanted := range map[string]string{"health": `^ok`, "metrics": `(?s)weft_s3_written_bytes_total [1-9]\S{3}.*weft_task_seconds_count\{outcome="succeeded",phase="gather"`} {
 		reply, err := http.Get("http://" + address + "/" + page)
-		must(t, err)
+		must.Check(t, err)
 		body, err := io.ReadAll(reply.Body)
-		must(t, errors.Join(err, reply.Body.Close()))
+		must.Check(t, errors.Join(err, reply.Body.Close()))
 		if !regexp.MustCompile(wanted).Match(body) {
 			t.Errorf("/%s does not match %s:\n%s", page, wanted, body)
 		}
@@ -82,7 +83,7 @@ func TestClusterJobsCanBeCancelledFromAnywhere(t *testing.T) {
 	for _, at := range []*server{s, other} {
 		execute(t, at.connect(), "CREATE USER ann SUPERUSER")
 		user, err := pgx.Connect(t.Context(), "postgres://ann@"+at.address+"/weft")
-		must(t, err)
+		must.Check(t, err)
 		defer user.Close(t.Context())
 		users = append(users, user)
 	}
@@ -107,8 +108,8 @@ func TestClusterJobsCanBeCancelledFromAnywhere(t *testing.T) {
 		refused(t, conn, "CANCEL JOB 2", errs.WrongState, "cancelled")
 
 		for i, cancel := range []func(statement *pgx.Conn){
-			func(statement *pgx.Conn) { must(t, statement.PgConn().CancelRequest(t.Context())) },
-			func(statement *pgx.Conn) { must(t, statement.PgConn().Conn().Close()) },
+			func(statement *pgx.Conn) { must.Check(t, statement.PgConn().CancelRequest(t.Context())) },
+			func(statement *pgx.Conn) { must.Check(t, statement.PgConn().Conn().Close()) },
 			func(*pgx.Conn) { execute(t, conn, "CANCEL JOB 5") },
 		} {
 			p = newTrap(phaseEnds[1].request)
@@ -195,9 +196,9 @@ func TestClusterOnASharedFolderRefusesBadInput(t *testing.T) {
 	e := c.addExecutor()
 	damaged, gone := filepath.Join(c.dir, "damaged.parquet"), filepath.Join(c.dir, "gone.parquet")
 	data, err := os.ReadFile(c.source)
-	must(t, errors.Join(err, os.WriteFile(gone, data, 0o666)))
+	must.Check(t, errors.Join(err, os.WriteFile(gone, data, 0o666)))
 	copy(data[4:], make([]byte, len(data)/2))
-	must(t, os.WriteFile(damaged, data, 0o666))
+	must.Check(t, os.WriteFile(damaged, data, 0o666))
 
 	c.leavesNoTrace(conn, func() {
 		refused(t, conn, "STRUCTURE DATASET readings PARTITION BY (sensor::integer)", errs.InvalidText, `type integer: "s`)
@@ -211,7 +212,7 @@ func TestClusterOnASharedFolderRefusesBadInput(t *testing.T) {
 		e = c.addExecutor("--heartbeat-timeout", "5m", "--store", c.store+"/")
 		c.signal(e, syscall.SIGSTOP)
 		equal(t, succeed(t, c.weft("sql", "--data", "shell", "--csv", "-c", "STRUCTURE DATASET readings FROM 'gone.parquet' PARTITION BY ts WITH (wait = false)")), "id\n4\n")
-		must(t, os.Remove(gone))
+		must.Check(t, os.Remove(gone))
 		c.signal(e, syscall.SIGCONT)
 		c.awaitJob(conn, 4, "state", "failed")
 		contains(t, value[string](t, conn, "SELECT error FROM weft_jobs WHERE id = 4"), fmt.Sprintf("-%d cannot see the source", e.PID()), gone)
@@ -220,11 +221,9 @@ func TestClusterOnASharedFolderRefusesBadInput(t *testing.T) {
 	c.awaitJob(conn, 5, "state", "succeeded")
 	c.wantWhole(conn, 3, 2)
 
-	ports, err := services.FreePorts(1)
-	must(t, err)
 	for phrase, cmd := range map[string]*exec.Cmd{
 		"needs --temporal and --store": weft(t, c.dir, "executor", "--temporal", c.temporal.Address),
-		"cannot reach Temporal at":     c.weft("executor", "--temporal", services.Address(ports[0])),
+		"cannot reach Temporal at":     c.weft("executor", "--temporal", services.ClosedAddress),
 		`has no namespace "nowhere"`:   c.weft("executor", "--temporal-namespace", "nowhere"),
 		"cannot use the data folder":   c.weft("executor", "--data", c.source),
 	} {

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestClusterJobsOutlastAVacuumFromAnywhere(t *testing.T) {
@@ -24,12 +25,12 @@ func TestClusterJobsOutlastAVacuumFromAnywhere(t *testing.T) {
 	equal(t, len(running) > 0 && len(c.keysBelow("data")) >= len(running), true)
 	p.release()
 	_, err := result()
-	must(t, err)
+	must.Check(t, err)
 
 	// An attempt that outlived the job has begun an upload.
 	key := strings.TrimPrefix(c.openStore().Locate(running[0]), "s3://"+c.bucket.Name+"/")
 	_, err = c.bucket.Seaweed.Client.CreateMultipartUpload(t.Context(), &s3.CreateMultipartUploadInput{Bucket: &c.bucket.Name, Key: &key})
-	must(t, err)
+	must.Check(t, err)
 	execute(t, other, "VACUUM DATASET readings RETAIN '0'")
 	equal(t, c.bucket.Unfinished(), 0)
 	c.wantWhole(conn, 2, 2)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const thisPlatform = runtime.GOOS + "_" + runtime.GOARCH
@@ -19,7 +20,7 @@ func compileTriple(t *testing.T, name string) []byte {
 	path := filepath.Join(t.TempDir(), "triple.so")
 	succeed(t, command(t, ".", testenv.Program(t, "cc"), "-shared", "-fPIC", `-DNAME="`+name+`"`, "-DENTRY="+name+"_init_c_api", "-o", path, "testdata/triple.c"))
 	library, err := os.ReadFile(path)
-	must(t, err)
+	must.Check(t, err)
 	return library
 }
 
@@ -30,11 +31,12 @@ func writeExtension(t *testing.T, dir, name string, library []byte, platform, ve
 		content += field + strings.Repeat("\x00", 32-len(field))
 	}
 	path = filepath.Join(dir, name+".duckdb_extension")
-	must(t, os.WriteFile(path, append([]byte(content), make([]byte, 256)...), 0o600))
+	must.Check(t, os.WriteFile(path, append([]byte(content), make([]byte, 256)...), 0o600))
 	return path
 }
 
 func TestAnExtensionWorksInQueriesAndKeys(t *testing.T) {
+	t.Parallel()
 	dir, library := withReadings(t, 10_000), compileTriple(t, "triple")
 	s := serve(t, dir, "--extension", writeExtension(t, dir, "triple", library, thisPlatform, "1.0"))
 	conn := s.connect()
@@ -60,6 +62,7 @@ func TestAnExtensionWorksInQueriesAndKeys(t *testing.T) {
 }
 
 func TestOnlyTheOperatorLoadsExtensions(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	// The client's file is sound, and lies where SQL may read.
 	clients := writeExtension(t, dir, "triple", compileTriple(t, "triple"), thisPlatform, "1")
@@ -93,9 +96,10 @@ func TestOnlyTheOperatorLoadsExtensions(t *testing.T) {
 }
 
 func TestABadExtensionIsRefusedInOneLine(t *testing.T) {
+	t.Parallel()
 	dir, library := t.TempDir(), compileTriple(t, "triple")
 	bare := filepath.Join(dir, "bare.duckdb_extension")
-	must(t, os.WriteFile(bare, library, 0o600))
+	must.Check(t, os.WriteFile(bare, library, 0o600))
 	for path, want := range map[string]string{
 		"absent.duckdb_extension": "no such file", bare: "not a DuckDB extension", dir: "must end in .duckdb_extension",
 		writeExtension(t, dir, "triple", library, "another_platform", "1"):  "another_platform",

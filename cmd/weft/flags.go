@@ -20,10 +20,25 @@ const variableAnnotation = "variable"
 
 var errEmpty = errors.New("it must not be empty")
 
-// withVariable adds a flag that a WEFT_* variable sets when the command line does not.
-func withVariable(flags *pflag.FlagSet, value pflag.Value, name, usage string) *pflag.Flag {
+// setting is where a flag's text goes.
+type setting interface {
+	String() string
+	Set(text string) error
+}
+
+// flagValue has a placeholder, such as FILE, which the help shows and completion goes by.
+type flagValue struct {
+	setting
+	placeholder string
+}
+
+func (v flagValue) Type() string { return v.placeholder }
+
+// withVariable adds a flag that a WEFT_* variable sets when the command line does not. Its form is as "data DIR".
+func withVariable(flags *pflag.FlagSet, to setting, form, usage string) *pflag.Flag {
+	name, placeholder, _ := strings.Cut(form, " ")
 	variable := "WEFT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
-	flag := flags.VarPF(value, name, "", usage+" ["+variable+"]")
+	flag := flags.VarPF(flagValue{to, placeholder}, name, "", usage+" ["+variable+"]")
 	flag.Annotations = map[string][]string{variableAnnotation: {variable}}
 	return flag
 }
@@ -37,12 +52,12 @@ func readVariables(flags *pflag.FlagSet) (err error) {
 				continue
 			}
 			values := []string{text}
-			if _, repeatable := flag.Value.(eachValue); repeatable {
+			if _, repeatable := flag.Value.(flagValue).setting.(eachValue); repeatable {
 				values = strings.Split(text, ",")
 			}
 			for _, value := range values {
 				if setErr := flag.Value.Set(value); setErr != nil {
-					err = errs.New(errs.InvalidParameter, "invalid value %q for %s: %w", text, variable, setErr)
+					err = errs.New(errs.InvalidParameter, "invalid value %q for %s: %w", text, variable, setErr).WithHint("Change or unset it.")
 				}
 			}
 		}
@@ -53,7 +68,6 @@ func readVariables(flags *pflag.FlagSet) (err error) {
 // textValue refuses empty text, which is usually a shell variable that was not set.
 type textValue struct{ text *string }
 
-func (v textValue) Type() string   { return "string" }
 func (v textValue) String() string { return *v.text }
 
 func (v textValue) Set(text string) error {
@@ -71,7 +85,6 @@ func appendingTo(list *[]string) eachValue {
 	return func(text string) { *list = append(*list, text) }
 }
 
-func (eachValue) Type() string   { return "string" }
 func (eachValue) String() string { return "" }
 
 func (add eachValue) Set(text string) error {
@@ -87,7 +100,6 @@ type choiceValue struct {
 	choices []string
 }
 
-func (v choiceValue) Type() string   { return "string" }
 func (v choiceValue) String() string { return *v.text }
 
 func (v choiceValue) Set(text string) error {
@@ -98,9 +110,17 @@ func (v choiceValue) Set(text string) error {
 	return nil
 }
 
+type switchValue struct{ on *bool }
+
+func (v switchValue) String() string { return strconv.FormatBool(*v.on) }
+
+func (v switchValue) Set(text string) (err error) {
+	*v.on, err = strconv.ParseBool(text)
+	return err
+}
+
 type countValue struct{ count *int }
 
-func (v countValue) Type() string   { return "int" }
 func (v countValue) String() string { return strconv.Itoa(*v.count) }
 
 func (v countValue) Set(text string) error {
@@ -114,7 +134,6 @@ func (v countValue) Set(text string) error {
 
 type durationValue struct{ duration *time.Duration }
 
-func (v durationValue) Type() string   { return "duration" }
 func (v durationValue) String() string { return v.duration.String() }
 
 func (v durationValue) Set(text string) error {
@@ -131,7 +150,6 @@ type sizeValue struct {
 	least uint64
 }
 
-func (v sizeValue) Type() string   { return "size" }
 func (v sizeValue) String() string { return strconv.FormatInt(*v.bytes, 10) }
 
 func (v sizeValue) Set(text string) error {

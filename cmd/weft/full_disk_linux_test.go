@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const ownMounts = "TEST_HAS_ITS_OWN_MOUNTS"
@@ -22,7 +23,7 @@ func hasOwnMounts(t *testing.T, environment ...string) bool {
 		return true
 	}
 	self, err := os.Executable()
-	must(t, err)
+	must.Check(t, err)
 	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run", "^"+t.Name()+"$")
 	cmd.Env, cmd.SysProcAttr = append(append(os.Environ(), environment...), ownMounts+"=1"), &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	if os.Geteuid() != 0 {
@@ -47,15 +48,15 @@ func smallDisk(t *testing.T, size string) (dir string, leave func(bytes int64)) 
 	if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, "size="+size); err != nil {
 		t.Skip("this system lets a test mount nothing: ", err)
 	}
-	t.Cleanup(func() { must(t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
+	t.Cleanup(func() { must.Check(t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
 	filling, err := os.Create(filepath.Join(dir, "filling"))
-	must(t, err)
-	t.Cleanup(func() { must(t, filling.Close()) })
+	must.Check(t, err)
+	t.Cleanup(func() { must.Check(t, filling.Close()) })
 	var filled int64
 	return dir, func(bytes int64) {
 		eventually(t, "the disk is filled, between the server's own writes", func() bool {
 			var disk syscall.Statfs_t
-			must(t, syscall.Statfs(dir, &disk))
+			must.Check(t, syscall.Statfs(dir, &disk))
 			size := filled + int64(disk.Bavail)*disk.Bsize - bytes
 			if syscall.Fallocate(int(filling.Fd()), 0, 0, size) != nil {
 				return false
@@ -157,10 +158,10 @@ func TestFilesThatCannotGrowLoseNothing(t *testing.T) {
 	l := newLedger(t, dir, func() *server { return serve(t, dir, "--threads", "1") })
 	limit := func(bytes uint64) {
 		var now unix.Rlimit
-		must(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &now))
+		must.Check(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &now))
 		now.Cur = min(bytes, now.Max)
 		for _, id := range []int{l.s.process.Pid, l.executorID()} {
-			must(t, unix.Prlimit(id, unix.RLIMIT_FSIZE, &now, nil))
+			must.Check(t, unix.Prlimit(id, unix.RLIMIT_FSIZE, &now, nil))
 		}
 	}
 	limit(200 << 10)

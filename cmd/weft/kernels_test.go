@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const (
@@ -44,7 +45,7 @@ func structureMixed(t *testing.T, conn *pgx.Conn) string {
 		avg, stddev::float4, distinct_count, p50), E'\n' ORDER BY layout, partition, row_group, column_name) FROM dataset_summary('mixed', level => 'cell')`)
 	rows, _ := conn.Query(t.Context(), "SELECT min(file) FROM dataset_cells('mixed') GROUP BY layout ORDER BY layout")
 	files, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	must(t, err)
+	must.Check(t, err)
 	equal(t, len(files), mixedLayouts)
 	for _, file := range files {
 		found += "\n" + (&testCluster{t: t}).askDuckDB(`SELECT md5(string_agg(id::VARCHAR, %s ORDER BY file_row_number))
@@ -74,6 +75,7 @@ func kernelWork(log, figure string) (total int) {
 }
 
 func TestTheGPUPluginChangesNoAnswer(t *testing.T) {
+	t.Parallel()
 	dir := withReadings(t, mixedRows)
 	want := structureMixed(t, serve(t, dir).connect())
 	wantFallback := func(t *testing.T, plugin, cause string, environment ...string) (gpus int) {
@@ -120,10 +122,10 @@ func TestTheGPUPluginChangesNoAnswer(t *testing.T) {
 // wantLinked is needed because go-nvml has the linker overlook every missing symbol, and not only NVML's.
 func wantLinked(t *testing.T, path string) {
 	program, err := elf.Open(path)
-	must(t, err)
+	must.Check(t, err)
 	defer program.Close()
 	symbols, err := program.Symbols()
-	must(t, err)
+	must.Check(t, err)
 	for _, s := range symbols {
 		if s.Section == elf.SHN_UNDEF && elf.ST_BIND(s.Info) == elf.STB_GLOBAL && !strings.Contains(s.Name, "@") && !strings.HasPrefix(s.Name, "nvml") {
 			t.Errorf("no library has %s", s.Name)
@@ -139,8 +141,8 @@ func pretendDriver(t *testing.T, gpus int) string {
 }
 
 func TestKernelsInPlainGo(t *testing.T) {
-	plugin := filepath.Join(t.TempDir(), "kernels")
-	succeed(t, command(t, ".", "go", "build", "-o", plugin, "./testdata/kernels"))
+	t.Parallel()
+	plugin := testenv.Build(t, "cmd/weft/testdata/kernels")
 	t.Run("faults", func(t *testing.T) { testKernelFaults(t, plugin) })
 	t.Run("Temporal", func(t *testing.T) { testGathersGoToGPUs(t, plugin) })
 }
@@ -148,14 +150,19 @@ func TestKernelsInPlainGo(t *testing.T) {
 func testKernelFaults(t *testing.T, plugin string) {
 	dir := withReadings(t, 1000)
 	fault := filepath.Join(dir, "fault")
-	s, conn := serveWith(t, dir, plugin, "WEFT_PLUGIN_FAULT="+fault, "WEFT_PLUGIN_TIMEOUT=3s")
+	s, conn := serveWith(t, dir, plugin, "WEFT_PLUGIN_FAULT="+fault)
 	equal(t, value[int](t, conn, "SELECT gpus FROM weft_executors"), 2)
 	const structure = "STRUCTURE DATASET readings AS (SELECT * FROM read_parquet('readings.parquet')) PARTITION BY level"
+	// A short timeout has a server of its own, where no call needs to be in time.
+	_, impatient := serveWith(t, dir, plugin, "WEFT_PLUGIN_FAULT="+fault, "WEFT_PLUGIN_TIMEOUT=500ms")
+	must.Check(t, os.WriteFile(fault, []byte("sort hangs"), 0o666))
+	refused(t, impatient, structure, errs.ExternalInvocation, `plugin "pretender"`, "did not answer")
+	equal(t, value[int](t, impatient, "SELECT count(*) FROM weft_datasets"), 0)
 	for name, phrase := range map[string]string{
-		"sort hangs": "did not answer", "sort crashes": "crashed", "statistics crashes": "crashed", "statistics fails": "on fire",
+		"sort crashes": "crashed", "statistics crashes": "crashed", "statistics fails": "on fire",
 		"unstable": "stable order", "repeats a row": "stable order", "miscounts": "a count of", "narrows the bounds": "bounds other", "drops a carry": "a sum",
 	} {
-		must(t, os.WriteFile(fault, []byte(name), 0o666))
+		must.Check(t, os.WriteFile(fault, []byte(name), 0o666))
 		code := errs.ExternalInvocation
 		if name == "statistics fails" {
 			code = errs.ExternalRoutine
@@ -165,7 +172,7 @@ func testKernelFaults(t *testing.T, plugin string) {
 	}
 	// A task that has fallen back leaves the next to try again.
 	for _, name := range []string{"sort gives up", "statistics gives up", ""} {
-		must(t, os.WriteFile(fault, []byte(name), 0o666))
+		must.Check(t, os.WriteFile(fault, []byte(name), 0o666))
 		execute(t, conn, structure)
 		equal(t, value[float64](t, conn, "SELECT sum FROM dataset_summary('readings') WHERE column_name = 'level'"), 12375)
 	}
@@ -185,10 +192,10 @@ func testGathersGoToGPUs(t *testing.T, plugin string) {
 	for _, key := range []string{"ts", "level", "id"} {
 		execute(t, conn, "STRUCTURE DATASET readings PARTITION BY "+key)
 	}
-	const gathered = "phase=gather step=run"
-	equal(t, strings.Count(withGPUs.Log(), gathered), 3)
+	gathered := regexp.MustCompile(`"task done" .*phase=gather step=run`)
+	equal(t, len(gathered.FindAllString(withGPUs.Log(), -1)), 3)
 	equal(t, kernelWork(withGPUs.Log(), "measured"), 3*2*clusterRows)
-	equal(t, strings.Count(others.Log(), gathered), 0)
+	equal(t, strings.Count(others.Log(), "phase=gather step=run"), 0)
 
 	// It stays listed for a while yet.
 	c.signal(withGPUs, syscall.SIGKILL)

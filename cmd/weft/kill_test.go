@@ -3,20 +3,18 @@ package main
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 var (
@@ -24,108 +22,8 @@ var (
 	killSeed = flag.Uint64("kill-seed", 1, "the seed of the moments at which it is killed")
 )
 
-// facts each give a number that one kind of statement changes.
-var facts = map[string]string{
-	"table":     "SELECT count(*) FROM notes",
-	"view":      "SELECT n FROM latest",
-	"user":      "SELECT count(*) - 1 FROM pg_user",
-	"refresh":   "SELECT count(*) / 100 FROM readings",
-	"insert":    "SELECT count(*) / 100 FROM kept",
-	"structure": "SELECT count(*) FROM weft_datasets WHERE name = 'readings' AND definition LIKE '%BY ts'",
-	"index":     "SELECT count(*) FROM pg_indexes WHERE indexname = 'by_id'",
-}
-
-// A ledger runs one statement after another, and knows what each should do.
-type ledger struct {
-	t     *testing.T
-	dir   string
-	s     *server
-	conn  *pgx.Conn
-	state map[string]int
-}
-
-func newLedger(t *testing.T, dir string, start func() *server) *ledger {
-	l := &ledger{t: t, dir: dir, s: start(), state: map[string]int{"refresh": 1, "insert": 1}}
-	l.conn = l.s.connect()
-	must(t, os.Mkdir(filepath.Join(dir, "lake"), 0o777))
-	l.arrive(1)
-	for _, sql := range []string{
-		"CREATE TABLE notes (n int PRIMARY KEY)", "CREATE VIEW latest AS SELECT 0 AS n",
-		"STRUCTURE DATASET readings FROM 'lake' PARTITION BY id", "STRUCTURE DATASET kept AS (SELECT * FROM readings) PARTITION BY id",
-	} {
-		execute(t, l.conn, sql)
-	}
-	return l
-}
-
-// arrive puts a copy of the folder's hundred readings in the lake.
-func (l *ledger) arrive(number int) {
-	data, err := os.ReadFile(filepath.Join(l.dir, "readings.parquet"))
-	must(l.t, err)
-	must(l.t, os.WriteFile(filepath.Join(l.dir, "lake", fmt.Sprint(number, ".parquet")), data, 0o666))
-}
-
-var ledgerKinds = []string{"refresh", "table", "structure", "insert", "index", "view", "vacuum", "user"}
-
-// next returns a statement of a kind, and the state after it.
-func (l *ledger) next(kind string) (sql string, after map[string]int) {
-	after = maps.Clone(l.state)
-	after[kind]++
-	switch n := after[kind]; kind {
-	case "table":
-		return fmt.Sprintf("INSERT INTO notes VALUES (%d)", n), after
-	case "view":
-		return fmt.Sprintf("CREATE OR REPLACE VIEW latest AS SELECT %d AS n", n), after
-	case "user":
-		return fmt.Sprint("CREATE USER u", n), after
-	case "refresh":
-		l.arrive(n)
-		return "REFRESH DATASET readings", after
-	case "insert":
-		return "INSERT INTO kept SELECT * FROM read_parquet('readings.parquet')", after
-	case "structure":
-		after[kind] %= 2
-		return "STRUCTURE DATASET readings PARTITION BY " + []string{"id", "ts"}[after[kind]], after
-	case "index":
-		after[kind] %= 2
-		return []string{"DROP INDEX by_id", "CREATE INDEX by_id ON readings (id) INCLUDE (level)"}[after[kind]], after
-	}
-	return "VACUUM DATASET readings RETAIN '0 seconds'", l.state
-}
-
-func (l *ledger) run(kind string) {
-	sql, after := l.next(kind)
-	execute(l.t, l.conn, sql)
-	l.state = after
-}
-
-// holds also requires each dataset to be whole, by a scan, by its summaries and by its index.
-func (l *ledger) holds(state map[string]int) bool {
-	l.t.Helper()
-	for kind, sql := range facts {
-		if value[int](l.t, l.conn, sql) != state[kind] {
-			return false
-		}
-	}
-	copies := map[string]int{"readings": state["refresh"], "kept": state["insert"], "dataset_index('by_id')": state["refresh"] * state["index"]}
-	for _, summaries := range []string{"off", "on"} {
-		execute(l.t, l.conn, "SET weft.summaries = "+summaries)
-		for from, n := range copies {
-			if n > 0 {
-				equal(l.t, value[string](l.t, l.conn, "SELECT concat(sum(id), ' ', sum(level)::float8) FROM "+from), fmt.Sprint(4950*n, " ", 1237.5*float64(n)))
-			}
-		}
-	}
-	return true
-}
-
-func (l *ledger) executorID() int {
-	id, err := strconv.Atoi(strings.TrimPrefix(value[string](l.t, l.conn, "SELECT name FROM weft_executors"), "local-"))
-	must(l.t, err)
-	return id
-}
-
 func TestNothingAcknowledgedIsLostToSIGKILL(t *testing.T) {
+	t.Parallel()
 	t.Run("on a disk", func(t *testing.T) {
 		t.Parallel()
 		killAtRandom(t, *kills)
@@ -162,7 +60,7 @@ func killAtRandom(t *testing.T, times int, args ...string) {
 		}
 		err := <-answered
 		if victims[0] == executorID {
-			must(t, err)
+			must.Check(t, err)
 		} else {
 			l.s = start()
 			l.conn = l.s.connect()
@@ -184,16 +82,16 @@ func TestASecondProcessIsSentToTheServer(t *testing.T) {
 	t.Parallel()
 	s := serve(t, t.TempDir())
 	inUse := filepath.Join(s.dir, "weft-data", "tmp", "spill", "in use")
-	must(t, os.WriteFile(inUse, nil, 0o666))
+	must.Check(t, os.WriteFile(inUse, nil, 0o666))
 	for _, args := range [][]string{{"serve", "--listen", "127.0.0.1:0"}, {"sql", "-c", "SELECT 1"}, {"demo"}} {
 		o := run(t, weft(t, s.dir, args...))
 		equal(t, o.status, 1)
 		contains(t, o.stderr, "weft-data", fmt.Sprint("process id is ", s.process.Pid), "psql -h "+strings.Replace(s.address, ":", " -p ", 1)+" -U weft weft")
 	}
 	entries, err := os.ReadDir(s.dir)
-	must(t, err)
+	must.Check(t, err)
 	equal(t, len(entries), 1)
-	must(t, os.Remove(inUse))
+	must.Check(t, os.Remove(inUse))
 	s.stop(os.Kill)
 	succeed(t, weft(t, s.dir, "sql", "-c", "SELECT 1"))
 }
@@ -210,7 +108,7 @@ func TestAnExecutorKeepsTheNextServerWaiting(t *testing.T) {
 	defer lifeline.Close()
 	s.stop(os.Kill)
 	lock, err := os.Open(filepath.Join(s.dir, "weft-data", "executors.lock"))
-	must(t, err)
+	must.Check(t, err)
 	defer lock.Close()
 	equal(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), error(syscall.EWOULDBLOCK))
 	released := time.AfterFunc(time.Second, func() { _ = lifeline.Close() })
@@ -227,20 +125,19 @@ func TestABackupRestoresElsewhere(t *testing.T) {
 	for _, kind := range []string{"table", "view", "user", "index"} {
 		l.run(kind)
 	}
-	data, backup, backedUp := filepath.Join(dir, "weft-data"), t.TempDir(), l.state
-	copyFolder := func(name string) {
-		must(t, os.CopyFS(filepath.Join(backup, name), os.DirFS(filepath.Join(data, name))))
-	}
-	copyFolder("store/catalog")
+	backup, backedUp := filepath.Join(dir, "backup"), l.state
+	manual := must.Checked(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "recovery.md")))(t)
+	steps := regexp.MustCompile(`(?m)^(mkdir|cp) .*`).FindAllString(string(manual), -1)
+	equal(t, len(steps), 4)
+	take := func(step string) { succeed(t, command(t, dir, "sh", "-c", step)) }
+	take(steps[0])
+	take(steps[1])
 	l.run("insert")
 	l.run("refresh")
-	copyFolder("store/data")
+	take(steps[2])
 	l.s.stop(syscall.SIGTERM)
-	local, _ := filepath.Glob(filepath.Join(data, "weft.*"))
-	for _, path := range local {
-		must(t, os.Rename(path, filepath.Join(backup, filepath.Base(path))))
-	}
-	must(t, os.RemoveAll(data))
+	take(steps[3])
+	must.Check(t, os.RemoveAll(filepath.Join(dir, "weft-data")))
 
 	l.conn = serve(t, dir, "--data", backup).connect()
 	if !l.holds(backedUp) {
@@ -258,11 +155,11 @@ func TestADamagedDatabaseIsNamedAndCostsNoDataset(t *testing.T) {
 	succeed(t, weft(t, dir, "sql", "-c", "CREATE TABLE notes AS SELECT 1 AS n", "-c", "CREATE DATASET readings FROM 'readings.parquet'"))
 	path := filepath.Join(dir, "weft-data", "weft.duckdb")
 	data, err := os.ReadFile(path)
-	must(t, err)
+	must.Check(t, err)
 	const headerBytes = 3 * 4096
 	data[headerBytes+100] ^= 1
-	must(t, os.WriteFile(path, data, 0o666))
+	must.Check(t, os.WriteFile(path, data, 0o666))
 	contains(t, run(t, weft(t, dir, "sql", "-c", "TABLE notes")).stderr, "weft.duckdb", "is damaged", "Restore")
-	must(t, os.Remove(path))
+	must.Check(t, os.Remove(path))
 	equal(t, succeed(t, weft(t, dir, "sql", "--csv", "-c", "SELECT count(*) FROM readings")), "count\n100\n")
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -19,11 +18,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/weftdb/weft/executor"
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -31,7 +30,7 @@ import (
 const asWeft = "RUN_TEST_BINARY_AS_WEFT"
 
 // patience only keeps a broken test from hanging.
-const patience = 3 * time.Minute
+const patience = 8 * time.Minute
 
 func TestMain(m *testing.M) {
 	executor.ServeIfChild()
@@ -40,14 +39,12 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
-	os.Exit(m.Run())
+	os.Exit(testenv.Run(m))
 }
 
 // command runs a program in dir, clear of the developer's own settings for Weft and PostgreSQL.
 func command(t *testing.T, dir, program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(lifetime(t), program, args...)
 	cmd.Dir, cmd.WaitDelay = dir, patience
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "WEFT_") || strings.HasPrefix(variable, "PG")
@@ -55,9 +52,20 @@ func command(t *testing.T, dir, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// lifetime ends after a test's other cleanups, or just before go test gives up, so that no process outlives the tests.
+func lifetime(t *testing.T) context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	t.Cleanup(cancel)
+	if deadline, ok := t.Deadline(); ok {
+		timer := time.AfterFunc(time.Until(deadline)-5*time.Second, cancel)
+		t.Cleanup(func() { timer.Stop() })
+	}
+	return ctx
+}
+
 func weft(t *testing.T, dir string, args ...string) *exec.Cmd {
 	self, err := os.Executable()
-	must(t, err)
+	must.Check(t, err)
 	cmd := command(t, dir, self, args...)
 	cmd.Env = append(cmd.Env, asWeft+"=1")
 	return cmd
@@ -91,8 +99,8 @@ func succeed(t *testing.T, cmd *exec.Cmd) string {
 func startUntil(t *testing.T, cmd *exec.Cmd, pattern string) (match []string, rest func() outcome) {
 	t.Helper()
 	pipe, err := cmd.StderrPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	must.Check(t, err)
+	must.Check(t, cmd.Start())
 	stderr, seen, wanted := bufio.NewReader(pipe), "", regexp.MustCompile(pattern)
 	for match == nil {
 		line, err := stderr.ReadString('\n')
@@ -147,7 +155,7 @@ func (s *server) url() string { return "postgres://weft@" + s.address + "/weft" 
 func (s *server) connect() *pgx.Conn {
 	s.t.Helper()
 	conn, err := pgx.Connect(s.t.Context(), s.url())
-	must(s.t, err)
+	must.Check(s.t, err)
 	s.t.Cleanup(func() { _ = conn.PgConn().Conn().Close() })
 	return conn
 }
@@ -164,69 +172,10 @@ const slowStructure = "STRUCTURE DATASET readings PARTITION BY md5(repeat(id::te
 // withReadings returns a folder that has readings.parquet: one row a minute from 2025, of ten sensors.
 func withReadings(t *testing.T, rows int) string {
 	dir := t.TempDir()
-	db, err := duck.Open("", nil)
-	must(t, err)
-	defer db.Close()
-	conn, err := db.Connect()
-	must(t, err)
-	defer conn.Close()
-	_, err = conn.Exec(t.Context(), fmt.Sprintf(`COPY (
+	conn := ducktest.Connect(t)
+	_, err := conn.Exec(t.Context(), fmt.Sprintf(`COPY (
 		SELECT i AS id, TIMESTAMP '2025-01-01' + to_minutes(i) AS ts, 's' || i %% 10 AS sensor, (i %% 100 / 4)::DECIMAL(6, 2) AS level
 		FROM range(%d) AS numbers (i)) TO %s`, rows, types.QuoteText(filepath.Join(dir, "readings.parquet"))))
-	must(t, err)
+	must.Check(t, err)
 	return dir
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func execute(t *testing.T, conn *pgx.Conn, sql string) {
-	t.Helper()
-	_, err := conn.Exec(t.Context(), sql)
-	must(t, err)
-}
-
-func value[T any](t *testing.T, conn *pgx.Conn, sql string, args ...any) (v T) {
-	t.Helper()
-	if err := conn.QueryRow(t.Context(), sql, args...).Scan(&v); err != nil {
-		t.Fatalf("%s: %v", sql, err)
-	}
-	return v
-}
-
-func equal[T comparable](t *testing.T, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("got:\n%v\nwant:\n%v", got, want)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-func codeOf(err error) string {
-	var pgErr *pgconn.PgError
-	if errors.As(err, &pgErr) {
-		return pgErr.Code
-	}
-	return fmt.Sprint(err)
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }

@@ -19,25 +19,27 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // writeCertificate makes server.crt and server.key for 127.0.0.1.
 func writeCertificate(t *testing.T, dir string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	must.Check(t, err)
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "127.0.0.1"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	must(t, err)
+	must.Check(t, err)
 	secret, err := x509.MarshalPKCS8PrivateKey(key)
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(dir, "server.crt"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
-	must(t, os.WriteFile(filepath.Join(dir, "server.key"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret}), 0o600))
+	must.Check(t, err)
+	must.Check(t, os.WriteFile(filepath.Join(dir, "server.crt"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
+	must.Check(t, os.WriteFile(filepath.Join(dir, "server.key"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret}), 0o600))
 }
 
 func TestPasswordAndTLS(t *testing.T) {
+	t.Parallel()
 	const password = "open-sesame"
 	dir := withReadings(t, 100_000)
 	writeCertificate(t, dir)
@@ -55,9 +57,9 @@ func TestPasswordAndTLS(t *testing.T) {
 	equal(t, succeed(t, psql), "1\n")
 
 	conn, err := connect(password)
-	must(t, err)
+	must.Check(t, err)
 	observer, err := connect(password)
-	must(t, err)
+	must.Check(t, err)
 	_, err = conn.Exec(t.Context(), "SELECT content FROM read_text('server.key')")
 	equal(t, codeOf(err), errs.InsufficientPrivilege)
 
@@ -70,6 +72,7 @@ func TestPasswordAndTLS(t *testing.T) {
 }
 
 func TestMaxConnections(t *testing.T) {
+	t.Parallel()
 	s := serve(t, t.TempDir(), "--max-connections", "1")
 	s.connect()
 	_, err := pgx.Connect(t.Context(), s.url())
@@ -77,6 +80,7 @@ func TestMaxConnections(t *testing.T) {
 }
 
 func TestSQLCopiesWithItsOwnStreams(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	load := func(data string) outcome {
 		cmd := weft(t, dir, "sql", "-c", "CREATE TEMP TABLE t (a int, b text); COPY t FROM STDIN CSV; COPY t TO STDOUT")

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func serveStructured(t *testing.T) *server {
@@ -18,6 +19,7 @@ func serveStructured(t *testing.T) *server {
 }
 
 func TestPgxInEveryMode(t *testing.T) {
+	t.Parallel()
 	s := serveStructured(t)
 	for _, mode := range []pgx.QueryExecMode{
 		pgx.QueryExecModeCacheStatement, pgx.QueryExecModeCacheDescribe, pgx.QueryExecModeDescribeExec,
@@ -25,7 +27,7 @@ func TestPgxInEveryMode(t *testing.T) {
 	} {
 		t.Run(mode.String(), func(t *testing.T) {
 			conn := s.connect()
-			must(t, conn.Ping(t.Context()))
+			must.Check(t, conn.Ping(t.Context()))
 			for predicate, rows := range map[string]int{"sensor = 's3'": 100, "id < 7": 7} {
 				equal(t, value[int](t, conn, "SELECT DISTINCT row_count FROM dataset_summary('readings', predicate => $1)", mode, predicate), rows)
 				equal(t, value[int](t, conn, "SELECT sum(row_count) FROM dataset_rollup('readings', group_by => 'sensor', predicate => $1)", mode, predicate), rows)
@@ -39,12 +41,13 @@ func TestPgxInEveryMode(t *testing.T) {
 
 			_, err := conn.Exec(t.Context(), "SELECT * FROM dataset_summary('readings', predicate => $1)", mode, "id <")
 			equal(t, codeOf(err), errs.Syntax)
-			must(t, conn.Ping(t.Context()))
+			must.Check(t, conn.Ping(t.Context()))
 		})
 	}
 }
 
 func TestPgxValuesInBothFormats(t *testing.T) {
+	t.Parallel()
 	conn := serve(t, t.TempDir()).connect()
 	for _, c := range []struct{ sqlType, text, asJSON string }{
 		{"boolean", "t", "true"},
@@ -77,23 +80,25 @@ func TestPgxValuesInBothFormats(t *testing.T) {
 }
 
 func TestTimeZoneIsPerConnection(t *testing.T) {
+	t.Parallel()
 	s := serve(t, t.TempDir())
 	tokyo := s.connect()
 	execute(t, tokyo, "SET TimeZone = 'Asia/Tokyo'")
 	equal(t, tokyo.PgConn().ParameterStatus("TimeZone"), "Asia/Tokyo")
 	lima, err := pgx.Connect(t.Context(), s.url()+"?timezone=America/Lima")
-	must(t, err)
+	must.Check(t, err)
 	defer func() { _ = lima.Close(t.Context()) }()
 
 	for conn, want := range map[*pgx.Conn]string{tokyo: "2025-01-01 09:00:00+09", lima: "2024-12-31 19:00:00-05"} {
 		result := conn.PgConn().ExecParams(t.Context(), "SELECT '2025-01-01 00:00Z'::timestamptz", nil, nil, nil, nil).Read()
-		must(t, result.Err)
+		must.Check(t, result.Err)
 		equal(t, result.FieldDescriptions[0].DataTypeOID, pgtype.TimestamptzOID)
 		equal(t, string(result.Rows[0][0]), want)
 	}
 }
 
 func TestMessagesAndBatchesAreAtomic(t *testing.T) {
+	t.Parallel()
 	conn := serve(t, t.TempDir()).connect()
 	execute(t, conn, "CREATE TABLE t (n int PRIMARY KEY)")
 	_, err := conn.Exec(t.Context(), "INSERT INTO t VALUES (1); INSERT INTO t VALUES (1)")
@@ -108,15 +113,16 @@ func TestMessagesAndBatchesAreAtomic(t *testing.T) {
 }
 
 func TestResultTooLargeToHoldIsStreamed(t *testing.T) {
+	t.Parallel()
 	conn := serve(t, t.TempDir()).connect()
 	rows, err := conn.Query(t.Context(), "SELECT i FROM generate_series(1, 1000000000000) AS numbers (i)")
-	must(t, err)
+	must.Check(t, err)
 	for range 100_000 {
 		if !rows.Next() {
 			t.Fatal(rows.Err())
 		}
 	}
-	must(t, conn.PgConn().CancelRequest(t.Context()))
+	must.Check(t, conn.PgConn().CancelRequest(t.Context()))
 	rows.Close()
 	equal(t, codeOf(rows.Err()), errs.QueryCanceled)
 	equal(t, value[int](t, conn, "SELECT 1"), 1)

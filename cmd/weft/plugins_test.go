@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const (
@@ -27,7 +28,7 @@ func scanned(t *testing.T, conn *pgx.Conn) int {
 func inEachDialect(t *testing.T, conn *pgx.Conn, check func()) {
 	for _, dialect := range []string{"duckdb", "postgres"} {
 		execute(t, conn, "SET weft.dialect = "+dialect)
-		must(t, conn.DeallocateAll(t.Context()))
+		must.Check(t, conn.DeallocateAll(t.Context()))
 		check()
 	}
 }
@@ -35,12 +36,13 @@ func inEachDialect(t *testing.T, conn *pgx.Conn, check func()) {
 func refusesToStart(t *testing.T, dir, want string, flags ...string) {
 	t.Helper()
 	o := run(t, weft(t, dir, append([]string{"sql", "-c", "SELECT 1"}, flags...)...))
-	if contains(t, o.stderr, want); o.status != 1 || strings.Count(strings.Split(o.stderr, "HINT:")[0], "\n") != 1 {
+	if contains(t, o.stderr, want); o.status != 1 || strings.Count(o.stderr, "\n") != 1 {
 		t.Errorf("exited with %d, and not with one line:\n%s", o.status, o.stderr)
 	}
 }
 
 func TestPluginFunctionsInQueries(t *testing.T) {
+	t.Parallel()
 	dir := withReadings(t, 10_000)
 	conn := serve(t, dir, "--plugin", trialPlugin(t, dir, "trial", 1, "")).connect()
 	for name, values := range map[string]string{
@@ -53,7 +55,7 @@ func TestPluginFunctionsInQueries(t *testing.T) {
 	}
 	equal(t, value[string](t, conn, "SELECT concat_ws(' ', bucket('123'), bucket(45::int2), obey(6), same_float8(1 / 4.0), same_float8(2), bucket(NULL))"), "3 5 6 0.25 2")
 	described, err := conn.Prepare(t.Context(), "", "SELECT bucket($1), same_date($2), same_text(NULL)")
-	must(t, err)
+	must.Check(t, err)
 	equal(t, fmt.Sprint(described.ParamOIDs, described.Fields[0].DataTypeOID, described.Fields[2].DataTypeOID, " ", described.Fields[0].Name),
 		fmt.Sprint([]int{pgtype.Int8OID, pgtype.DateOID}, pgtype.Int8OID, pgtype.TextOID, " bucket"))
 	refused(t, conn, "SELECT bucket(now())", "42883", "bucket(timestamp with time zone) does not exist")
@@ -75,6 +77,7 @@ func TestPluginFunctionsInQueries(t *testing.T) {
 }
 
 func TestAPluginsFailureEndsOnlyItsStatement(t *testing.T) {
+	t.Parallel()
 	dir := withReadings(t, 10_000)
 	path := trialPlugin(t, dir, "trial", 1, "")
 	s := serve(t, dir, "--plugin", path, "--plugin-timeout", "1h")
@@ -104,7 +107,10 @@ func TestAPluginsFailureEndsOnlyItsStatement(t *testing.T) {
 	for _, hung := range []string{hangs, "SELECT obey(1, 'hang')", "SELECT count(*) FROM readings WHERE obey(id % 2, 'hang') = 1"} {
 		refused(t, conn, hung, "57014", "timeout")
 	}
-	execute(t, conn, "RESET statement_timeout")
+	eventually(t, "the timeout is lifted", func() bool {
+		_, err := conn.Exec(t.Context(), "RESET statement_timeout")
+		return err == nil
+	})
 	ended := make(chan error, 1)
 	go func() { _, err := conn.Exec(context.Background(), hangs); ended <- err }()
 	eventually(t, "the cancel has worked", func() bool { return conn.PgConn().CancelRequest(t.Context()) == nil && len(ended) > 0 })
@@ -112,7 +118,7 @@ func TestAPluginsFailureEndsOnlyItsStatement(t *testing.T) {
 
 	conn = s.connect()
 	refused(t, conn, "SELECT obey(1, 'crash')", "39000")
-	must(t, os.Remove(path))
+	must.Check(t, os.Remove(path))
 	refused(t, conn, "SELECT bucket(12)", "39000", `plugin "trial" cannot be started`)
 	trialPlugin(t, dir, "trial", 2, "")
 	refused(t, conn, "SELECT bucket(12)", "39000", `plugin "trial" has changed`)
@@ -130,24 +136,29 @@ func TestAPluginsFailureEndsOnlyItsStatement(t *testing.T) {
 }
 
 func TestAHungPluginRunsOutOfTime(t *testing.T) {
+	t.Parallel()
 	dir := withReadings(t, 100)
 	cmd := weft(t, dir, "serve", "--listen", "127.0.0.1:0")
-	cmd.Env = append(cmd.Env, "WEFT_PLUGIN="+trialPlugin(t, dir, "trial", 1, ""), "WEFT_PLUGIN_TIMEOUT=2s")
+	cmd.Env = append(cmd.Env, "WEFT_PLUGIN="+trialPlugin(t, dir, "trial", 1, ""), "WEFT_PLUGIN_TIMEOUT=500ms")
 	conn := startServer(t, cmd).connect()
 	for _, hung := range []string{hangs, "STRUCTURE DATASET readings FROM 'readings.parquet' PARTITION BY obey(id, 'hang')"} {
-		refused(t, conn, hung, "39000", `plugin "trial" did not answer within 2s`)
+		refused(t, conn, hung, "39000", `plugin "trial" did not answer within 500ms`)
 	}
-	equal(t, value[int](t, conn, "SELECT bucket(12)"), 2)
+	eventually(t, "the plugin answers in time", func() bool {
+		var bucket int
+		return conn.QueryRow(t.Context(), "SELECT bucket(12)").Scan(&bucket) == nil && bucket == 2
+	})
 }
 
 func TestADatasetKnowsItsPluginsVersion(t *testing.T) {
+	t.Parallel()
 	dir := withReadings(t, 10_000)
 	s := serve(t, dir, "--plugin", trialPlugin(t, dir, "trial", 1, ""))
 	conn := s.connect()
 	execute(t, conn, byBucket+`; STRUCTURE DATASET owned AS (SELECT id FROM readings) PARTITION BY bucket(id); INSERT INTO owned VALUES (3);
 		CREATE VIEW buckets AS SELECT bucket(id) AS b FROM readings; CREATE TABLE made AS SELECT bucket(13) AS n; ALTER TABLE made ALTER n TYPE int USING bucket(n);
 		COPY (SELECT 10003::bigint AS id, 'new' AS added) TO 'late.parquet' (FORMAT parquet)`)
-	must(t, os.Rename(filepath.Join(dir, "late.parquet"), filepath.Join(dir, "readings2.parquet")))
+	must.Check(t, os.Rename(filepath.Join(dir, "late.parquet"), filepath.Join(dir, "readings2.parquet")))
 	execute(t, conn, "REFRESH DATASET readings")
 	const threes = "SELECT count(*) FROM readings WHERE bucket(id) = 3"
 	equal(t, value[int](t, conn, threes), 1001)
@@ -195,6 +206,7 @@ func TestADatasetKnowsItsPluginsVersion(t *testing.T) {
 }
 
 func TestPluginsThatClashAreRefused(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for _, name := range []string{"list_sum", "to_char", "coalesce", "dataset_summary", "format_type"} {
 		refusesToStart(t, dir, fmt.Sprintf(`plugin "trial" cannot add the function %q: that name is built in`, name), "--plugin", trialPlugin(t, dir, "trial", 1, name))
@@ -210,6 +222,7 @@ func TestPluginsThatClashAreRefused(t *testing.T) {
 }
 
 func TestRemoteExecutorsNeedThePlugin(t *testing.T) {
+	t.Parallel()
 	c := newLocalCluster(t, testenv.Temporal(t))
 	c.environment = []string{"WEFT_PLUGIN=" + trialPlugin(t, c.dir, "trial", 1, "")}
 	_, conn := c.serve("data")
@@ -224,8 +237,8 @@ func TestRemoteExecutorsNeedThePlugin(t *testing.T) {
 }
 
 func TestGeohashExample(t *testing.T) {
-	dir := t.TempDir()
-	succeed(t, command(t, testenv.Root(t), testenv.Program(t, "go"), "build", "-o", filepath.Join(dir, "geohash"), "./examples/geohash"))
+	t.Parallel()
+	dir := filepath.Dir(testenv.Build(t, "examples/geohash"))
 	conn := serve(t, dir, "--plugin", "geohash").connect()
 	equal(t, value[string](t, conn, "SELECT concat_ws(' ', geohash(57.64911, 10.40744, 11), geohash(91, 0, 3), geohash('NaN', 0, 3), geohash(42.6, -5.6, 5))"), "u4pruydqqvj ezs42")
 	refused(t, conn, "SELECT geohash(0, 0, 13)", "38000", `plugin "geohash"`, "must be from 1 to 12")

@@ -13,9 +13,11 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestShipsInSydney(t *testing.T) {
+	t.Parallel()
 	ships := testenv.Shared(t, "data/ships")
 	s := serve(t, t.TempDir(), "--allow", ships)
 	o := run(t, s.psql(t, "-qAt",
@@ -27,6 +29,7 @@ func TestShipsInSydney(t *testing.T) {
 }
 
 func TestAllowBoundsLocations(t *testing.T) {
+	t.Parallel()
 	dir, other := withReadings(t, 10), withReadings(t, 10)
 	create := func(conn *pgx.Conn, dir string) string {
 		_, err := conn.Exec(t.Context(), "CREATE OR REPLACE DATASET r FROM '"+filepath.Join(dir, "readings.parquet")+"'")
@@ -43,16 +46,18 @@ func TestAllowBoundsLocations(t *testing.T) {
 }
 
 func TestSecondServerIsRefused(t *testing.T) {
+	t.Parallel()
 	s := serve(t, t.TempDir())
 	o := run(t, weft(t, t.TempDir(), "serve", "--listen", s.address))
 	equal(t, o.status, 1)
 	contains(t, o.stderr, "another port")
 	o = run(t, weft(t, s.dir, "sql", "-c", "SELECT 1"))
 	equal(t, o.status, 1)
-	contains(t, o.stderr, "weft-data", "HINT")
+	contains(t, o.stderr, "weft-data", "connect to it")
 }
 
 func TestDatasetsSurviveARestart(t *testing.T) {
+	t.Parallel()
 	dir := withReadings(t, 1000)
 	s := serve(t, dir)
 	execute(t, s.connect(), "STRUCTURE DATASET readings FROM 'readings.parquet' PARTITION BY ts, sensor")
@@ -83,7 +88,7 @@ func inBackground(t *testing.T, conn, observer *pgx.Conn, sql string) (executorI
 		return name != ""
 	})
 	executorID, err := strconv.Atoi(regexp.MustCompile(`\d+$`).FindString(name))
-	must(t, err)
+	must.Check(t, err)
 	return executorID, result
 }
 
@@ -95,6 +100,7 @@ func serveReadings(t *testing.T, rows int) (s *server, conn, observer *pgx.Conn)
 }
 
 func TestJobEndsWithItsStatement(t *testing.T) {
+	t.Parallel()
 	s, _, observer := serveReadings(t, 100_000)
 	for name, end := range map[string]func(*pgx.Conn) error{
 		"cancel request": func(conn *pgx.Conn) error { return conn.PgConn().CancelRequest(t.Context()) },
@@ -102,7 +108,7 @@ func TestJobEndsWithItsStatement(t *testing.T) {
 	} {
 		conn := s.connect()
 		_, finished := inBackground(t, conn, observer, slowStructure)
-		must(t, end(conn))
+		must.Check(t, end(conn))
 		if err := <-finished; name == "cancel request" {
 			equal(t, codeOf(err), errs.QueryCanceled)
 			equal(t, value[int](t, conn, "SELECT count(*) FROM readings"), 100_000)
@@ -116,23 +122,26 @@ func TestJobEndsWithItsStatement(t *testing.T) {
 }
 
 func TestPsqlInterruptsAJob(t *testing.T) {
+	t.Parallel()
 	s, _, _ := serveReadings(t, 100_000)
 	cmd := s.psql(t, "-c", slowStructure)
 	_, wait := startUntil(t, cmd, "NOTICE")
-	must(t, cmd.Process.Signal(os.Interrupt))
+	must.Check(t, cmd.Process.Signal(os.Interrupt))
 	contains(t, wait().stderr, "ERROR:  canceling statement")
 }
 
 func TestKilledExecutorIsReplaced(t *testing.T) {
+	t.Parallel()
 	_, conn, observer := serveReadings(t, 500)
 	executorID, finished := inBackground(t, conn, observer, slowStructure)
-	must(t, syscall.Kill(executorID, syscall.SIGKILL))
-	must(t, <-finished)
+	must.Check(t, syscall.Kill(executorID, syscall.SIGKILL))
+	must.Check(t, <-finished)
 	equal(t, value[int](t, conn, "SELECT sum(row_count) FROM dataset_cells('readings')"), 500)
 	equal(t, value[int](t, observer, "SELECT count(*) FROM weft_executors WHERE name LIKE $1", "%"+strconv.Itoa(executorID)), 0)
 }
 
 func TestExecutorsExitWithTheServer(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []os.Signal{syscall.SIGTERM, os.Kill} {
 		s, conn, observer := serveReadings(t, 100_000)
 		executorID, finished := inBackground(t, conn, observer, slowStructure)

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 var (
@@ -84,7 +85,7 @@ func TestWhatIsAcknowledgedWasSynced(t *testing.T) {
 	t.Parallel()
 	strace, trace := testenv.Program(t, "strace"), filepath.Join(t.TempDir(), "trace")
 	dir, err := filepath.EvalSymlinks(withReadings(t, 100))
-	must(t, err)
+	must.Check(t, err)
 	if o := run(t, command(t, dir, strace, "-o", trace, "true")); o.status != 0 {
 		t.Skip("this system does not let a process be traced: ", o.stderr)
 	}
@@ -98,10 +99,10 @@ func TestWhatIsAcknowledgedWasSynced(t *testing.T) {
 	l := newLedger(t, dir, func() *server {
 		s := startServer(t, cmd)
 		lock, err := os.ReadFile(filepath.Join(data, "lock"))
-		must(t, err)
-		must(t, json.Unmarshal(lock, &holder))
+		must.Check(t, err)
+		must.Check(t, json.Unmarshal(lock, &holder))
 		s.process, err = os.FindProcess(holder.PID)
-		must(t, err)
+		must.Check(t, err)
 		return s
 	})
 	for _, kind := range ledgerKinds {
@@ -116,7 +117,7 @@ func TestWhatIsAcknowledgedWasSynced(t *testing.T) {
 	l.s.stop(syscall.SIGKILL)
 
 	lines, err := os.ReadFile(trace)
-	must(t, err)
+	must.Check(t, err)
 	u := &unsynced{root: dir, contents: map[string]bool{}, names: map[string]bool{}, known: map[string]bool{}}
 	var answers, commits int
 	for line := range strings.Lines(string(lines)) {

@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/weftdb/weft/functions/plugin"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // asPlugin makes the test binary run as a plugin. It holds the name, the version and any further function's name.
@@ -24,10 +25,10 @@ const asPlugin = "WEFT_PLUGIN_TRIAL"
 // trialPlugin writes the program of a plugin, in place of any of that name. Its bucket(n) is n modulo ten times its version.
 func trialPlugin(t *testing.T, dir, name string, version int, extra string) (path string) {
 	self, err := os.Executable()
-	must(t, err)
+	must.Check(t, err)
 	path = filepath.Join(dir, name)
 	script := fmt.Sprintf("#!/bin/sh\n%s=%s,%d,%s exec '%s'\n", asPlugin, name, version, extra, self)
-	must(t, os.WriteFile(path, []byte(script), 0o700))
+	must.Check(t, os.WriteFile(path, []byte(script), 0o700))
 	return path
 }
 

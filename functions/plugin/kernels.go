@@ -32,6 +32,7 @@ var ErrUnavailable = errors.New("the kernels cannot run")
 // Kind says what numbers a column's ordinals stand for.
 type Kind string
 
+// The kinds of column.
 const (
 	// Integer ordinals are integers or unscaled decimals plus a constant, so kernels treat them as the numbers themselves.
 	Integer Kind = "integer"

@@ -9,10 +9,10 @@ import (
 	"runtime/debug"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 
 	"github.com/weftdb/weft/internal/plugwire"
+	"github.com/weftdb/weft/internal/subprocess"
 )
 
 // Serve answers Weft's calls, and ends the process when Weft ends. It never returns. Nothing may be printed to standard
@@ -30,13 +30,11 @@ func Serve(p Plugin) {
 		exit(err)
 	}
 	go acceptLanes(control, methods)
-	goplugin.Serve(&goplugin.ServeConfig{
+	subprocess.Serve(goplugin.ServeConfig{
 		HandshakeConfig: plugwire.Handshake,
 		Plugins:         goplugin.PluginSet{plugwire.Service: &plugwire.Ends{Description: description}},
 		GRPCServer:      goplugin.DefaultGRPCServer,
-		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
 	})
-	os.Exit(0)
 }
 
 func exit(err error) {
@@ -48,9 +46,7 @@ func acceptLanes(control *net.UnixConn, methods map[string]plugwire.Handler) {
 	for {
 		lane, err := plugwire.AcceptLane(control)
 		if err != nil {
-			// The host has gone, and may have had no time to tidy up.
-			_ = os.RemoveAll(os.Getenv(goplugin.EnvUnixSocketDir))
-			os.Exit(1)
+			subprocess.ExitOrphaned()
 		}
 		go serveLane(lane, methods)
 	}

@@ -6,11 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestSketchesAreAccurate(t *testing.T) {
 	t.Parallel()
-	const rows, selections = 100_000, 200
+	const rows = 100_000
+	selections := 25 * int(*seeds)
 	l := newLab(t, inMemory)
 	source := l.write("source", rows, `i AS id, (hash(i, 1) % 1000000)::BIGINT AS other, (hash(i, 2) % 30000)::BIGINT AS repeated,
 		exp((hash(i, 3) % 100000) / 5000)::BIGINT AS skewed, (i + hash(i, 4) % 3000)::BIGINT AS drifting, 'w' || hash(i, 5) % 20000 AS word`)
@@ -42,7 +45,7 @@ func TestSketchesAreAccurate(t *testing.T) {
 			}
 			for q := 1; q <= 3 && row[0] != "word"; q++ {
 				value, err := strconv.ParseInt(row[1+q].(string), 10, 64)
-				l.check(err)
+				must.Check(l, err)
 				quartiles.add(rankError(values, value, float64(q)/4), 0.01, row[0], predicate)
 			}
 			distinct.add(math.Abs(float64(row[1].(int64))/float64(len(slices.Compact(values)))-1), 0.05, row[0], predicate)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -42,7 +43,7 @@ type answer struct {
 func (l *lab) answerOf(q query, relation string) (answer, error) {
 	if len(q.args) == 0 {
 		statements, err := l.session.Parse(l.Context(), q.on(relation))
-		l.check(err)
+		must.Check(l, err)
 		return l.execute(statements[0], nil)
 	}
 	prepared, err := l.session.Prepare(l.Context(), q.on(relation), nil)

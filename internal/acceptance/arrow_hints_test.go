@@ -49,7 +49,7 @@ func (p hintPredicates) next(depth int) string {
 
 func TestArrowHintsChangeNoAnswer(t *testing.T) {
 	t.Parallel()
-	const seed, trials = 7, 150
+	const seed, trialsPerSeed = 7, 20
 	l := newLab(t, inMemory)
 	l.pyarrow("arrow_hints.py", "write", l.dir, fmt.Sprint(seed))
 	l.speak("duckdb")
@@ -61,7 +61,7 @@ func TestArrowHintsChangeNoAnswer(t *testing.T) {
 
 	p, datasets := l.hintPredicates("plain", seed), []string{"footer", "messages", "own"}
 	const query = "SELECT count(*), sum(id * id) FROM %s WHERE %s"
-	for range trials {
+	for range *seeds * trialsPerSeed {
 		predicate := p.next(p.IntN(5) / 2)
 		want := fmt.Sprint(l.weft(query, "plain", predicate))
 		for _, dataset := range datasets {

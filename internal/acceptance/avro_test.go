@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // avroQueries leave out the one column that pyarrow cannot write to Parquet.
@@ -26,9 +27,9 @@ func (l *lab) checkAvroAnswers() {
 	l.Helper()
 	for _, q := range avroQueries {
 		want, err := l.answerOf(q, "twin")
-		l.check(err)
+		must.Check(l, err)
 		got, err := l.answerOf(q, "d")
-		l.check(err)
+		must.Check(l, err)
 		if difference := q.difference(got, want); difference != "" {
 			l.Errorf("%s: %s", q.text, difference)
 		}
@@ -80,10 +81,10 @@ func TestAvroAnswersAsParquetDoes(t *testing.T) {
 	})
 	l.run("damaged", func(l *lab) {
 		data, err := os.ReadFile(l.path("fastavro/snappy.avro"))
-		l.check(err)
+		must.Check(l, err)
 		data[len(data)-100] ^= 1
 		path := filepath.Join(l.TempDir(), "damaged.avro")
-		l.check(os.WriteFile(path, data, 0o644))
+		must.Check(l, os.WriteFile(path, data, 0o644))
 		l.weft("CREATE OR REPLACE DATASET d FROM '%s'", path)
 		for _, text := range []string{"SELECT sum(id) FROM d", "STRUCTURE DATASET d PARTITION BY id"} {
 			if _, err := l.try(text); !errs.Has(err, errs.DataCorrupted) || !strings.Contains(err.Error(), path) {

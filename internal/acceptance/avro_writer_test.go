@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -21,7 +22,7 @@ var avroTypes = map[types.ID]string{
 // writeAvro writes the result of a query of the judge, uncompressed, with so many rows to a block.
 func (l *lab) writeAvro(path, query string, blockRows int) {
 	described, err := l.judge.Describe(l.Context(), query)
-	l.check(err)
+	must.Check(l, err)
 	var fields []string
 	for _, c := range described.Columns {
 		fields = append(fields, fmt.Sprintf(`{"name": %q, "type": ["null", %s]}`, c.Name, avroTypes[c.Type.ID]))
@@ -39,7 +40,7 @@ func (l *lab) writeAvro(path, query string, blockRows int) {
 		}
 		file = appendAvro(append(file, marker...), int64(len(rows)), block)
 	}
-	l.check(os.WriteFile(path, append(file, marker...), 0o666))
+	must.Check(l, os.WriteFile(path, append(file, marker...), 0o666))
 }
 
 func appendAvro(dst []byte, values ...any) []byte {

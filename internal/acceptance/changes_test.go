@@ -9,13 +9,14 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/parallel"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestQueriesDuringRefreshSeeOneVersion(t *testing.T) {
 	t.Parallel()
 	const rounds, fileRows = 6, 500
 	l := newLab(t, inMemory)
-	l.check(os.Mkdir(l.path("lake"), 0o777))
+	must.Check(l, os.Mkdir(l.path("lake"), 0o777))
 	// Round r replaces one file and adds another, so that its version has r+1 files and no row of an earlier round in file 0.
 	arrive := func(round int) {
 		l.write("lake/0", fileRows, fmt.Sprintf("i AS id, 0 AS file, %d AS round", round))
@@ -53,7 +54,7 @@ func TestQueriesDuringRefreshSeeOneVersion(t *testing.T) {
 		_, err = l.try("REFRESH DATASET d")
 	}
 	close(refreshed)
-	l.check(errors.Join(err, <-failure))
+	must.Check(l, errors.Join(err, <-failure))
 }
 
 func TestConcurrentInsertsTakeTurns(t *testing.T) {
@@ -66,7 +67,7 @@ func TestConcurrentInsertsTakeTurns(t *testing.T) {
 		for i := range sessions {
 			sessions[i] = l.connect()
 		}
-		l.check(parallel.Each(t.Context(), writers, writers*each, func(_ context.Context, lane, i int) error {
+		must.Check(l, parallel.Each(t.Context(), writers, writers*each, func(_ context.Context, lane, i int) error {
 			_, err := sessions[lane].try(fmt.Sprintf("INSERT INTO d VALUES (%d)", i+1))
 			return err
 		}))
@@ -85,9 +86,9 @@ func TestAMergeReadsALayoutThatIsSound(t *testing.T) {
 	spoil := func(layout string) {
 		path := l.weft("SELECT min(file) FROM dataset_cells('d') WHERE layout = '%s'", layout)[0][0].(string)
 		data, err := os.ReadFile(path)
-		l.check(err)
+		must.Check(l, err)
 		data[20] ^= 1
-		l.check(errors.Join(os.Remove(path), os.WriteFile(path, data, 0o666)))
+		must.Check(l, errors.Join(os.Remove(path), os.WriteFile(path, data, 0o666)))
 	}
 	l.weft("STRUCTURE DATASET d AS (SELECT i AS a, -i AS b FROM generate_series(1, 100) i) PARTITION BY a, b")
 	spoil("a/b")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 var everyFault = flag.Bool("every-fault", false, "fail each store operation in every way, in larger jobs too")
@@ -155,7 +156,7 @@ func (f *faultTrial) failAt(kind faultKind, number int) (met fault) {
 	// Outside a job's folder, only its age tells that an unfinished file has no writer.
 	for _, key := range f.keys() {
 		if strings.Contains(key, "/.") && !strings.HasPrefix(key, "data/") {
-			f.check(os.Chtimes(filepath.Join(f.config.Store, key), time.Time{}, time.Now().AddDate(0, 0, -2)))
+			must.Check(f, os.Chtimes(filepath.Join(f.config.Store, key), time.Time{}, time.Now().AddDate(0, 0, -2)))
 		}
 	}
 	f.weft(vacuumAll)

@@ -13,12 +13,14 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/pgwire"
 )
 
 func TestMain(m *testing.M) {
-	executor.ServeWrappedIfChild(withFaults)
-	os.Exit(m.Run())
+	executor.ServeIfChild(withFaults)
+	os.Exit(testenv.Run(m))
 }
 
 // A lab is an engine in this process, and a DuckDB beside it that shares nothing with it but files.
@@ -54,11 +56,11 @@ func openLab(t *testing.T, bucket *testenv.Bucket, config engine.Config, notify 
 	start := func() {
 		var err error
 		e, err = engine.Open(config)
-		l.check(err)
+		must.Check(l, err)
 		l.session, err = e.Connect(t.Context(), pgwire.Client{Parameters: map[string]string{"timezone": "UTC"}, Notify: notify})
-		l.check(err)
+		must.Check(l, err)
 	}
-	stop := func() { l.check(errors.Join(l.session.Close(), e.Close())) }
+	stop := func() { must.Check(l, errors.Join(l.session.Close(), e.Close())) }
 	start()
 	t.Cleanup(stop)
 	l.restart = func() { stop(); start() }
@@ -66,17 +68,12 @@ func openLab(t *testing.T, bucket *testenv.Bucket, config engine.Config, notify 
 		other := *l
 		var err error
 		other.session, err = e.Connect(t.Context(), pgwire.Client{})
-		l.check(err)
-		t.Cleanup(func() { l.check(other.session.Close()) })
+		must.Check(l, err)
+		t.Cleanup(func() { must.Check(l, other.session.Close()) })
 		return &other
 	}
 
-	db, err := duck.Open("", map[string]string{"threads": "1"})
-	l.check(err)
-	t.Cleanup(db.Close)
-	l.judge, err = db.Connect()
-	l.check(err)
-	t.Cleanup(l.judge.Close)
+	l.judge = ducktest.ConnectOneThread(t)
 	l.duck("SET TimeZone = 'UTC'")
 	return l
 }
@@ -84,13 +81,6 @@ func openLab(t *testing.T, bucket *testenv.Bucket, config engine.Config, notify 
 // run is a subtest in the same lab.
 func (l *lab) run(name string, test func(*lab)) {
 	l.Run(name, func(t *testing.T) { test(&lab{T: t, dir: l.dir, session: l.session, judge: l.judge, bucket: l.bucket}) })
-}
-
-func (l *lab) check(err error) {
-	l.Helper()
-	if err != nil {
-		l.Fatal(err)
-	}
 }
 
 func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }

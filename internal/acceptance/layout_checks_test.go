@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // key is a partitioning: one expression, or the axes of a curve. Weft and the judge must both understand them.
@@ -133,7 +135,7 @@ func (l *lab) sizes(y *layout) (bytes []int64) {
 	l.Helper()
 	for _, file := range y.files {
 		info, err := os.Stat(file)
-		l.check(err)
+		must.Check(l, err)
 		bytes = append(bytes, info.Size())
 	}
 	return bytes

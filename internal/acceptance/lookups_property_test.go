@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -35,7 +36,7 @@ func keyKinds(form string) (kinds []columnKind) {
 
 // writeInBlocks writes rows, which have a column part, to a folder, in blocks of one part each.
 func (l *lab) writeInBlocks(form, folder, rows string) {
-	l.check(os.MkdirAll(folder, 0o777))
+	must.Check(l, os.MkdirAll(folder, 0o777))
 	if form != "arrow" && form != "avro" {
 		l.duck("COPY (%s) TO '%s' (FORMAT parquet, PARTITION_BY (part))", rows, folder)
 		return
@@ -53,7 +54,7 @@ func (l *lab) writeInBlocks(form, folder, rows string) {
 }
 
 func (l *lab) upload(bucket *testenv.Bucket, folder string) string {
-	l.check(filepath.WalkDir(folder, func(path string, entry os.DirEntry, err error) error {
+	must.Check(l, filepath.WalkDir(folder, func(path string, entry os.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			bucket.PutFile(filepath.Base(folder)+strings.TrimPrefix(path, folder), path)
 		}
@@ -108,7 +109,7 @@ func (l *lab) newLookups(seed uint64, form string, bucket *testenv.Bucket) looku
 // usesIndex asks EXPLAIN.
 func (l *lab) usesIndex(q query) bool {
 	plan, err := l.answerOf(query{text: "EXPLAIN " + q.text, args: q.args}, "d")
-	l.check(err)
+	must.Check(l, err)
 	return slices.ContainsFunc(plan.rows, func(row []any) bool { return strings.HasPrefix(row[0].(string), "  Index: ") })
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const scatteredKeys = "i * 7919 % 400009 AS id, i AS n, md5(i::VARCHAR) AS note"
@@ -69,7 +70,7 @@ func TestADamagedPageFailsEveryKindOfLookup(t *testing.T) {
 	l.weft("CREATE DATASET d FROM '%s'", l.write("rows", 200_000, scatteredKeys+", [i] AS list"))
 	l.weft("CREATE INDEX main ON d (id) INCLUDE (n, list)")
 	var damaged string
-	l.check(filepath.WalkDir(l.path("data/store/data"), func(path string, _ os.DirEntry, err error) error {
+	must.Check(l, filepath.WalkDir(l.path("data/store/data"), func(path string, _ os.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".parquet" {
 			return err
 		}
@@ -94,17 +95,17 @@ func TestSegmentsWithAndWithoutAnIndexAreReadTogether(t *testing.T) {
 	l.weft("CREATE DATASET b FROM '%s'", l.write("b", 20_000, "i * 7919 % 400009 AS id, i + 100 AS n, 'later' AS note"))
 
 	stored, err := store.Open(t.Context(), l.path("data/store"))
-	l.check(err)
+	must.Check(l, err)
 	c, err := catalog.Open(t.Context(), stored)
-	l.check(err)
+	must.Check(l, err)
 	a, err := c.Get(manifest.Name{Schema: "public", Name: "a"})
-	l.check(err)
+	must.Check(l, err)
 	b, err := c.Get(manifest.Name{Schema: "public", Name: "b"})
-	l.check(err)
+	must.Check(l, err)
 	next, err := c.Draft(a.Name)
-	l.check(err)
+	must.Check(l, err)
 	next.Source, next.Columns, next.Indexes, next.Segments = a.Source, a.Columns, a.Indexes, slices.Concat(a.Segments, b.Segments)
-	l.check(c.Commit(t.Context(), next))
+	must.Check(l, c.Commit(t.Context(), next))
 	// A change starts from the latest version, so the engine need not be waited for.
 	l.weft("ALTER INDEX main RENAME TO partial")
 

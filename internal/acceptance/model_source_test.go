@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // slots is how many files a changing source can have. Each has ids of its own.
@@ -63,22 +65,22 @@ func (s *changingSource) writeSlot(slot int) {
 // put can also bring a file back just as it was.
 func (s *changingSource) put(slot int, e edition) {
 	data, err := os.ReadFile(e.copy)
-	s.check(err)
+	must.Check(s, err)
 	if s.files[slot] = e; s.bucket != nil {
 		s.bucket.Put(s.key(slot), data)
 		return
 	}
 	path := s.path(s.key(slot))
-	s.check(os.MkdirAll(filepath.Dir(path), 0o777))
-	s.check(os.WriteFile(path, data, 0o666))
-	s.check(os.Chtimes(path, e.modified, e.modified))
+	must.Check(s, os.MkdirAll(filepath.Dir(path), 0o777))
+	must.Check(s, os.WriteFile(path, data, 0o666))
+	must.Check(s, os.Chtimes(path, e.modified, e.modified))
 }
 
 func (s *changingSource) remove(slot int) {
 	if delete(s.files, slot); s.bucket != nil {
 		s.bucket.Delete(s.key(slot))
 	} else {
-		s.check(os.Remove(s.path(s.key(slot))))
+		must.Check(s, os.Remove(s.path(s.key(slot))))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const modelSteps, queriesPerStep = 20, 5
@@ -214,7 +215,7 @@ func (m *model) compare() {
 		if err != nil && i > 0 {
 			continue
 		}
-		m.check(err)
+		must.Check(m, err)
 		got, err := m.answerOf(q, "d")
 		fault := fmt.Sprint(err)
 		if err == nil {

@@ -29,7 +29,7 @@ func TestFilesOfTheParquetProjectComeBackTheSame(t *testing.T) {
 				l.copyPlain(source)
 				l.weft("DROP DATASET IF EXISTS d")
 				l.weft("CREATE DATASET d FROM '%s'", l.publish(source))
-				l.filtersLikePlain(3)
+				l.filtersLikePlain(2)
 				l.weft("CREATE INDEX ON d (%s)", first)
 				l.answersLikePlain(fmt.Sprintf("SELECT count(*) FROM $table WHERE %s = (SELECT min(%[1]s) FROM plain)", first))
 				l.weft("STRUCTURE DATASET d PARTITION BY %s, hash(%s) %% 3 WITH (row_group_size = 5)", first, last)

@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/internal/pgtypes"
 	"github.com/weftdb/weft/internal/pgvalue"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const judgedPerSeed = 100
@@ -40,20 +41,20 @@ func (t trial) inBoth(format string, args ...any) {
 	t.Helper()
 	t.weft(format, args...)
 	_, err := t.postgres.Exec(t.Context(), fmt.Sprintf(format, args...)).ReadAll()
-	t.check(err)
+	must.Check(t, err)
 }
 
 func newTrial(l *lab, url string, d dashboard) trial {
 	conn, err := pgconn.Connect(l.Context(), url)
-	l.check(err)
-	l.Cleanup(func() { l.check(conn.Close(context.Background())) })
+	must.Check(l, err)
+	l.Cleanup(func() { must.Check(l, conn.Close(context.Background())) })
 	source := l.write("trips", tripCount, strings.ReplaceAll(tripValues, "@", fmt.Sprint(d.Uint32())))
 	l.duck("COPY (FROM '%s') TO '%s' (HEADER false)", source, l.path("trips.csv"))
 	rows, err := os.Open(l.path("trips.csv"))
-	l.check(err)
+	must.Check(l, err)
 	defer rows.Close()
 	_, err = conn.CopyFrom(l.Context(), rows, "CREATE TEMPORARY TABLE d ("+tripColumns+"); COPY d FROM STDIN (FORMAT csv)")
-	l.check(err)
+	must.Check(l, err)
 
 	t := trial{l, conn}
 	t.inBoth("SET TimeZone = '%s'", pick(d.dice, "UTC", "America/New_York"))

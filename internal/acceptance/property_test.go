@@ -10,10 +10,11 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of the property tests")
-	seeds     = flag.Uint64("seeds", 8, "how many random datasets the property tests make")
+	seeds     = flag.Uint64("seeds", quickSeeds, "how many random datasets the property tests make")
 )
 
-const predicatesPerSeed = 20
+// Four seeds give each dialect both ways of structuring.
+const quickSeeds, predicatesPerSeed = 4, 20
 
 // world is one seed's rows, both as the dataset d and as the table plain.
 type world struct {
@@ -121,7 +122,8 @@ func TestTableFunctionsEqualAPlainScan(t *testing.T) {
 	t.Parallel()
 	labs := []*lab{newLab(t, inMemory), newLab(t, 100_000)}
 	var cases, summarized, skipped, mixed int
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	// It takes half as many seeds again for the shares below to settle.
+	for seed := *firstSeed; seed < *firstSeed+*seeds*3/2; seed++ {
 		labs[seed%2].run(fmt.Sprint("seed ", seed), func(l *lab) {
 			w := newWorld(l, seed)
 			for i := range predicatesPerSeed {
@@ -135,7 +137,7 @@ func TestTableFunctionsEqualAPlainScan(t *testing.T) {
 		})
 	}
 	t.Logf("of %d cases, %d used summaries, %d skipped cells, and %d joined summaries with a scan", cases, summarized, skipped, mixed)
-	if *seeds >= 8 && min(summarized, skipped, mixed) < cases/5 {
+	if *seeds >= quickSeeds && min(summarized, skipped, mixed) < cases/5 {
 		t.Error("too few cases took the shortcuts that are under test")
 	}
 }

@@ -11,8 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -26,14 +27,9 @@ type site struct {
 func newSite(t *testing.T) *site {
 	s := &site{lab: &lab{T: t, dir: t.TempDir()}}
 	s.config = engine.Config{Data: s.path("data"), Store: s.path("store"), AllowAll: true, Threads: 1, MemoryBytes: 2e9, PollInterval: time.Hour}
-	db, err := duck.Open("", map[string]string{"threads": "1"})
-	s.check(err)
-	t.Cleanup(db.Close)
-	s.judge, err = db.Connect()
-	s.check(err)
-	t.Cleanup(s.judge.Close)
+	s.judge = ducktest.ConnectOneThread(t)
 	t.Cleanup(s.stop)
-	s.check(os.Mkdir(s.path("lake"), 0o777))
+	must.Check(s, os.Mkdir(s.path("lake"), 0o777))
 	return s
 }
 
@@ -46,15 +42,15 @@ func (s *site) restart(between ...func()) {
 	}
 	var err error
 	s.engine, err = engine.Open(s.config)
-	s.check(err)
+	must.Check(s, err)
 	s.session, err = s.engine.Connect(s.Context(), pgwire.Client{})
-	s.check(err)
+	must.Check(s, err)
 }
 
 func (s *site) stop() {
 	if s.engine != nil {
-		s.check(s.session.Close())
-		s.check(s.engine.Close())
+		must.Check(s, s.session.Close())
+		must.Check(s, s.engine.Close())
 		s.engine = nil
 	}
 }
@@ -62,16 +58,16 @@ func (s *site) stop() {
 // keepStore returns what puts the store back as it is now.
 func (s *site) keepStore() (restore func()) {
 	kept := s.TempDir()
-	s.check(os.CopyFS(kept, os.DirFS(s.config.Store)))
+	must.Check(s, os.CopyFS(kept, os.DirFS(s.config.Store)))
 	return func() {
-		s.check(os.RemoveAll(s.config.Store))
-		s.check(os.CopyFS(s.config.Store, os.DirFS(kept)))
+		must.Check(s, os.RemoveAll(s.config.Store))
+		must.Check(s, os.CopyFS(s.config.Store, os.DirFS(kept)))
 	}
 }
 
 // keys lists the files in the store, hidden ones too.
 func (s *site) keys() (keys []string) {
-	s.check(fs.WalkDir(os.DirFS(s.config.Store), ".", func(key string, entry fs.DirEntry, err error) error {
+	must.Check(s, fs.WalkDir(os.DirFS(s.config.Store), ".", func(key string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !strings.HasPrefix(key, ".weft-") {
 			keys = append(keys, key)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // grownSeeds and those above make their dataset by REFRESH, in several segments whose columns differ.
@@ -42,7 +43,7 @@ func (l *lab) load(d dice, seed uint64, name string, t randomTable, structure fu
 // merged. It returns a file of all the rows, as the dataset has them in the end.
 func (l *lab) grow(name string, t randomTable, inOrder bool, structure func(location string)) (source string) {
 	all, folder := l.write(name+"-all", t.rows, t.selected), l.path(name)
-	l.check(os.Mkdir(folder, 0o777))
+	must.Check(l, os.Mkdir(folder, 0o777))
 	place := fmt.Sprintf("id * 64 // %d", t.rows)
 	if !inOrder {
 		place = "hash(id) % 64"
@@ -90,13 +91,13 @@ func TestQueriesOverSegmentsEqualAPlainScan(t *testing.T) {
 	l.createKinds()
 	var did shortcuts
 	most := 0
-	for seed := grownSeeds + *firstSeed; seed < grownSeeds+*firstSeed+*seeds/2; seed++ {
+	for seed := grownSeeds + *firstSeed; seed < grownSeeds+*firstSeed+(*seeds+1)/2; seed++ {
 		l.run(fmt.Sprint(seed), func(l *lab) {
 			l.compareRandomQueries(seed, queriesPerSeed/2, &did)
 			most = max(most, l.segmentsOf("d"))
 		})
 	}
-	if compared := did.compared.Load(); *seeds >= 8 && (most < 5 || min(did.summarized.Load(), did.pruned.Load()) < compared/6) {
+	if compared := did.compared.Load(); *seeds >= quickSeeds && (most < 5 || min(did.summarized.Load(), did.pruned.Load()) < compared/6) {
 		t.Errorf("with at most %d segments, %d of %d queries used summaries and %d skipped cells", most, did.summarized.Load(), compared, did.pruned.Load())
 	}
 }
@@ -104,7 +105,7 @@ func TestQueriesOverSegmentsEqualAPlainScan(t *testing.T) {
 func TestTableFunctionsOverSegmentsEqualAPlainScan(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, inMemory)
-	for seed := grownSeeds + *firstSeed; seed < grownSeeds+*firstSeed+*seeds/2; seed++ {
+	for seed := grownSeeds + *firstSeed; seed < grownSeeds+*firstSeed+(*seeds+1)/2; seed++ {
 		l.run(fmt.Sprint(seed), func(l *lab) {
 			w := newWorld(l, seed)
 			for i := range predicatesPerSeed / 2 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -35,7 +36,7 @@ func TestShapesOfQueries(t *testing.T) {
 
 func (l *lab) playShapes(path string, dialects []string) {
 	file, err := os.ReadFile(path)
-	l.check(err)
+	must.Check(l, err)
 	var source string
 	var args []string
 	for i, line := range strings.Split(string(file), "\n") {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // Half a year of rows, whose layout is large enough that 5% of it is more than the least budget.
@@ -34,7 +35,7 @@ func TestSlicesKeepToTheirBudget(t *testing.T) {
 		for _, row := range l.weft("SELECT DISTINCT file FROM dataset_cells('d')") {
 			layouts += l.sizeOf(row[0].(string))
 		}
-		l.check(filepath.WalkDir(l.path("data"), func(path string, entry os.DirEntry, err error) error {
+		must.Check(l, filepath.WalkDir(l.path("data"), func(path string, entry os.DirEntry, err error) error {
 			if err == nil && regexp.MustCompile(`slices.*\.parquet$`).MatchString(entry.Name()) {
 				sliced += l.sizeOf(path)
 			}
@@ -61,7 +62,7 @@ func TestSlicesKeepToTheirBudget(t *testing.T) {
 
 func (l *lab) sizeOf(path string) int64 {
 	info, err := os.Stat(path)
-	l.check(err)
+	must.Check(l, err)
 	return info.Size()
 }
 
@@ -73,10 +74,10 @@ func TestAPreparedStatementSeesANewVersion(t *testing.T) {
 	}
 	structure(10, "id")
 	prepared, err := l.session.Prepare(l.Context(), "SELECT sum(id)::bigint FROM d WHERE g = 1", nil)
-	l.check(err)
+	must.Check(l, err)
 	expect := func(want int64) {
 		got, err := l.execute(prepared.Statement, nil)
-		l.check(err)
+		must.Check(l, err)
 		if how := l.howAnswered(); got.rows[0][0] != want || how != "summarized" {
 			t.Errorf("the sum is %v and was %s, want %d from summaries", got.rows[0][0], how, want)
 		}

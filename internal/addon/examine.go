@@ -20,16 +20,12 @@ var functionName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
 
 // examine loads the extensions into a database of their own to learn what they add, and refuses names that clash.
 func (s *Set) examine(extensions []string, reserved func(string) bool) error {
-	db, err := duck.Open("", map[string]string{allowUnsigned: "true", "threads": "1"})
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	conn, err := db.Connect()
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
+	return duck.WithConn(map[string]string{allowUnsigned: "true", "threads": "1"}, func(conn *duck.Conn) error {
+		return s.examineOn(conn, extensions, reserved)
+	})
+}
+
+func (s *Set) examineOn(conn *duck.Conn, extensions []string, reserved func(string) bool) error {
 	known, err := countOverloads(conn)
 	if err != nil {
 		return err

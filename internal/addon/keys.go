@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ducksql"
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/types"
 )
@@ -42,34 +42,37 @@ func (s Set) ForKeys(m *manifest.Manifest) (Set, error) {
 	return s, s.Require(m)
 }
 
-// OpenDuck opens a database in memory that has the functions. Once the extensions are in, it takes no other unsigned one.
-func (s Set) OpenDuck(settings map[string]string) (*duck.DB, error) {
-	if len(s.Extensions) > 0 {
-		settings[allowUnsigned] = "true"
-	}
-	db, err := duck.Open("", settings)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.addTo(db); err != nil {
-		db.Close()
-		return nil, err
-	}
-	return db, nil
-}
-
-func (s Set) addTo(db *duck.DB) error {
-	conn, err := db.Connect()
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if err := s.loadExtensions(conn); err != nil {
-		return err
-	}
-	functions, err := s.functions()
-	for _, f := range functions {
-		err = cmp.Or(err, conn.RegisterOutside(duck.Outside{Name: f.Name, Params: f.params, Result: f.result, Run: f.run}))
+// Require fails unless all that a dataset's keys were computed with is here, in the same version.
+func (s Set) Require(m *manifest.Manifest) (err error) {
+	for _, needed := range m.Plugins() {
+		err = cmp.Or(err, s.require(m, needed))
 	}
 	return err
+}
+
+// RequireFor is Require for only the keys that call a function.
+func (s Set) RequireFor(m *manifest.Manifest, function string) error {
+	for _, needed := range m.Plugins() {
+		if slices.Contains(needed.Functions, function) {
+			return s.require(m, needed)
+		}
+	}
+	return nil
+}
+
+func (s Set) require(m *manifest.Manifest, needed manifest.Plugin) error {
+	problem := "is not loaded"
+	if loaded := s.find(needed); loaded != nil {
+		lacking := slices.IndexFunc(needed.Functions, func(name string) bool { return !slices.Contains(loaded.Functions, name) })
+		switch {
+		case loaded.Version != needed.Version:
+			problem = "is loaded in version " + loaded.Version
+		case lacking >= 0:
+			problem = "has lost its function " + needed.Functions[lacking]
+		default:
+			return nil
+		}
+	}
+	return errs.New(errs.WrongState, "the keys of dataset %q need version %s of %s, which %s", m.Name.Name, needed.Version, needed, problem).
+		WithHint("Give that version to the server and to each executor, with --%s. To move the dataset to another, run STRUCTURE again.", needed.Kind())
 }

@@ -5,30 +5,21 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/arrowvec"
-	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestABatchAllocatesLittleMoreThanItsSize(t *testing.T) {
 	const batchBytes = 32 << 20
-	db := must(duck.Open("", nil))
-	defer db.Close()
-	conn := must(db.Connect())
-	defer conn.Close()
-	result := must(conn.Query(t.Context(), "SELECT i, repeat('x', 100) AS s FROM range(1000000) t(i)"))
+	conn := ducktest.Connect(t)
+	result := must.Value(conn.Query(t.Context(), "SELECT i, repeat('x', 100) AS s FROM range(1000000) t(i)"))
 	defer result.Close()
-	builder := arrowvec.NewBuilder(must(arrowvec.Schema(result.Columns())))
+	builder := arrowvec.NewBuilder(must.Value(arrowvec.Schema(result.Columns())))
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for builder.Bytes() < batchBytes {
-		chunk := must(result.Next(t.Context()))
+		chunk := must.Value(result.Next(t.Context()))
 		if err := builder.Append(chunk, 0, chunk.Len); err != nil {
 			t.Fatal(err)
 		}

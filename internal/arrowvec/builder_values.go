@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	errTooManyDigits = errs.New(errs.NumericOutOfRange, "has a value of over %d digits, which a decimal cannot hold", maxDigits).
+	errTooManyDigits = errs.New(errs.NumericOutOfRange, "has a value of over %d digits, which a decimal cannot hold", types.DecimalDigits).
 				WithHint("Cast it to double precision or text.")
 	errLongInterval = errs.New(errs.IntervalOverflow, "has an interval of over 292 years in its hours, which Arrow cannot hold").
 			WithHint("Use justify_hours.")
@@ -65,7 +65,7 @@ func unscaled(v *duck.Vector, width, row int) (_ decimal128.Num, fits bool) {
 		return decimal128.Num{}, false
 	}
 	n := decimal128.FromBigInt(whole)
-	return n, n.FitsInPrecision(maxDigits)
+	return n, n.FitsInPrecision(types.DecimalDigits)
 }
 
 func appendText(to []byte, v *duck.Vector, row int) []byte {

@@ -1,19 +1,17 @@
 package arrowvec
 
 import (
-	"fmt"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
 )
 
-// NumericExtension marks a field of text that stands for numerics of no fixed scale, for which Arrow has no type.
-const NumericExtension = "weft.numeric"
+// numericExtension marks a field of text that stands for numerics of no fixed scale, for which Arrow has no type.
+const numericExtension = "weft.numeric"
 
 var (
-	wholeNumber = &arrow.Decimal128Type{Precision: maxDigits}
+	wholeNumber = &arrow.Decimal128Type{Precision: types.DecimalDigits}
 
 	writtenTypes = map[types.ID]arrow.DataType{
 		types.Null: arrow.Null, types.Boolean: arrow.FixedWidthTypes.Boolean,
@@ -32,7 +30,7 @@ var (
 		types.Bit: arrow.BinaryTypes.String, types.TimeTZ: arrow.BinaryTypes.String, types.Numeric: arrow.BinaryTypes.String,
 		types.Blob: arrow.BinaryTypes.Binary, types.Geometry: arrow.BinaryTypes.Binary,
 	}
-	writtenExtensions = map[types.ID]string{types.UUID: UUIDExtension, types.JSON: JSONExtension, types.Numeric: NumericExtension}
+	writtenExtensions = map[types.ID]string{types.UUID: uuidExtension, types.JSON: jsonExtension, types.Numeric: numericExtension}
 )
 
 // Written is the Arrow type that a Builder gives a type that takes no arguments.
@@ -53,9 +51,7 @@ func Schema(columns []types.Column) (*arrow.Schema, error) {
 func fieldOf(c types.Column) (_ arrow.Field, known bool) {
 	members := make([]arrow.Field, len(c.Type.Fields))
 	for i, member := range c.Type.Fields {
-		if member.Name == "" {
-			member.Name = fmt.Sprint("f", i+1)
-		}
+		member.Name = c.Type.FieldName(i)
 		if members[i], known = fieldOf(member); !known {
 			return arrow.Field{}, false
 		}

@@ -1,7 +1,6 @@
 package arrowvec
 
 import (
-	"math/big"
 	"slices"
 	"strings"
 
@@ -9,6 +8,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/weftdb/weft/internal/numeric"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // Digits is the most that any of some numerics has before the point, after it, and after it but for trailing zeros.
@@ -20,7 +22,7 @@ type Digits struct {
 
 func isNumeric(f arrow.Field) bool {
 	extension, _ := f.Metadata.GetValue(ExtensionKey)
-	return extension == NumericExtension
+	return extension == numericExtension
 }
 
 func membersOf(f arrow.Field) []arrow.Field {
@@ -30,7 +32,7 @@ func membersOf(f arrow.Field) []arrow.Field {
 	return nil
 }
 
-// HasNumerics reports whether a field is, or holds, one of NumericExtension.
+// HasNumerics reports whether a field is, or holds, one of numericExtension.
 func HasNumerics(f arrow.Field) bool {
 	return isNumeric(f) || slices.ContainsFunc(membersOf(f), HasNumerics)
 }
@@ -67,7 +69,7 @@ func DecimalField(f arrow.Field, scale int) arrow.Field {
 		f.Type = arrow.StructOf(members...)
 	}
 	if isNumeric(f) {
-		f.Type, f.Metadata = &arrow.Decimal128Type{Precision: maxDigits, Scale: int32(scale)}, arrow.Metadata{}
+		f.Type, f.Metadata = &arrow.Decimal128Type{Precision: types.DecimalDigits, Scale: int32(scale)}, arrow.Metadata{}
 	}
 	return f
 }
@@ -95,14 +97,6 @@ func Decimals(f arrow.Field, data arrow.ArrayData) arrow.ArrayData {
 
 // rounded takes a half away from zero, as PostgreSQL does.
 func rounded(text string, scale int) decimal128.Num {
-	whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-	fraction += strings.Repeat("0", max(0, scale+1-len(fraction)))
-	n, _ := new(big.Int).SetString(whole+fraction[:scale], 10)
-	if fraction[scale] >= '5' {
-		n.Add(n, big.NewInt(1))
-	}
-	if text[0] == '-' {
-		n.Neg(n)
-	}
-	return decimal128.FromBigInt(n)
+	low, high, _ := numeric.MustParse(text).Round(scale, numeric.HalfAway).Words(types.DecimalDigits)
+	return decimal128.New(int64(high), low)
 }

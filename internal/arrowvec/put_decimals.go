@@ -1,13 +1,12 @@
 package arrowvec
 
 import (
-	"math/big"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
 
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/numeric"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -80,15 +79,7 @@ func (t *transfer) roundDecimals(stored arrow.DecimalType, read func(row int) (d
 		if !fits {
 			unscaled = values[decimal256.Num](t.data, 1)[row].BigInt()
 		}
-		to[i] = nearest(unscaled, int64(stored.GetScale()))
+		// No decimal of Arrow's is out of a double's range.
+		to[i], _ = numeric.FromBig(unscaled, int(stored.GetScale())).Float(64)
 	}
-}
-
-func nearest(unscaled *big.Int, scale int64) float64 {
-	power := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(max(scale, -scale)), nil))
-	if scale > 0 {
-		power.Inv(power)
-	}
-	x, _ := power.Mul(power, new(big.Rat).SetInt(unscaled)).Float64()
-	return x
 }

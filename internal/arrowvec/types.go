@@ -16,11 +16,9 @@ import (
 // A field's metadata names its extension type under ExtensionKey. Those that Weft does not know are read as they are stored.
 const (
 	ExtensionKey  = "ARROW:extension:name"
-	UUIDExtension = "arrow.uuid"
-	JSONExtension = "arrow.json"
+	uuidExtension = "arrow.uuid"
+	jsonExtension = "arrow.json"
 )
-
-const maxDigits = 38
 
 var plainTypes = map[arrow.Type]types.ID{
 	arrow.NULL: types.Null, arrow.BOOL: types.Boolean,
@@ -87,12 +85,12 @@ func typeOf(field arrow.Field) (_ types.Type, known bool) {
 			return types.Of(types.TimeNS), true
 		}
 	case *arrow.FixedSizeBinaryType:
-		if extension == UUIDExtension && t.ByteWidth == 16 {
+		if extension == uuidExtension && t.ByteWidth == 16 {
 			return types.Of(types.UUID), true
 		}
 	}
 	id, known := plainTypes[field.Type.ID()]
-	if id == types.Varchar && extension == JSONExtension {
+	if id == types.Varchar && extension == jsonExtension {
 		id = types.JSON
 	}
 	return types.Of(id), known
@@ -105,12 +103,12 @@ func Extension(name string) arrow.Metadata {
 
 func decimalType(precision, scale int) (_ types.Type, known bool) {
 	switch {
-	case precision < 1 || precision > 2*maxDigits || scale < -maxDigits || scale > 2*maxDigits:
+	case precision < 1 || precision > 2*types.DecimalDigits || scale < -types.DecimalDigits || scale > 2*types.DecimalDigits:
 		return types.Type{}, false
 	case scale < 0:
 		precision, scale = precision-scale, 0
 	}
-	if precision = max(precision, scale); precision > maxDigits {
+	if precision = max(precision, scale); precision > types.DecimalDigits {
 		return types.Of(types.Double), true
 	}
 	return types.DecimalOf(precision, scale), true

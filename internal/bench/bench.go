@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-//go:embed scripts/*.sql scripts/*.py
+//go:embed scripts/*.sql scripts/*.py scripts/*.svg
 var scripts embed.FS
 
 // Options are the command's flags.
@@ -39,6 +39,8 @@ type Options struct {
 	Weft string
 	// Baseline, unless empty, is another build of it to time the queries against.
 	Baseline string
+	// Chart, unless empty, is an SVG file in which to draw the times of the queries as written.
+	Chart string
 	// Postgres, unless empty, is the URL of a database to compare fetching with. A table is made and dropped there.
 	Postgres string
 	// CrowdTime is the least time that many clients query during STRUCTURE.
@@ -122,7 +124,7 @@ func Run(ctx context.Context, options Options, out, log io.Writer) (err error) {
 	defer b.stopBucket()
 	defer b.stopServer()
 
-	steps := []func(context.Context) error{b.unpackScripts, b.buildWeft}
+	steps := []func(context.Context) error{b.unpackScripts, b.locateBaseline, b.buildWeft}
 	if !slices.Equal(b.Only, []string{"planning"}) {
 		steps = append(steps, b.makeTrips)
 	}
@@ -133,7 +135,7 @@ func Run(ctx context.Context, options Options, out, log io.Writer) (err error) {
 	}
 	for _, s := range sections {
 		for _, measure := range s.measures {
-			if err == nil && (len(b.Only) == 0 || slices.Contains(b.Only, s.name)) {
+			if err == nil && b.runs(s.name) {
 				err = measure(b, ctx)
 			}
 		}
@@ -142,6 +144,10 @@ func Run(ctx context.Context, options Options, out, log io.Writer) (err error) {
 	title := fmt.Sprintf("%d rows of %s.sql, %d cores, %s/%s; jobs are the median of %d, and queries of %d",
 		b.Rows, b.Shape, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.Runs, warmRuns)
 	return errors.Join(err, b.report.write(out, title))
+}
+
+func (b *bench) runs(section string) bool {
+	return len(b.Only) == 0 || slices.Contains(b.Only, section)
 }
 
 // check finds in a second what would otherwise fail after minutes.
@@ -157,6 +163,9 @@ func (b *bench) check(ctx context.Context) error {
 	}
 	if b.Baseline == "" && slices.Contains(b.Only, "baseline") {
 		return errors.New("give --baseline another build of weft")
+	}
+	if b.Chart != "" && !b.runs("queries") {
+		return errors.New("--chart draws the section queries: add it to --only")
 	}
 	for _, name := range b.Only {
 		if !slices.Contains(Sections(), name) {

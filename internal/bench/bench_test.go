@@ -4,15 +4,27 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
-func TestASmallRunReportsEveryMeasure(t *testing.T) {
-	options := Options{Rows: 20000, Shape: "trips", Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: testenv.Python(t, "duckdb"), Selections: 5,
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
+
+func TestSmallRuns(t *testing.T) {
+	python := testenv.Python(t, "duckdb")
+	weft := testenv.Build(t, "cmd/weft")
+	t.Run("report every measure", func(t *testing.T) { reportEveryMeasure(t, weft, python) })
+	t.Run("answer the same queries on the unruly trips", func(t *testing.T) { answerOnUnrulyTrips(t, weft, python) })
+}
+
+func reportEveryMeasure(t *testing.T, weft, python string) {
+	t.Parallel()
+	options := Options{Weft: weft, Rows: 20000, Shape: "trips", Dir: t.TempDir(), Runs: 1, Peers: []string{"duckdb"}, Python: python, Selections: 5,
 		Variations: 1, LargerRows: 30000, Partitions: 3000, Refreshes: 7, Postgres: testenv.Postgres(t), CrowdTime: time.Second}
 	testenv.Program(t, "weed")
 	testenv.Program(t, "temporal")
@@ -40,8 +52,11 @@ func TestASmallRunReportsEveryMeasure(t *testing.T) {
 	}
 }
 
-func TestTheUnrulyTripsAnswerTheSameQueries(t *testing.T) {
-	options := Options{Rows: 20000, Shape: "unruly", Only: []string{"queries"}, Dir: t.TempDir(), Runs: 1, Python: testenv.Python(t, "duckdb"), Partitions: 2, Refreshes: 1}
+func answerOnUnrulyTrips(t *testing.T, weft, python string) {
+	t.Parallel()
+	// The servers run in another folder.
+	relative := must.Value(filepath.Rel(must.Value(os.Getwd()), weft))
+	options := Options{Weft: relative, Rows: 20000, Shape: "unruly", Only: []string{"queries"}, Dir: t.TempDir(), Runs: 1, Python: python, Partitions: 2, Refreshes: 1}
 	var out strings.Builder
 	if err := Run(t.Context(), options, &out, io.Discard); err != nil || !strings.Contains(out.String(), "class window") {
 		t.Errorf("%v:\n%s", err, &out)

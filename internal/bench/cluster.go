@@ -3,11 +3,9 @@ package bench
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/weftdb/weft/internal/services"
@@ -127,18 +125,4 @@ func (s *server) awaitExecutors(ctx context.Context, wanted int) error {
 		}
 	}
 	return nil
-}
-
-// cpuTime is a process's so far, or 0 on a system that does not tell.
-func cpuTime(pid int) (total time.Duration) {
-	// Linux counts in hundredths of a second, in the 12th and 13th fields after the name.
-	const tick, first = 10 * time.Millisecond, 11
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	_, rest, _ := strings.Cut(string(stat), ") ")
-	for i, field := range strings.Fields(rest) {
-		if ticks, _ := strconv.Atoi(field); i == first || i == first+1 {
-			total += time.Duration(ticks) * tick
-		}
-	}
-	return total
 }

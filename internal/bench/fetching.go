@@ -44,9 +44,9 @@ func (b *bench) measureStreaming(ctx context.Context) error {
 		return err
 	}
 	b.report.doing("fetching all %d trips", b.Rows)
-	before, peak, fetched := memoryOf(b.server.pid, "VmRSS"), make(chan int64), make(chan struct{})
+	before, peak, fetched := memoryOf(b.server.process.PID(), "VmRSS"), make(chan int64), make(chan struct{})
 	go func() {
-		for most := before; ; most = max(most, memoryOf(b.server.pid, "VmRSS")) {
+		for most := before; ; most = max(most, memoryOf(b.server.process.PID(), "VmRSS")) {
 			select {
 			case <-fetched:
 				peak <- most

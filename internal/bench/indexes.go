@@ -30,15 +30,6 @@ func (b *bench) lookups() ([]query, error) {
 	return slices.DeleteFunc(queries, func(q query) bool { return q.class != "lookup" }), err
 }
 
-func (s *server) run(ctx context.Context, statements ...string) error {
-	for _, statement := range statements {
-		if _, err := s.timeOnce(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // measureIndexedLayouts stops the server afterwards, so that no other section finds its index.
 func (b *bench) measureIndexedLayouts(ctx context.Context) error {
 	defer b.stopServer()

@@ -12,6 +12,11 @@ const (
 	maxPlanningBytes = 1e9
 )
 
+// inWindow holds for steps 3 to 7 of the generated partition that starts at from, and 0 to 5 of the next.
+func inWindow(from time.Time) string {
+	return fmt.Sprintf("at >= '%s' AND at < '%s'", from.Add(20*time.Minute).Format(time.DateTime), from.Add(100*time.Minute).Format(time.DateTime))
+}
+
 // measurePlanning times EXPLAIN of selective queries on a dataset of very many partitions.
 func (b *bench) measurePlanning(ctx context.Context) (err error) {
 	b.stopServer()
@@ -26,10 +31,8 @@ func (b *bench) measurePlanning(ctx context.Context) (err error) {
 	}
 	defer b.stopServer()
 
-	// The window holds steps 3 to 7 of one partition and 0 to 5 of the next.
 	const steps, amounts = 11, 51
-	window := fmt.Sprintf("FROM events WHERE at >= '%s' AND at < '%s'",
-		from.Add(20*time.Minute).Format(time.DateTime), from.Add(100*time.Minute).Format(time.DateTime))
+	window := "FROM events WHERE " + inWindow(from)
 	for _, c := range []struct {
 		query
 		want int
@@ -51,6 +54,6 @@ func (b *bench) measurePlanning(ctx context.Context) (err error) {
 		b.report.judge(fmt.Sprintf("planning %s among %d partitions, warm", c.name, b.Partitions), spellTime(took)+"; "+cells,
 			"under "+spellTime(maxPlanningTime), took < maxPlanningTime)
 	}
-	b.report.judgeMemory("peak memory of the server while planning", peakMemory([]int{b.server.pid}), maxPlanningBytes)
+	b.report.judgeMemory("peak memory of the server while planning", peakMemory([]int{b.server.process.PID()}), maxPlanningBytes)
 	return nil
 }

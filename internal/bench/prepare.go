@@ -15,13 +15,21 @@ import (
 
 func (b *bench) unpackScripts(context.Context) error { return os.CopyFS(b.scratch, scripts) }
 
-func (b *bench) buildWeft(ctx context.Context) error {
+func (b *bench) locateBaseline(context.Context) (err error) {
+	if b.Baseline != "" {
+		b.Baseline, err = locate(b.Baseline)
+	}
+	return err
+}
+
+func (b *bench) buildWeft(ctx context.Context) (err error) {
 	if b.Weft != "" {
-		return nil
+		b.Weft, err = locate(b.Weft)
+		return err
 	}
 	b.report.doing("building weft")
 	b.Weft = filepath.Join(b.scratch, "weft")
-	_, err := output(ctx, "", "go", "build", "-o", b.Weft, "github.com/weftdb/weft/cmd/weft")
+	_, err = output(ctx, "", "go", "build", "-o", b.Weft, "github.com/weftdb/weft/cmd/weft")
 	return err
 }
 
@@ -53,17 +61,7 @@ func (b *bench) makeTrips(ctx context.Context) error {
 }
 
 func (b *bench) withDuckDB(use func(*duck.Conn) error) error {
-	db, err := duck.Open("", map[string]string{"temp_directory": filepath.Join(b.scratch, "duckdb")})
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	conn, err := db.Connect()
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	return use(conn)
+	return duck.WithConn(map[string]string{"temp_directory": filepath.Join(b.scratch, "duckdb")}, use)
 }
 
 // runScript runs one of the embedded Python scripts, in a folder where it may spill.
@@ -71,12 +69,18 @@ func (b *bench) runScript(ctx context.Context, name string, args ...string) (str
 	return output(ctx, b.scratch, b.Python, append([]string{filepath.Join(b.scratch, "scripts", name)}, args...)...)
 }
 
+// locate names a program so that it can be run in any folder.
+func locate(program string) (string, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
 // output returns the last line that a program prints.
 func output(ctx context.Context, dir, program string, args ...string) (string, error) {
-	path, err := exec.LookPath(program)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
+	path, err := locate(program)
 	if err != nil {
 		return "", err
 	}

@@ -6,8 +6,11 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // maxTimesSmaller bounds the rollup class's time on the larger dataset.
@@ -61,6 +64,12 @@ func (b *bench) measureQueries(ctx context.Context) error {
 		version, timings, err := b.timeQueries(ctx, queries, warmRuns)
 		if err != nil {
 			return err
+		}
+		if b.Chart != "" && label == "" {
+			title := fmt.Sprintf("Each query's time on %s trips, warm, with %d cores", humanize.Comma(b.Rows), runtime.NumCPU())
+			if err := layOutChart(title, "DuckDB "+version+" on the source files", timings).write(b.Chart); err != nil {
+				return err
+			}
 		}
 		for _, class := range classes {
 			mean := geometricMean(timings, class.name, timing.speedUp)

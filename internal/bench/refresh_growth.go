@@ -14,7 +14,7 @@ import (
 // refreshesPerVacuum keeps the disk from filling with old versions.
 const refreshesPerVacuum = 64
 
-const createTripIndex, dropTripIndex = "CREATE INDEX by_trip ON trips (trip_id)", "DROP INDEX by_trip"
+const dropTripIndex = "DROP INDEX by_trip"
 
 // measureGrowth starts from no rows, and has the trips arrive in order of time, with an index that is kept up all along.
 func (b *bench) measureGrowth(ctx context.Context, fresh *server) error {
@@ -30,7 +30,7 @@ func (b *bench) measureGrowth(ctx context.Context, fresh *server) error {
 		return err
 	}
 	for _, s := range []*server{grown, fresh} {
-		if _, err := s.timeOnce(ctx, createTripIndex); err != nil {
+		if _, err := s.timeOnce(ctx, tripIndex); err != nil {
 			return err
 		}
 	}

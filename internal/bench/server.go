@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -29,10 +28,9 @@ const (
 // server is a `weft serve` on a store of its own, and a connection to it.
 type server struct {
 	*pgx.Conn
-	pid    int
-	data   string
-	cancel context.CancelFunc
-	exited chan struct{}
+	process *services.Process
+	data    string
+	cancel  context.CancelFunc
 	// phases has the time at which each phase of a job was first reported.
 	phases map[string]time.Time
 }
@@ -52,33 +50,26 @@ func (b *bench) startServerWith(ctx context.Context, variables, flags []string) 
 		return nil, err
 	}
 	address := services.Address(ports[0])
-	s := &server{exited: make(chan struct{}), phases: map[string]time.Time{}}
+	s := &server{phases: map[string]time.Time{}}
 	if s.data, err = os.MkdirTemp(b.scratch, "data-"); err != nil {
 		return nil, err
 	}
 	ctx, s.cancel = context.WithCancel(ctx)
-	var log bytes.Buffer
 	cmd := exec.CommandContext(ctx, b.Weft, append([]string{"serve", "--listen", address, "--data", s.data, "--allow", cmp.Or(b.trips, b.scratch)}, flags...)...)
 	cmd.Env = environment(variables)
-	cmd.Stdout, cmd.Stderr = &log, &log
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, stopTimeout
-	if err := cmd.Start(); err != nil {
+	if s.process, err = services.Start(cmd, b.scratch); err != nil {
 		s.cancel()
 		return nil, err
 	}
-	s.pid = cmd.Process.Pid
-	go func() {
-		_ = cmd.Wait()
-		close(s.exited)
-	}()
 	if err := s.connect(ctx, address); err != nil {
 		s.stop()
-		return nil, fmt.Errorf("weft serve did not start: %w\n%s", err, &log)
+		return nil, err
 	}
 	return s, nil
 }
 
-func (s *server) connect(ctx context.Context, address string) (err error) {
+func (s *server) connect(ctx context.Context, address string) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	// The simple protocol is psql's, and has the server parse and plan each query anew.
@@ -91,18 +82,10 @@ func (s *server) connect(ctx context.Context, address string) (err error) {
 			s.phases[phase] = time.Now()
 		}
 	}
-	for {
-		if s.Conn, err = pgx.ConnectConfig(ctx, config); err == nil {
-			return nil
-		}
-		select {
-		case <-s.exited:
-			return err
-		case <-ctx.Done():
-			return err
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
+	return s.process.Await(ctx, func(ctx context.Context) (err error) {
+		s.Conn, err = pgx.ConnectConfig(ctx, config)
+		return err
+	})
 }
 
 // stop ends the server, if there is one, and removes its store.
@@ -114,7 +97,7 @@ func (s *server) stop() {
 		_ = s.Close(context.Background())
 	}
 	s.cancel()
-	<-s.exited
+	s.process.Wait()
 	_ = os.RemoveAll(s.data)
 }
 
@@ -149,7 +132,7 @@ func (s *server) processes(ctx context.Context) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	pids := []int{s.pid}
+	pids := []int{s.process.PID()}
 	for _, name := range names {
 		pid, err := strconv.Atoi(strings.TrimPrefix(name, "local-"))
 		if err != nil {
@@ -160,20 +143,11 @@ func (s *server) processes(ctx context.Context) ([]int, error) {
 	return pids, nil
 }
 
-// peakMemory adds up each process's highest resident size, which is never less than the peak of
-// their sum. It gives 0 on a system that does not tell.
-func peakMemory(pids []int) (total int64) {
-	for _, pid := range pids {
-		total += memoryOf(pid, "VmHWM")
+func (s *server) run(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := s.timeOnce(ctx, statement); err != nil {
+			return err
+		}
 	}
-	return total
-}
-
-// memoryOf reads a figure of a process's status in bytes, or gives 0.
-func memoryOf(pid int, name string) int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, figure, _ := strings.Cut(string(status), name+":")
-	var kB int64
-	_, _ = fmt.Sscan(figure, &kB)
-	return kB << 10
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/parquet"
@@ -90,7 +91,7 @@ func (b *bench) generateStore(ctx context.Context, dir string) (from time.Time, 
 }
 
 func (v *vastStore) key(kind string, number int) string {
-	return fmt.Sprintf("%s/%s-%06d.parquet", catalog.JobFolder(v.m), kind, number)
+	return fmt.Sprintf("%s/%s-%06d.parquet", job.Folder(v.m), kind, number)
 }
 
 // partition names a partition's files, and writes them if they are to exist.

@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -13,15 +12,16 @@ import (
 	"golang.org/x/term"
 
 	"github.com/weftdb/weft/internal/engine"
-	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/pgwire"
 )
 
-// The one user and the one database.
+// The first user, and the one database.
 const (
 	user     = "weft"
 	database = "weft"
 )
+
+// DefaultData is the folder of local state, unless --data names another.
+const DefaultData = "weft-data"
 
 // Streams are a command's standard input, output and error.
 type Streams struct {
@@ -43,26 +43,6 @@ func (s Streams) startLog(level slog.Level) *slog.Logger {
 	}
 	slog.SetDefault(logger)
 	return logger
-}
-
-// Report prints an error as psql does.
-func Report(w io.Writer, err error) {
-	e := errs.From(err)
-	_, _ = io.WriteString(w, formatMessage("ERROR", e.Message, excerptOf(err), e.Detail, e.Hint))
-	if where := pgwire.Where(err); where != "" {
-		_, _ = fmt.Fprintln(w, "CONTEXT: ", printable(where))
-	}
-}
-
-func formatMessage(severity, message, excerpt, detail, hint string) string {
-	text := fmt.Sprintf("%s:  %s\n%s", severity, message, excerpt)
-	if detail != "" {
-		text += "DETAIL:  " + detail + "\n"
-	}
-	if hint != "" {
-		text += "HINT:  " + hint + "\n"
-	}
-	return text
 }
 
 // untilSignal ends at the first SIGINT or SIGTERM. A second one kills the process.

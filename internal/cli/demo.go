@@ -4,19 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/types"
 )
-
-// DefaultData is the folder of local state, unless --data names another.
-const DefaultData = "weft-data"
 
 // The demo keeps its sample under two names, so that both stay to be compared.
 const (
@@ -49,7 +46,7 @@ func Demo(ctx context.Context, config engine.Config, streams Streams) error {
 
 	return withShell(ctx, config, streams, func(sh *shell) error {
 		d := demo{shell: sh, out: streams.Out}
-		d.say("-- A sample of %d bike rides, as Parquet in %s\n", sampleRides, sample)
+		d.say("-- A sample of %s bike rides, as Parquet in %s\n", humanize.Comma(sampleRides), sample)
 		if err := makeSample(ctx, config, sample); err != nil {
 			return err
 		}
@@ -61,9 +58,7 @@ func Demo(ctx context.Context, config engine.Config, streams Streams) error {
 				return err
 			}
 		}
-		host, port, _ := net.SplitHostPort(DefaultListen)
-		d.say("\nTo go on, start the server:\n\n    %s\n", serveCommand(config, sample))
-		d.say("\nand connect to it:\n\n    psql -h %s -p %s -U %s %s\n", host, port, user, database)
+		d.say("%s", nextSteps(os.Args[0], config, sample))
 		return d.err
 	})
 }
@@ -115,34 +110,4 @@ func (d *demo) compare(ctx context.Context, title, query string) error {
 	d.say("%s\n-- %.1f ms on %s, %.1f ms on %s\n", strings.TrimRight(answer.String(), "\n"),
 		took[0].Seconds()*1e3, plainName, took[1].Seconds()*1e3, structuredName)
 	return nil
-}
-
-func serveCommand(config engine.Config, sample string) string {
-	command := quoteForShell(os.Args[0]) + " serve"
-	// go run keeps its binary in a folder of this name, and not for long.
-	if strings.Contains(os.Args[0], "go-build") {
-		command = "go run ./cmd/weft serve"
-	}
-	if config.Data != DefaultData {
-		command += " --data " + quoteForShell(config.Data) + " --allow " + quoteForShell(sample)
-	}
-	if config.Store != "" {
-		command += " --store " + quoteForShell(config.Store)
-	}
-	for _, path := range config.Addons.Plugins {
-		command += " --plugin " + quoteForShell(path)
-	}
-	for _, path := range config.Addons.Extensions {
-		command += " --extension " + quoteForShell(path)
-	}
-	return command
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:=-]+$`)
-
-func quoteForShell(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

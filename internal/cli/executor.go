@@ -19,6 +19,7 @@ import (
 	"github.com/weftdb/weft/internal/metrics"
 	"github.com/weftdb/weft/internal/procpool"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/version"
 )
 
 const tidyTimeout = time.Minute
@@ -66,6 +67,7 @@ func Executor(ctx context.Context, config engine.Config, httpAddress string, str
 		return err
 	}
 	defer stopHTTP()
+	w.logger.Info("started", "version", version.Weft())
 	return joined.Work(ctx, self, w.run)
 }
 

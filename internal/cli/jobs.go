@@ -23,7 +23,7 @@ func (sh *shell) awaitJobs(ctx context.Context) error {
 		}
 		id, state, cause := job[0], job[1], job[2]
 		if state == "failed" {
-			return fmt.Errorf("job %s failed: %s", id, cause)
+			return scriptError{error: fmt.Errorf("job %s failed: %s", id, cause)}
 		}
 		if id != announced {
 			sh.status.notice(pgwire.Notice{Message: "waiting for job " + id})

@@ -3,15 +3,14 @@ package cli
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -22,15 +21,13 @@ var sampleQuery string
 
 // makeSample writes the sample at path unless it is there. It appears whole or not at all.
 func makeSample(ctx context.Context, config engine.Config, path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if _, err := os.Stat(path); err == nil {
+		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp(filepath.Dir(path), "unfinished-")
+	scratch, err := makeFolderIn(filepath.Dir(path))
 	if err != nil {
-		return err
+		return errs.New(errs.From(err).Code, "cannot write the sample: %w", err).
+			WithHint("It goes beside the data folder, so give --data a place in a folder that Weft can write to.")
 	}
 	defer os.RemoveAll(scratch)
 
@@ -41,25 +38,23 @@ func makeSample(ctx context.Context, config engine.Config, path string) error {
 	if config.MemoryBytes > 0 {
 		settings["memory_limit"] = fmt.Sprintf("%dB", config.MemoryBytes)
 	}
-	db, err := duck.Open("", settings)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	conn, err := db.Connect()
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-
 	written := filepath.Join(scratch, "rides")
-	for _, statement := range []string{
-		fmt.Sprintf("SET VARIABLE rides = %d", sampleRides),
-		fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, PARTITION_BY (city))", sampleQuery, types.QuoteText(written)),
-	} {
-		if _, err := conn.Exec(ctx, statement); err != nil {
-			return fmt.Errorf("making the sample: %w", err)
+	err = duck.WithConn(settings, func(conn *duck.Conn) error {
+		if _, err := conn.Exec(ctx, fmt.Sprintf("SET VARIABLE rides = %d", sampleRides)); err != nil {
+			return err
 		}
+		_, err := conn.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, PARTITION_BY (city))", sampleQuery, types.QuoteText(written)))
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("making the sample: %w", err)
 	}
 	return os.Rename(written, path)
+}
+
+func makeFolderIn(parent string) (string, error) {
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, "unfinished-")
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -36,7 +35,7 @@ func (s *Script) load(streams Streams) error {
 		data, err = os.ReadFile(s.Path)
 	}
 	if err != nil {
-		return err
+		return errs.New(errs.From(err).Code, "cannot read the SQL: %w", err).WithHint("Give -f a file, or -c the SQL itself.")
 	}
 	s.Text = strings.TrimPrefix(string(data), "\uFEFF")
 	return s.blame(pgvalue.CheckText(s.Text))
@@ -60,14 +59,10 @@ func (s *Script) blame(err error) error {
 	return scriptError{err, *s}
 }
 
-// excerptOf shows the line that an error points at, with a caret under the place.
-func excerptOf(err error) string {
+// excerptAt shows the line that an error's position is in, with a caret under the place.
+func (s *Script) excerptAt(position int) string {
 	const charactersAround = 60
-	var failed scriptError
-	if !errors.As(err, &failed) {
-		return ""
-	}
-	text, at := []rune(failed.script.Text), errs.From(err).Position-1
+	text, at := []rune(s.Text), position-1
 	if at < 0 || at > len(text) {
 		return ""
 	}

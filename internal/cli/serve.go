@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/metrics"
+	"github.com/weftdb/weft/internal/version"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -57,19 +58,21 @@ func Serve(ctx context.Context, config engine.Config, on Listening, streams Stre
 	logger := streams.startLog(slog.LevelInfo)
 	return withEngine(config, logger, func(e *engine.Engine) error {
 		if !address.IP.IsLoopback() && !e.HasPassword() {
-			return errs.New(errs.InvalidParameter, "refusing to listen on %q, which is not a loopback address, until %s is set", on.Address, PasswordVariable)
+			return errs.New(errs.InvalidParameter, "refusing to listen on %q, which is not a loopback address, until %s is set", on.Address, PasswordVariable).
+				WithHint("Set it to a password for the user %s.", user)
 		}
+		listener, err := listen(address)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
 		stopHTTP, err := metrics.Serve(on.HTTP, logger, func(probe context.Context) error { return cmp.Or(ctx.Err(), e.Check(probe)) })
 		if err != nil {
 			return err
 		}
 		defer stopHTTP()
-		listener, err := listen(address)
-		if err != nil {
-			return err
-		}
 		e.ListensAt(listener.Addr().String())
-		logger.Info("listening", "address", listener.Addr().String(), "data", config.Data, "allow", config.Allow)
+		logger.Info("listening", "address", listener.Addr().String(), "data", config.Data, "store", e.Store(), "allow", config.Allow, "version", version.Weft())
 		if !address.IP.IsLoopback() && on.Certificate == nil {
 			logger.Warn("queries and results cross the network unencrypted; give --tls-cert and --tls-key")
 		}
@@ -96,11 +99,16 @@ func (on Listening) loadCertificate() (*tls.Certificate, error) {
 
 func listen(address *net.TCPAddr) (net.Listener, error) {
 	listener, err := net.ListenTCP("tcp", address)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, errs.New(errs.ObjectInUse, "%w", err).WithHint("Stop the other server, or choose another port with --listen.")
+	var errno syscall.Errno
+	switch {
+	case err == nil:
+		return listener, nil
+	case errors.Is(err, syscall.EADDRINUSE):
+		return nil, errs.New(errs.ObjectInUse, "cannot listen on %s: the port is in use", address).
+			WithHint("Stop the program that has it, or choose another port with --listen.")
+	case errors.As(err, &errno):
+		err = errno
 	}
-	if err != nil {
-		return nil, err
-	}
-	return listener, nil
+	return nil, errs.New(errs.SystemError, "cannot listen on %s: %w", address, err).
+		WithHint("Give --listen an address of this machine, with a port above 1023.")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/metrics"
+	"github.com/weftdb/weft/internal/parallel"
 )
 
 var (
@@ -51,7 +52,9 @@ func (m *member) perform(ctx context.Context, a assignment) (answer, error) {
 	m.running.Add(1)
 	defer m.running.Add(-1)
 	info, started := activity.GetInfo(ctx), time.Now()
-	logger := m.logger.With("job", a.Job, "phase", a.Task.Stage.Phase, "step", a.Task.Step, "task", a.Task.Number, "attempt", info.Attempt)
+	logger := attemptLogger(m.logger, a.Job, a.Task, info.Attempt)
+	// This is the last word of an executor that is killed.
+	logger.Info("task started")
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -62,7 +65,7 @@ func (m *member) perform(ctx context.Context, a assignment) (answer, error) {
 		}
 	}
 	go func() {
-		for pause(ctx, info.HeartbeatTimeout/beatsPerTimeout) {
+		for parallel.Pause(ctx, info.HeartbeatTimeout/beatsPerTimeout) == nil {
 			beat()
 		}
 	}()
@@ -91,6 +94,11 @@ func (m *member) perform(ctx context.Context, a assignment) (answer, error) {
 		return answer{}, codeOnly(errs.QueryCanceled, m.self.Name).report(false)
 	}
 	return answer{}, m.fail(ctx, a, m.blame(a, err), int(info.Attempt), logger)
+}
+
+// attemptLogger names an attempt alike in the logs of executors and servers.
+func attemptLogger(logger *slog.Logger, id int64, task job.Task, attempt int32) *slog.Logger {
+	return logger.With("job", id, "phase", task.Stage.Phase, "step", task.Step, "task", task.Number, "attempt", attempt)
 }
 
 func (m *member) attempt(ctx context.Context, task job.Task, progress func(float64)) (next job.Stage, err error) {

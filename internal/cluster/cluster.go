@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -83,6 +84,9 @@ func (c *Cluster) queue() string { return queueName(c.key, job.Protocol) }
 
 func queueName(key string, protocol int) string { return fmt.Sprintf("weft-%s-v%d", key, protocol) }
 
+// ownsQueue reports whether a queue is this store's, whatever its protocol.
+func (c *Cluster) ownsQueue(queue string) bool { return strings.Contains(queue, c.key) }
+
 // Check says why Temporal cannot be used, if it cannot.
 func (c *Cluster) Check(ctx context.Context) error {
 	described, err := call(ctx, c.client.WorkflowService().DescribeNamespace, &workflowservice.DescribeNamespaceRequest{Namespace: c.config.Namespace})
@@ -141,14 +145,4 @@ func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 
 func (h warningsOnly) WithAttrs(attrs []slog.Attr) slog.Handler {
 	return warningsOnly{h.Handler.WithAttrs(attrs)}
-}
-
-// pause returns false if ctx ends first.
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -29,24 +29,23 @@ import (
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
-
-func closedPort() string { return services.Address(must(services.FreePorts(1))[0]) }
 
 func writeFile(t *testing.T, data []byte) string {
 	path := filepath.Join(t.TempDir(), "file")
-	check(os.WriteFile(path, data, 0o600))
+	must.Succeed(os.WriteFile(path, data, 0o600))
 	return path
 }
 
 // selfSigned returns the files of a certificate that is its own authority.
 func selfSigned(t *testing.T, name string) (certFile, keyFile string) {
 	public, private, err := ed25519.GenerateKey(nil)
-	check(err)
+	must.Succeed(err)
 	template := &x509.Certificate{DNSNames: []string{name}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
-	der := must(x509.CreateCertificate(rand.Reader, template, template, public, private))
+	der := must.Value(x509.CreateCertificate(rand.Reader, template, template, public, private))
 	return writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})),
-		writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(private))}))
+		writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Value(x509.MarshalPKCS8PrivateKey(private))}))
 }
 
 // guard stands before a Temporal, and lets through only those with a client certificate and the key. It returns their Config.
@@ -57,11 +56,11 @@ func guard(t *testing.T, temporal *services.Temporal, apiKey string) Config {
 	config.CAFile = serverCert
 	config.CertFile, config.KeyFile = selfSigned(t, "weft.test")
 	clients := x509.NewCertPool()
-	clients.AppendCertsFromPEM(must(os.ReadFile(config.CertFile)))
+	clients.AppendCertsFromPEM(must.Value(os.ReadFile(config.CertFile)))
 
-	behind := must(grpc.NewClient(temporal.Address, grpc.WithTransportCredentials(insecure.NewCredentials())))
+	behind := must.Value(grpc.NewClient(temporal.Address, grpc.WithTransportCredentials(insecure.NewCredentials())))
 	front := grpc.NewServer(grpc.Creds(credentials.NewTLS(&tls.Config{
-		Certificates: []tls.Certificate{must(tls.LoadX509KeyPair(serverCert, serverKey))}, ClientCAs: clients, ClientAuth: tls.RequireAndVerifyClientCert,
+		Certificates: []tls.Certificate{must.Value(tls.LoadX509KeyPair(serverCert, serverKey))}, ClientCAs: clients, ClientAuth: tls.RequireAndVerifyClientCert,
 	})), grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
 		if !slices.Contains(metadata.ValueFromIncomingContext(stream.Context(), "authorization"), "Bearer "+apiKey) {
 			return status.Error(codes.Unauthenticated, "the key is wrong")
@@ -77,7 +76,7 @@ func guard(t *testing.T, temporal *services.Temporal, apiKey string) Config {
 		}
 		return stream.SendMsg(&reply)
 	}))
-	listener := must(net.Listen("tcp", services.Address(0)))
+	listener := must.Value(net.Listen("tcp", services.Address(0)))
 	go func() { _ = front.Serve(listener) }()
 	t.Cleanup(func() { front.Stop(); _ = behind.Close() })
 	config.Address = listener.Addr().String()
@@ -105,7 +104,7 @@ func TestTLSAndAnAPIKey(t *testing.T) {
 		{func(c *Config) { c.CertFile, c.KeyFile = "", "" }, errs.ConnectionFailure, "cannot reach Temporal"},
 		{func(c *Config) { *c = Config{Address: c.Address} }, errs.ConnectionFailure, "cannot reach Temporal"},
 		{func(c *Config) { c.Namespace = "nowhere" }, errs.UndefinedObject, `has no namespace "nowhere"`},
-		{func(c *Config) { c.Address = closedPort() }, errs.ConnectionFailure, "connection refused"},
+		{func(c *Config) { c.Address = services.ClosedAddress }, errs.ConnectionFailure, "connection refused"},
 	} {
 		config := good
 		c.change(&config)
@@ -123,12 +122,12 @@ func TestTLSAndAnAPIKey(t *testing.T) {
 	rotated.APIKeyFile = writeFile(t, []byte("an-old-secret\n"))
 	f = open(t, rotated)
 	wantError(t, f.Check(t.Context()), errs.InvalidAuthorization, "the key is wrong")
-	check(os.WriteFile(rotated.APIKeyFile, []byte(apiKey+"\n"), 0o600))
-	check(f.Check(t.Context()))
+	must.Succeed(os.WriteFile(rotated.APIKeyFile, []byte(apiKey+"\n"), 0o600))
+	must.Succeed(f.Check(t.Context()))
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
-	address, text := closedPort(), writeFile(t, []byte("two\nlines"))
+	address, text := services.ClosedAddress, writeFile(t, []byte("two\nlines"))
 	for phrase, config := range map[string]Config{
 		"must be HOST:PORT":                   {Address: "http://" + address},
 		"HOST:PORT, such as":                  {Address: "localhost"},
@@ -139,7 +138,7 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		"cannot read --temporal-api-key-file": {Address: address, APIKeyFile: text + ".gone"},
 		"must be one line":                    {Address: address, APIKeyFile: text},
 	} {
-		_, err := Open(t.Context(), config, must(store.Open(t.Context(), t.TempDir())), slog.New(slog.DiscardHandler))
+		_, err := Open(t.Context(), config, must.Value(store.Open(t.Context(), t.TempDir())), slog.New(slog.DiscardHandler))
 		wantError(t, err, errs.InvalidParameter, phrase)
 	}
 }
@@ -148,7 +147,7 @@ func TestEverySpellingOfAFolderHasOneQueue(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	queueOf := func(location string) string {
-		c := must(Open(t.Context(), Config{Address: closedPort()}, must(store.Open(t.Context(), location)), slog.New(slog.DiscardHandler)))
+		c := must.Value(Open(t.Context(), Config{Address: services.ClosedAddress}, must.Value(store.Open(t.Context(), location)), slog.New(slog.DiscardHandler)))
 		defer c.Close()
 		return c.queue()
 	}

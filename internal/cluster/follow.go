@@ -16,12 +16,6 @@ import (
 	"github.com/weftdb/weft/internal/job"
 )
 
-// The phases of a job that cannot go on for now.
-const (
-	awaitingExecutors = "waiting for executors"
-	awaitingTemporal  = "waiting for Temporal"
-)
-
 const (
 	// lookInterval is the pause between looks at a job, and lanePause what each of its lanes adds to that.
 	lookInterval = 400 * time.Millisecond
@@ -44,8 +38,12 @@ type follower struct {
 	Watcher
 	record  Record
 	notices int
-	// setbacks are those that the user has been told of.
+	// attempts are as of the last look, and setbacks are those that the user has been told of.
+	attempts map[stepID]attempt
 	setbacks map[string]bool
+	// foreign is set if the job was started on a store that this one is a copy of, or on this one under another path.
+	// Its workflow is then only watched, and what it has done here is for the store to say.
+	foreign bool
 	// hindrance is the phase that the job has been stuck in since a time, and announced is set once the user has been told.
 	hindrance string
 	since     time.Time
@@ -63,11 +61,16 @@ func (c *Cluster) Follow(ctx, stop context.Context, r Record, w Watcher) Record 
 		_ = c.client.GetWorkflow(ctx, r.workflowID(), "").Get(ctx, nil)
 		closed <- struct{}{}
 	}()
-	f := &follower{Cluster: c, Watcher: w, record: r, setbacks: map[string]bool{}}
+	f := &follower{Cluster: c, Watcher: w, record: r, setbacks: map[string]bool{}, foreign: !c.ownsQueue(r.Queue)}
+	defer f.unhinder()
 	f.record.Progress = r.First.After(0)
 	var stoppedAt time.Time
 	for ctx.Err() == nil {
 		stopped := stop.Err() != nil
+		if stopped && f.foreign {
+			f.end(time.Now(), f.cancelled())
+			break
+		}
 		if stopped {
 			stoppedAt = cmp.Or(stoppedAt, time.Now())
 			f.requestCancel(ctx)
@@ -144,10 +147,7 @@ func (f *follower) advance(s sight) {
 	for ; f.notices < len(s.Notices); f.notices++ {
 		f.Notice(s.Notices[f.notices])
 	}
-	if s.setback != "" && !f.setbacks[s.setback] && len(f.setbacks) < mostNotices {
-		f.setbacks[s.setback] = true
-		f.Notice(s.setback + "; the task will be tried again")
-	}
+	f.reportRetries(s.attempts)
 	now, before := s.Stage.After(0), f.record.Progress
 	// The tasks of a stage that is failing are no longer pending either.
 	if !s.windingDown && (s.left > 0 || s.closing) {
@@ -166,7 +166,12 @@ func (f *follower) conclude(ctx context.Context, s sight) error {
 	switch s.status {
 	case enums.WORKFLOW_EXECUTION_STATUS_RUNNING, enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:
 	case enums.WORKFLOW_EXECUTION_STATUS_COMPLETED:
-		f.end(s.closedAt, nil)
+		var failure *errs.Error
+		if f.foreign {
+			failure = errs.New(errs.WrongState, "job %d was running when this store was copied, and has committed only to the original", f.record.ID).
+				WithHint("Run its statement again.")
+		}
+		f.end(s.closedAt, failure)
 	case enums.WORKFLOW_EXECUTION_STATUS_CANCELED:
 		f.end(s.closedAt, f.cancelled())
 	case enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
@@ -190,29 +195,4 @@ func (f *follower) cancelled() *errs.Error {
 func (f *follower) end(at time.Time, failure *errs.Error) {
 	f.record.FinishedAt, f.record.Error = at.UTC(), failure
 	f.record.Cancelled = failure != nil && failure.Code == errs.QueryCanceled
-}
-
-func (f *follower) countExecutors(ctx context.Context) {
-	if f.hindrance == "" && time.Since(f.countedAt) < f.config.beat() {
-		return
-	}
-	f.countedAt = time.Now()
-	switch serving, _, err := f.roster(ctx, f.record.Queue); {
-	case err != nil:
-	case len(serving) == 0:
-		f.hinder(awaitingExecutors, fmt.Sprintf("no executor is running; job %d goes on when one starts", f.record.ID))
-	default:
-		f.hindrance, f.announced = "", false
-	}
-}
-
-// hinder tells the user of a hindrance once it has lasted.
-func (f *follower) hinder(phase, notice string) {
-	if f.hindrance != phase {
-		f.hindrance, f.since, f.announced = phase, time.Now(), false
-	}
-	if !f.announced && time.Since(f.since) >= settleBeats*f.config.beat() {
-		f.announced = true
-		f.Notice(notice)
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // gathering runs a script whose stages are all gathers. It calls gather for each of their tasks.
@@ -46,7 +47,7 @@ type offers struct{ all, reserved, missed int }
 // finish runs a job to its end, once so many executors are listed.
 func (f *fixture) finish(executors int, work *tally) (o offers) {
 	f.t.Helper()
-	for len(must(f.Executors(f.t.Context()))) < executors {
+	for len(must.Value(f.Executors(f.t.Context()))) < executors {
 		time.Sleep(20 * time.Millisecond)
 	}
 	first := work.stage(0)
@@ -56,7 +57,7 @@ func (f *fixture) finish(executors int, work *tally) (o offers) {
 		f.t.Fatal(r.Error)
 	}
 	for history := f.client.GetWorkflowHistory(f.t.Context(), r.workflowID(), "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); history.HasNext(); {
-		switch event := must(history.Next()); event.GetEventType() {
+		switch event := must.Value(history.Next()); event.GetEventType() {
 		case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
 			if o.all++; strings.HasSuffix(event.GetActivityTaskScheduledEventAttributes().GetTaskQueue().GetName(), gpuSuffix) {
 				o.reserved++
@@ -130,7 +131,7 @@ func TestAReservationLapsesWhenItsExecutorHasDied(t *testing.T) {
 	t.Parallel()
 	f, work := newFixture(t), &tally{script: script{0, 3}}
 	dead := &member{Cluster: f.Cluster, self: Executor{Name: "dead", GPUs: 1}}
-	check(f.announce(t.Context(), "dead", dead.card(patience)))
+	must.Succeed(f.announce(t.Context(), "dead", dead.card(patience)))
 	f.addExecutor(gathering(t, work, atOnce))
 	if got, want := f.finish(2, work), (offers{all: 6, reserved: 1, missed: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)

@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
 
 	"github.com/weftdb/weft/internal/errs"
@@ -19,6 +22,7 @@ import (
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // patience only keeps a broken test from hanging.
@@ -31,17 +35,6 @@ var (
 
 	patientWorker = worker.Options{DeadlockDetectionTimeout: patience}
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 // fixture is a cluster on a real Temporal, with a store of its own and executors that are functions.
 type fixture struct {
@@ -57,7 +50,7 @@ func configFor(temporal *services.Temporal) Config {
 }
 
 func open(t *testing.T, config Config) *fixture {
-	c := must(Open(t.Context(), config, must(store.Open(t.Context(), t.TempDir())), slog.New(slog.DiscardHandler)))
+	c := must.Value(Open(t.Context(), config, must.Value(store.Open(t.Context(), t.TempDir())), slog.New(slog.DiscardHandler)))
 	t.Cleanup(c.Close)
 	return &fixture{Cluster: c, t: t}
 }
@@ -75,9 +68,9 @@ func (f *fixture) addExecutorWith(gpus int, run func(context.Context, job.Task) 
 	working.Go(func() {
 		err := f.Work(ctx, self, func(ctx context.Context, encoded []byte, _ func(float64)) ([]byte, error) {
 			var task job.Task
-			check(json.Unmarshal(encoded, &task))
+			must.Succeed(json.Unmarshal(encoded, &task))
 			next, err := run(ctx, task)
-			return must(json.Marshal(next)), err
+			return must.Value(json.Marshal(next)), err
 		})
 		if err != nil && ctx.Err() == nil {
 			f.t.Error(err)
@@ -92,9 +85,9 @@ func (f *fixture) submit(first job.Stage) Record { return f.submitWith(first, ""
 
 func (f *fixture) submitWith(first job.Stage, localFile string) Record {
 	first.Target.Commit = strings.ToLower(rand.Text()[:16])
-	r := Record{ID: int64(len(must(f.Ledger(f.t.Context()))) + 1), Statement: "STRUCTURE DATASET trips PARTITION BY secret_key", First: first}
-	check(f.Enter(f.t.Context(), &r))
-	check(f.Submit(f.t.Context(), r, localFile))
+	r := Record{ID: int64(len(must.Value(f.Ledger(f.t.Context()))) + 1), Statement: "STRUCTURE DATASET trips PARTITION BY secret_key", First: first}
+	must.Succeed(f.Enter(f.t.Context(), &r))
+	must.Succeed(f.Submit(f.t.Context(), r, localFile))
 	return r
 }
 
@@ -117,4 +110,63 @@ func wantError(t *testing.T, err error, code string, phrases ...string) {
 			t.Errorf("got %s %q, want %s with %q", errs.From(err).Code, err, code, phrase)
 		}
 	}
+}
+
+// script is a job whose stages have so many tasks, which do nothing.
+type script []int
+
+func (s script) stage(number int) job.Stage {
+	stage := job.Stage{Target: target, Number: number, Phase: "work", Done: number == len(s), Plan: plan}
+	for i, tasks := range s {
+		stage.Before.TasksTotal += tasks + 1
+		if i < number {
+			stage.Before.TasksDone += tasks + 1
+		} else if i == number {
+			stage.Tasks, stage.Share = tasks, 1/float64(len(s))
+		}
+	}
+	stage.Before.Fraction = float64(number) / float64(len(s))
+	return stage
+}
+
+// tally counts how often each task of a script has run.
+type tally struct {
+	script
+	mu   sync.Mutex
+	runs map[[2]int]int
+}
+
+func (c *tally) take(t *testing.T, task job.Task) job.Stage {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.runs == nil {
+		c.runs = map[[2]int]int{}
+	}
+	switch task.Step {
+	case job.Run:
+		c.runs[[2]int{task.Stage.Number, task.Number}]++
+	case job.Close:
+		for number := range task.Stage.Tasks {
+			if runs := c.runs[[2]int{task.Stage.Number, number}]; runs != 1 {
+				t.Errorf("task %d of stage %d had run %d times when that closed", number, task.Stage.Number, runs)
+				break
+			}
+		}
+		return c.stage(task.Stage.Number + 1)
+	}
+	return job.Stage{}
+}
+
+func register(env *testsuite.TestWorkflowEnvironment, step func(context.Context, assignment) (answer, error)) {
+	registerWorkflows(env)
+	env.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: stepActivity})
+}
+
+func newEnvironment() *testsuite.TestWorkflowEnvironment {
+	var suite testsuite.WorkflowTestSuite
+	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
+	env := suite.NewTestWorkflowEnvironment()
+	env.SetTestTimeout(patience)
+	env.SetWorkerOptions(patientWorker)
+	return env
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -52,12 +53,29 @@ func runLane(ctx workflow.Context, l lane) error {
 	return cmp.Or(ctx.Err(), p.failure)
 }
 
+// parts is how many lanes a long one is dealt into.
+func (l lane) parts() int { return max(1, min(l.Shape.Lanes, (l.Tasks+l.Shape.Tasks-1)/l.Shape.Tasks)) }
+
+func (l lane) part(i int) lane {
+	part, lanes := l, l.parts()
+	part.First, part.Stride = l.First+i*l.Stride, l.Stride*lanes
+	part.Tasks, part.Shape.Window = (l.Tasks-i+lanes-1)/lanes, max(1, l.Shape.Window/lanes)
+	return part
+}
+
+// partNamed returns the part that deal gave a workflow's id to.
+func (l lane) partNamed(workflowID string) lane {
+	i, _ := strconv.Atoi(workflowID[strings.LastIndexByte(workflowID, '.')+1:])
+	return l.part(i)
+}
+
+func (l lane) task(place int) job.Task {
+	return job.Task{Stage: l.Stage, Step: job.Run, Number: l.First + place*l.Stride}
+}
+
 func (l lane) deal(ctx workflow.Context, p *pending) {
-	lanes := min(l.Shape.Lanes, (l.Tasks+l.Shape.Tasks-1)/l.Shape.Tasks)
-	for i := range lanes {
-		part := l
-		part.First, part.Stride = l.First+i*l.Stride, l.Stride*lanes
-		part.Tasks, part.Shape.Window = (l.Tasks-i+lanes-1)/lanes, max(1, l.Shape.Window/lanes)
+	for i := range l.parts() {
+		part := l.part(i)
 		options := workflow.ChildWorkflowOptions{
 			WorkflowID:          fmt.Sprintf("%s/%d.%d", workflow.GetInfo(ctx).WorkflowExecution.ID, l.Stage.Number, i),
 			WaitForCancellation: true,
@@ -71,7 +89,7 @@ func (l lane) deal(ctx workflow.Context, p *pending) {
 func (l lane) feed(ctx workflow.Context, p *pending) {
 	var queue func(place int, again bool)
 	queue = func(place int, again bool) {
-		task, offer := job.Task{Stage: l.Stage, Step: job.Run, Number: l.First + place*l.Stride}, l.queue
+		task, offer := l.task(place), l.queue
 		if task.Number < l.Reserved && !again {
 			offer = l.reserve
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,16 +14,17 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/store"
 )
 
 // The ledger has a folder for each job, with a record of its start and, later, one of its end. Each is written once.
 const (
-	ledgerFolder = "jobs"
+	LedgerFolder = "jobs"
 	startFile    = "start.json"
 	endFile      = "end.json"
 )
 
-func jobFolder(id int64) string     { return fmt.Sprintf("%s/%012d", ledgerFolder, id) }
+func jobFolder(id int64) string     { return fmt.Sprintf("%s/%012d", LedgerFolder, id) }
 func failureFolder(id int64) string { return jobFolder(id) + "/failures" }
 
 // Record is a job as every server of the store sees it.
@@ -61,9 +63,9 @@ type Entry struct {
 
 // Ledger lists the store's jobs, oldest first.
 func (c *Cluster) Ledger(ctx context.Context) (entries []Entry, err error) {
-	objects, err := c.store.List(ctx, ledgerFolder)
+	objects, err := c.store.List(ctx, LedgerFolder)
 	for _, object := range objects {
-		number, file, _ := strings.Cut(strings.TrimPrefix(object.Key, ledgerFolder+"/"), "/")
+		number, file, _ := strings.Cut(strings.TrimPrefix(object.Key, LedgerFolder+"/"), "/")
 		id, err := strconv.ParseInt(number, 10, 64)
 		// An end sorts before its start.
 		if err == nil && (file == endFile || file == startFile) && (len(entries) == 0 || entries[len(entries)-1].ID != id) {
@@ -148,4 +150,23 @@ func (c *Cluster) get(ctx context.Context, key string, into any) error {
 		return errs.New(errs.DataCorrupted, "the job record %q is damaged: %w", c.store.Locate(key), err)
 	}
 	return nil
+}
+
+// Unended returns what the jobs whose end is not in a store's ledger are making. It needs no Temporal.
+func Unended(ctx context.Context, s store.Store) (targets []job.Target, err error) {
+	c := &Cluster{store: s}
+	entries, err := c.Ledger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range slices.DeleteFunc(entries, func(entry Entry) bool { return entry.Ended }) {
+		switch r, err := c.Read(ctx, entry); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return nil, err
+		case !r.Ended():
+			targets = append(targets, r.First.Target)
+		}
+	}
+	return targets, nil
 }

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"log/slog"
 	"runtime/debug"
 	"sync"
 	"testing"
@@ -11,12 +10,12 @@ import (
 	enums "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/converter"
-	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/workflow"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/weftdb/weft/internal/job"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // Temporal warns at these, and ends a workflow at five times as much.
@@ -34,65 +33,6 @@ type usage struct{ activities, children, stages int }
 // outcome. An activity is scheduled, started and completed; a child too, and its start is an outcome of its own. A stage starts with a memo.
 func (u usage) events() int { return 8 + 6*u.activities + 9*u.children + u.stages }
 
-// script is a job whose stages have so many tasks, which do nothing.
-type script []int
-
-func (s script) stage(number int) job.Stage {
-	stage := job.Stage{Target: target, Number: number, Phase: "work", Done: number == len(s), Plan: plan}
-	for i, tasks := range s {
-		stage.Before.TasksTotal += tasks + 1
-		if i < number {
-			stage.Before.TasksDone += tasks + 1
-		} else if i == number {
-			stage.Tasks, stage.Share = tasks, 1/float64(len(s))
-		}
-	}
-	stage.Before.Fraction = float64(number) / float64(len(s))
-	return stage
-}
-
-// tally counts how often each task of a script has run.
-type tally struct {
-	script
-	mu   sync.Mutex
-	runs map[[2]int]int
-}
-
-func (c *tally) take(t *testing.T, task job.Task) job.Stage {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.runs == nil {
-		c.runs = map[[2]int]int{}
-	}
-	switch task.Step {
-	case job.Run:
-		c.runs[[2]int{task.Stage.Number, task.Number}]++
-	case job.Close:
-		for number := range task.Stage.Tasks {
-			if runs := c.runs[[2]int{task.Stage.Number, number}]; runs != 1 {
-				t.Errorf("task %d of stage %d had run %d times when that closed", number, task.Stage.Number, runs)
-				break
-			}
-		}
-		return c.stage(task.Stage.Number + 1)
-	}
-	return job.Stage{}
-}
-
-func register(env *testsuite.TestWorkflowEnvironment, step func(context.Context, assignment) (answer, error)) {
-	registerWorkflows(env)
-	env.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: stepActivity})
-}
-
-func newEnvironment() *testsuite.TestWorkflowEnvironment {
-	var suite testsuite.WorkflowTestSuite
-	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
-	env := suite.NewTestWorkflowEnvironment()
-	env.SetTestTimeout(patience)
-	env.SetWorkerOptions(patientWorker)
-	return env
-}
-
 // runEmptyTasks runs a job in the test environment. It calls started for each step, and completed once the workflow has its result.
 func runEmptyTasks(t *testing.T, env *testsuite.TestWorkflowEnvironment, work *tally, started func(job.Task, string), completed func(string)) {
 	// The environment locks up if it is handed a thousand results at once.
@@ -107,7 +47,7 @@ func runEmptyTasks(t *testing.T, env *testsuite.TestWorkflowEnvironment, work *t
 		<-results
 	})
 	env.ExecuteWorkflow(jobWorkflow, order{terms: terms{Job: 1, HeartbeatTimeout: time.Hour}, Shape: defaultShape, Stage: work.stage(0)})
-	check(env.GetWorkflowError())
+	must.Succeed(env.GetWorkflowError())
 }
 
 func TestAHundredThousandTasksStayInsideTemporalsLimits(t *testing.T) {
@@ -193,7 +133,7 @@ func TestTheCountOfEventsBoundsARealHistory(t *testing.T) {
 		u := usage{stages: len(work.script)}
 		events, bytes := 0, 0
 		for history := f.client.GetWorkflowHistory(t.Context(), id, run, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); history.HasNext(); {
-			event := must(history.Next())
+			event := must.Value(history.Next())
 			events, bytes = events+1, bytes+proto.Size(event)
 			if event.GetActivityTaskScheduledEventAttributes() != nil {
 				u.activities++

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -28,14 +27,19 @@ type sight struct {
 	underWay float64
 	// closing means that the tasks are done, and windingDown that they are being cancelled.
 	closing, windingDown bool
-	// setback is why one of its steps is being retried, if any is.
-	setback string
+	// attempts are those at the steps that are running, or have failed before.
+	attempts []attempt
 	// requests is what the look cost.
 	requests int
 }
 
 // look needs no executor, and adds nothing to a history.
 func (c *Cluster) look(ctx context.Context, workflowID string) (sight, error) {
+	return c.lookAt(ctx, workflowID, nil)
+}
+
+// lookAt is given the lane that the workflow runs, unless it is a job's own.
+func (c *Cluster) lookAt(ctx context.Context, workflowID string, l *lane) (sight, error) {
 	described, err := call(ctx, c.client.WorkflowService().DescribeWorkflowExecution, &workflowservice.DescribeWorkflowExecutionRequest{
 		Namespace: c.config.Namespace, Execution: &commonpb.WorkflowExecution{WorkflowId: workflowID},
 	})
@@ -47,14 +51,15 @@ func (c *Cluster) look(ctx context.Context, workflowID string) (sight, error) {
 	if err := decoder.FromPayload(info.GetMemo().GetFields()[boardMemo], &s.board); err != nil {
 		return sight{}, err
 	}
+	if l == nil {
+		l = &lane{Stage: s.Stage, Stride: 1, Tasks: s.Stage.Tasks, Shape: c.shape}
+	}
 
 	s.windingDown = described.GetWorkflowExtendedInfo().GetCancelRequested() || s.status == enums.WORKFLOW_EXECUTION_STATUS_FAILED
 	queued := 0
 	for _, pending := range described.GetPendingActivities() {
-		if failure := pending.GetLastFailure(); failure.GetTimeoutFailureInfo() != nil {
-			s.setback = "an executor stopped answering"
-		} else if failure != nil {
-			s.setback = failure.GetMessage()
+		if a := attemptOf(pending, *l); a.running || a.setback != nil {
+			s.attempts = append(s.attempts, a)
 		}
 		s.closing = s.closing || pending.GetActivityId() == string(job.Close)
 		s.windingDown = s.windingDown || pending.GetState() == enums.PENDING_ACTIVITY_STATE_CANCEL_REQUESTED
@@ -75,15 +80,16 @@ func (c *Cluster) look(ctx context.Context, workflowID string) (sight, error) {
 	}
 	lanes := make([]sight, len(children))
 	err = parallel.Each(ctx, lanesAtOnce, len(lanes), func(ctx context.Context, _, i int) (err error) {
-		if lanes[i], err = c.look(ctx, children[i].GetWorkflowId()); isNotFound(err) {
+		id := children[i].GetWorkflowId()
+		if lanes[i], err = c.lookAt(ctx, id, new(l.partNamed(id))); isNotFound(err) {
 			// The lane is about to start, so no more is known to be done than before.
 			lanes[i].left, err = max(s.Tasks, s.Stage.Tasks), nil
 		}
 		return err
 	})
-	for _, l := range lanes {
-		s.left, s.underWay, s.requests = s.left+l.left, s.underWay+l.underWay, s.requests+l.requests
-		s.setback, s.windingDown = cmp.Or(s.setback, l.setback), s.windingDown || l.windingDown
+	for _, part := range lanes {
+		s.left, s.underWay, s.requests = s.left+part.left, s.underWay+part.underWay, s.requests+part.requests
+		s.attempts, s.windingDown = append(s.attempts, part.attempts...), s.windingDown || part.windingDown
 	}
 	return s, err
 }

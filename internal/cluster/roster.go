@@ -16,6 +16,8 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/job"
+	"github.com/weftdb/weft/internal/parallel"
+	"github.com/weftdb/weft/internal/version"
 )
 
 const (
@@ -44,7 +46,15 @@ type card struct {
 	Key      string    `json:"key"`
 	Protocol int       `json:"protocol"`
 	Expires  time.Time `json:"expires"`
+
+	// instance tells an executor from an earlier one of its name, as in a container that was restarted.
+	instance string
 }
+
+// isFarewell reports whether the card is the last of an executor that was asked to stop.
+func (c card) isFarewell() bool { return !c.Expires.After(c.SeenAt) }
+
+func (c card) isLive(at time.Time) bool { return !c.isFarewell() && !c.Expires.Before(at) }
 
 func (c card) queue() string { return queueName(c.Key, c.Protocol) }
 
@@ -52,16 +62,17 @@ func (c card) queue() string { return queueName(c.Key, c.Protocol) }
 // it keeps the dead for minutes, and drops one that is busy for as long.
 func (m *member) stayListed(ctx context.Context) {
 	instance, listed := rand.Text(), false
-	for ok := true; ok; ok = pause(ctx, m.config.beat()) {
+	for ok := true; ok; ok = parallel.Pause(ctx, m.config.beat()) == nil {
 		err := m.announce(ctx, instance, m.card(m.config.HeartbeatTimeout))
 		switch {
 		case err == nil && !listed:
-			m.logger.Info("taking tasks", "name", m.self.Name, "queue", m.queue(), "store", m.store.Locate(""))
+			m.logger.Info("taking tasks", "name", m.self.Name, "queue", m.queue(), "store", m.store.Locate(""), "version", version.Weft())
 		case err != nil && listed && ctx.Err() == nil:
 			m.logger.Warn("lost Temporal", "error", m.explain(err))
 		}
 		listed = err == nil
 	}
+	m.logger.Info("stopping")
 	// If this fails, the card expires.
 	_ = m.announce(context.WithoutCancel(ctx), instance, m.card(0))
 }
@@ -81,8 +92,9 @@ func (c *Cluster) announce(ctx context.Context, instance string, mine card) erro
 		WorkerInstanceKey: instance, WorkerIdentity: mine.Name, TaskQueue: mine.queue(), HeartbeatTime: timestamppb.New(mine.SeenAt),
 		Status: enums.WORKER_STATUS_RUNNING, Plugins: []*workerpb.PluginInfo{{Name: cardPlugin, Version: string(encoded)}},
 	}
-	if !mine.Expires.After(mine.SeenAt) {
-		beat.Status = enums.WORKER_STATUS_SHUTDOWN
+	if mine.isFarewell() {
+		// Temporal would drop a worker that has shut down at once, and nobody could tell that from its own restart.
+		beat.Status = enums.WORKER_STATUS_SHUTTING_DOWN
 	}
 	_, err = call(ctx, c.client.WorkflowService().RecordWorkerHeartbeat, &workflowservice.RecordWorkerHeartbeatRequest{
 		Namespace: c.config.Namespace, Identity: mine.Name, WorkerHeartbeat: []*workerpb.WorkerHeartbeat{beat},
@@ -90,36 +102,50 @@ func (c *Cluster) announce(ctx context.Context, instance string, mine card) erro
 	return err
 }
 
-// roster returns the namespace's live executors: those that serve a queue, and the others.
-func (c *Cluster) roster(ctx context.Context, queue string) (serving []Executor, others []card, err error) {
-	request, asked := &workflowservice.ListWorkersRequest{Namespace: c.config.Namespace, PageSize: rosterPage}, time.Now()
+// cards returns the latest card of each executor in the namespace. Temporal keeps those of the dead for some minutes.
+func (c *Cluster) cards(ctx context.Context) (all []card, err error) {
+	request := &workflowservice.ListWorkersRequest{Namespace: c.config.Namespace, PageSize: rosterPage}
 	for more := true; more; more = len(request.NextPageToken) > 0 {
 		page, err := call(ctx, c.client.WorkflowService().ListWorkers, request)
 		if err != nil {
-			return nil, nil, c.explain(err)
+			return nil, c.explain(err)
 		}
 		for _, listed := range page.GetWorkers() {
-			switch found, ok := cardOf(listed); {
-			case !ok || found.Expires.Before(asked):
-			case found.queue() == queue:
-				serving = append(serving, found.Executor)
-			default:
-				others = append(others, found)
+			if found, ok := cardOf(listed); ok {
+				all = append(all, found)
 			}
 		}
 		request.NextPageToken = page.GetNextPageToken()
 	}
-	slices.SortFunc(serving, func(a, b Executor) int { return cmp.Compare(a.Name, b.Name) })
-	return serving, others, nil
+	slices.SortFunc(all, func(a, b card) int { return cmp.Compare(a.Name, b.Name) })
+	return all, nil
 }
 
 func cardOf(listed *workerpb.WorkerListInfo) (found card, ok bool) {
 	for _, plugin := range listed.GetPlugins() {
-		if plugin.GetName() == cardPlugin && listed.GetStatus() == enums.WORKER_STATUS_RUNNING {
-			return found, json.Unmarshal([]byte(plugin.GetVersion()), &found) == nil
+		if plugin.GetName() == cardPlugin {
+			found.instance = listed.GetWorkerInstanceKey()
+			err := json.Unmarshal([]byte(plugin.GetVersion()), &found)
+			return found, err == nil
 		}
 	}
 	return found, false
+}
+
+// roster returns the namespace's live executors: those that serve a queue, and the others.
+func (c *Cluster) roster(ctx context.Context, queue string) (serving []Executor, others []card, err error) {
+	asked := time.Now()
+	all, err := c.cards(ctx)
+	for _, found := range all {
+		switch {
+		case !found.isLive(asked):
+		case found.queue() == queue:
+			serving = append(serving, found.Executor)
+		default:
+			others = append(others, found)
+		}
+	}
+	return serving, others, err
 }
 
 // Executors lists the live executors that can take this store's tasks, by name.
@@ -130,7 +156,7 @@ func (c *Cluster) Executors(ctx context.Context) ([]Executor, error) {
 
 // Fleet is Executors for a job that is about to start. If there is none, the error says why.
 func (c *Cluster) Fleet(ctx context.Context) ([]Executor, error) {
-	for deadline := time.Now().Add(settleBeats * c.config.beat()); ; pause(ctx, c.config.beat()/10) {
+	for deadline := time.Now().Add(settleBeats * c.config.beat()); ; _ = parallel.Pause(ctx, c.config.beat()/10) {
 		serving, others, err := c.roster(ctx, c.queue())
 		switch {
 		case len(serving) > 0:

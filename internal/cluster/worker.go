@@ -2,9 +2,7 @@ package cluster
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -71,15 +69,6 @@ func (c *Cluster) Work(ctx context.Context, self Executor, run Runner) error {
 	default:
 		return nil
 	}
-}
-
-// checkWritable keeps out an executor that would fail every job that it was given a task of.
-func (c *Cluster) checkWritable(ctx context.Context) error {
-	key := ledgerFolder + "/probe-" + strings.ToLower(rand.Text())
-	if err := c.store.PutIfAbsent(ctx, key, []byte(key)); err != nil {
-		return err
-	}
-	return c.store.Delete(context.WithoutCancel(ctx), key)
 }
 
 func (m *member) newWorker(queue string, onFatal func(error)) worker.Worker {

@@ -2,11 +2,14 @@ package datasets
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parallel"
 )
 
 // claims lets one statement at a time change a dataset. Between servers, the catalog's commit decides.
@@ -30,8 +33,6 @@ type claim struct {
 }
 
 func newClaims() *claims { return &claims{held: map[manifest.Name]*claim{}} }
-
-func shuttingDown() error { return errs.New(errs.AdminShutdown, "the server is shutting down") }
 
 func inUse(name manifest.Name, jobID int64) error {
 	return errs.New(errs.ObjectInUse, "dataset %q is being changed by job %d", name.Name, jobID).
@@ -72,7 +73,7 @@ func (cs *claims) try(ctx context.Context, name manifest.Name) (mine, other *cla
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	if cs.closed {
-		return nil, nil, shuttingDown()
+		return nil, nil, errs.ErrShuttingDown
 	}
 	if other := cs.held[name]; other != nil {
 		return nil, other, nil
@@ -92,12 +93,7 @@ func (cs *claims) awaitRelease(ctx context.Context, name manifest.Name, pause ti
 	if holder != nil {
 		return await(ctx, holder.released)
 	}
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return parallel.Pause(ctx, pause)
 }
 
 func (cs *claims) release(c *claim) {
@@ -109,13 +105,19 @@ func (cs *claims) release(c *claim) {
 	close(c.released)
 }
 
+func (cs *claims) names() []manifest.Name {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return slices.Collect(maps.Keys(cs.held))
+}
+
 // close cancels every holder and waits for it.
 func (cs *claims) close() {
 	cs.mu.Lock()
 	cs.closed = true
 	var pending []*claim
 	for _, c := range cs.held {
-		c.cancel(shuttingDown())
+		c.cancel(errs.ErrShuttingDown)
 		pending = append(pending, c)
 	}
 	cs.mu.Unlock()

@@ -61,6 +61,12 @@ func shifted(m *manifest.Manifest, columns int) *manifest.Structure {
 	return &s
 }
 
+// carrySegment returns a segment of one version as it stands in the next, if it need not be written again.
+func carrySegment(segment manifest.Segment, before, after *manifest.Manifest) (carried manifest.Segment, stays bool) {
+	carried, stays = planner.Carry(segment, before, after)
+	return carried, stays && (len(segment.Layouts) == 0 || sameKeys(before, after))
+}
+
 // sameKeys reports whether two versions split their rows by the same fields, in the same calendar.
 func sameKeys(before, after *manifest.Manifest) bool {
 	a, b := shifted(before, len(after.Columns)), after.Structure

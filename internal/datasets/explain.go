@@ -45,10 +45,7 @@ func (s *Service) ExplainStructure(ctx context.Context, explain *sql.ExplainStru
 	s.keepIndexes(draft, caller)
 	// The rows are measured here, since there may be no executor yet.
 	here := executor.Setup{TempDir: s.spillDir, Limits: executor.Limits{Threads: 1, MemoryBytes: s.config.MemoryBytes}, Addons: s.config.Addons}
-	if draft, err = executor.InHand(ctx, s.config.Store, draft, 0); err != nil {
-		return nil, err
-	}
-	row, err := executor.Measure(ctx, draft, here)
+	draft, row, err := executor.Measure(ctx, s.config.Store, draft, here)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/datasets"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -14,12 +15,12 @@ func TestExplainStructureSaysThatIndexesAreBuiltAgain(t *testing.T) {
 	explain := parse("EXPLAIN STRUCTURE DATASET trips PARTITION BY id").(*sql.ExplainStructure)
 	explain.Name.Schema = "public"
 	mentionsIndexes := func() bool {
-		return strings.Contains(strings.Join(must(f.ExplainStructure(t.Context(), explain, datasets.Caller{})), "\n"), "indexes again (1)")
+		return strings.Contains(strings.Join(must.Value(f.ExplainStructure(t.Context(), explain, datasets.Caller{})), "\n"), "indexes again (1)")
 	}
 	if mentionsIndexes() {
 		t.Error("a dataset with no index is said to have one")
 	}
-	check(f.index("by_x", "x"))
+	must.Succeed(f.index("by_x", "x"))
 	if !mentionsIndexes() {
 		t.Error("the index is not mentioned")
 	}

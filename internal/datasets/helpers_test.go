@@ -14,8 +14,11 @@ import (
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/inventory"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
@@ -24,18 +27,7 @@ const sourceRows = 40000
 
 func TestMain(m *testing.M) {
 	executor.ServeIfChild()
-	os.Exit(m.Run())
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
+	os.Exit(testenv.Run(m))
 }
 
 // fixture is a Service with real executors. Its working directory is allowed, holds the source
@@ -50,17 +42,17 @@ type fixture struct {
 
 func newFixture(t *testing.T, adjust ...func(*datasets.Config)) *fixture {
 	t.Chdir(t.TempDir())
-	db := must(duck.Open("", nil))
-	f := &fixture{T: t, conn: must(db.Connect()), config: datasets.Config{
-		Store: must(store.OpenLocal("data/store")), DB: db, TempDir: "data/tmp", Allow: []string{"."}, Threads: 2, MemoryBytes: 512 << 20,
+	db := must.Value(duck.Open("", nil))
+	f := &fixture{T: t, conn: must.Value(db.Connect()), config: datasets.Config{
+		Store: must.Value(store.OpenLocal("data/store")), DB: db, TempDir: "data/tmp", Allow: []string{"."}, Threads: 2, MemoryBytes: 512 << 20,
 	}}
 	for _, change := range adjust {
 		change(&f.config)
 	}
-	check(os.Mkdir("lake", 0o777))
+	must.Succeed(os.Mkdir("lake", 0o777))
 	f.addFile("lake/a.parquet", 0, sourceRows/2)
 	f.addFile("lake/b.parquet", sourceRows/2, sourceRows)
-	f.Service = must(datasets.Open(f.config))
+	f.Service = must.Value(datasets.Open(f.config))
 	t.Cleanup(func() { f.Close(); f.conn.Close(); db.Close() })
 	return f
 }
@@ -69,19 +61,19 @@ func newFixture(t *testing.T, adjust ...func(*datasets.Config)) *fixture {
 func forceScatter(config *datasets.Config) { config.GatherBytes = 512 << 10 }
 
 func (f *fixture) addFile(path string, from, to int) {
-	must(f.conn.Exec(f.Context(), fmt.Sprintf(
+	must.Value(f.conn.Exec(f.Context(), fmt.Sprintf(
 		"COPY (SELECT i AS id, hash(i) %% 1000 / 10 AS x, md5(i::VARCHAR) AS note FROM range(%d, %d) t(i)) TO %s (COMPRESSION zstd)",
 		from, to, types.QuoteText(path))))
 }
 
 func (f *fixture) restart() {
 	f.Close()
-	f.Service = must(datasets.Open(f.config))
+	f.Service = must.Value(datasets.Open(f.config))
 }
 
 func parse(text string) sql.Command {
-	command := must(sql.Parse(text))[0].Command
-	var name *sql.Name
+	command := must.Value(sql.Parse(text))[0].Command
+	var name *manifest.Name
 	switch c := command.(type) {
 	case *sql.CreateDataset:
 		name = &c.Name
@@ -137,7 +129,7 @@ func (f *fixture) wantError(err error, code, phrase string) {
 }
 
 func (f *fixture) trips() *manifest.Manifest {
-	return must(f.Get(manifest.Name{Schema: "public", Name: "trips"}))
+	return must.Value(f.Get(manifest.Name{Schema: "public", Name: "trips"}))
 }
 
 func (f *fixture) lastJob() datasets.Job {
@@ -147,7 +139,7 @@ func (f *fixture) lastJob() datasets.Job {
 
 // files lists all that Weft has written, hidden and temporary files too.
 func (f *fixture) files() (paths []string) {
-	check(filepath.WalkDir("data", func(path string, entry fs.DirEntry, err error) error {
+	must.Succeed(filepath.WalkDir("data", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			paths = append(paths, path)
 		}
@@ -165,7 +157,7 @@ func (f *fixture) leavesNoTrace(wantState string, attempt func()) {
 	if job := f.lastJob(); job.State != wantState || job.Error == "" || job.FinishedAt.IsZero() {
 		f.Errorf("the job is %+v, want it %s", job, wantState)
 	}
-	if f.trips().Commit != before.Commit || !must(executor.Intact(f.Context(), f.config.Store, before, false)) {
+	if f.trips().Commit != before.Commit || !must.Value(inventory.Intact(f.Context(), f.config.Store, before, false)) {
 		f.Error("the earlier version is not whole")
 	}
 	if now := f.files(); !slices.Equal(now, files) {

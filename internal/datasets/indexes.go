@@ -1,9 +1,7 @@
 package datasets
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,7 +27,7 @@ func (s *Service) CreateIndex(ctx context.Context, dataset manifest.Name, index 
 		return 0, err
 	}
 	defer func() { settle(id) }()
-	index.ID = strings.ToLower(rand.Text()[:16])
+	index.ID = manifest.NewID()
 	return s.startJob(ctx, dataset, caller, options.wait, func(ctx context.Context) (*manifest.Manifest, error) {
 		draft, err := s.revision(dataset)
 		if err != nil {
@@ -80,26 +78,6 @@ func (s *Service) changeIndex(ctx context.Context, dataset manifest.Name, name s
 		apply(draft, index.ID)
 		return s.catalog.Commit(ctx, draft)
 	})
-}
-
-// revision starts a version that has all of the latest one, and whose lists of indexes may be changed.
-func (s *Service) revision(name manifest.Name) (*manifest.Manifest, error) {
-	latest, err := s.catalog.Get(name)
-	if latest == nil {
-		return nil, cmp.Or(err, error(noSuchDataset(name)))
-	}
-	next, err := s.catalog.Draft(name)
-	if err != nil {
-		return nil, err
-	}
-	draft := *latest
-	// The draft follows the version that it copies, even if another server's has just come in.
-	draft.Version, draft.Commit, draft.UpdatedAt, draft.Renames = latest.Version+1, next.Commit, next.UpdatedAt, manifest.Place{}
-	draft.Indexes, draft.Segments = slices.Clone(latest.Indexes), slices.Clone(latest.Segments)
-	for i := range draft.Segments {
-		draft.Segments[i].Indexes = slices.Clone(draft.Segments[i].Indexes)
-	}
-	return &draft, nil
 }
 
 // fitIndex spells an index's columns as a version does, or says why that version cannot have it.

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftdb/weft/executor"
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/inventory"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -24,18 +25,18 @@ func TestStructureMendsADamagedIndex(t *testing.T) {
 	const structure = "STRUCTURE DATASET trips PARTITION BY id"
 	f := newFixture(t)
 	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
-	check(f.index("by_x", "x"))
+	must.Succeed(f.index("by_x", "x"))
 	if !f.skips(structure) {
 		t.Fatal("an intact dataset was structured again")
 	}
-	path := must(filepath.Glob("data/store/data/*/*/index-*/*.parquet"))[0]
-	data := must(os.ReadFile(path))
+	path := must.Value(filepath.Glob("data/store/data/*/*/index-*/*.parquet"))[0]
+	data := must.Value(os.ReadFile(path))
 	data[len(data)/2]++
-	check(os.Remove(path))
-	check(os.WriteFile(path, data, 0o666))
+	must.Succeed(os.Remove(path))
+	must.Succeed(os.WriteFile(path, data, 0o666))
 	before := f.trips()
 	if f.skips(structure) || f.trips().Version != before.Version+1 || f.trips().Indexes[0].ID != before.Indexes[0].ID ||
-		!must(executor.Intact(t.Context(), f.config.Store, f.trips(), false)) {
+		!must.Value(inventory.Intact(t.Context(), f.config.Store, f.trips(), false)) {
 		t.Errorf("after the damage, the dataset is %+v", f.trips())
 	}
 }
@@ -43,12 +44,12 @@ func TestStructureMendsADamagedIndex(t *testing.T) {
 func TestAReplacementWhoseIndexFailsLeavesTheOldVersion(t *testing.T) {
 	f := newFixture(t)
 	f.run("CREATE DATASET trips FROM 'lake'")
-	check(f.index("by_note", "note"))
+	must.Succeed(f.index("by_note", "note"))
 	before, files := f.trips(), f.files()
 	f.addFile("lake/c.parquet", 0, sourceRows)
-	data := must(os.ReadFile("lake/c.parquet"))
+	data := must.Value(os.ReadFile("lake/c.parquet"))
 	clear(data[len(data)/10 : len(data)*9/10])
-	check(os.WriteFile("lake/c.parquet", data, 0o666))
+	must.Succeed(os.WriteFile("lake/c.parquet", data, 0o666))
 	if err := f.try("CREATE OR REPLACE DATASET trips FROM 'lake'"); err == nil || !strings.Contains(err.Error(), "lake/c.parquet") {
 		t.Errorf("got %#v", err)
 	}
@@ -62,7 +63,7 @@ func TestAJobHoldsItsIndexsNameUntilItEnds(t *testing.T) {
 	f.run("CREATE DATASET trips FROM 'lake'")
 	name := manifest.Name{Schema: "public", Name: "by_note"}
 	f.wantError(f.index(name.Name, "nothing"), errs.UndefinedColumn, "nothing")
-	check(f.index(name.Name, "note", sql.Option{Name: "wait", Value: "false"}))
+	must.Succeed(f.index(name.Name, "note", sql.Option{Name: "wait", Value: "false"}))
 	// Whether or not the job has ended by now, the name is taken.
 	f.wantError(f.index(name.Name, "x"), errs.DuplicateTable, name.Name)
 	_ = f.try("CANCEL JOB 1")

@@ -109,7 +109,7 @@ func (s *Service) CancelJob(ctx context.Context, id string) error {
 		}
 	}
 	if state == Running {
-		return shuttingDown()
+		return errs.ErrShuttingDown
 	}
 	return errs.New(errs.WrongState, "job %d has already ended: its state is %s", number, state)
 }
@@ -168,6 +168,10 @@ func (js *jobs) change(apply func()) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	apply()
+}
+
+func (s *Service) logStart(id int64, name manifest.Name) {
+	s.config.Logger.Info("job started", "job", id, "dataset", name.String())
 }
 
 func (s *Service) logEnd(row Job) {

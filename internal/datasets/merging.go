@@ -42,10 +42,10 @@ func isHuge(s manifest.Segment) bool {
 // addSegment gives a draft, whose segments are built, one more: of some files, of segments that must be written again, and of
 // those of its own that are small enough.
 func addSegment(draft *manifest.Manifest, stale []manifest.Segment, files []manifest.SourceFile) {
-	added := rowsOf(files) + rowsOf(filesIn(stale))
+	added := rowsOf(files) + rowsOf(manifest.FilesIn(stale))
 	if last := len(draft.Segments) - 1; added == 0 && last >= 0 {
 		// Nothing is made of a file with no rows. It is only remembered.
-		draft.Segments[last].Files = slices.Concat(draft.Segments[last].Files, filesIn(stale), files)
+		draft.Segments[last].Files = slices.Concat(draft.Segments[last].Files, manifest.FilesIn(stale), files)
 		return
 	}
 	var places []int
@@ -74,7 +74,7 @@ func addSegment(draft *manifest.Manifest, stale []manifest.Segment, files []mani
 
 // mergeOf is an unbuilt segment with the rows of some built ones and of some files, beside those that a draft has.
 func mergeOf(draft *manifest.Manifest, from []manifest.Segment, files []manifest.SourceFile) manifest.Segment {
-	merged := manifest.Segment{Files: slices.Concat(filesIn(from), files)}
+	merged := manifest.Segment{Files: slices.Concat(manifest.FilesIn(from), files)}
 	if draft.Structure == nil {
 		return merged
 	}
@@ -100,13 +100,6 @@ func readingLayouts(from []manifest.Segment) *manifest.Making {
 		}
 	}
 	return making
-}
-
-func filesIn(segments []manifest.Segment) (files []manifest.SourceFile) {
-	for _, segment := range segments {
-		files = append(files, segment.Files...)
-	}
-	return files
 }
 
 func rowsOf(files []manifest.SourceFile) int64 { return manifest.Segment{Files: files}.Rows() }

@@ -3,7 +3,6 @@ package datasets
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,10 +24,6 @@ const (
 var (
 	createOptions    = []string{"format", "types"}
 	structureOptions = []string{"format", "types", "partition_size", "row_group_size", "time_grain", "time_zone", "verify", "wait"}
-
-	sizeSyntax = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?)?(?:b|bytes?)?$`)
-	// sizeUnits go up by 1024, as PostgreSQL's do.
-	sizeUnits = []string{"B", "kB", "MB", "GB", "TB"}
 )
 
 // options is a WITH clause, in which the parser has refused repeats. A size of 0 is left to the planner.
@@ -159,38 +154,4 @@ func spellGrains() string {
 		names[i] = string(grain)
 	}
 	return strings.Join(names, ", ")
-}
-
-// parseSize gives 0 for text that is no size.
-func parseSize(text string) float64 {
-	match := sizeSyntax.FindStringSubmatch(text)
-	if match == nil {
-		return 0
-	}
-	number, err := strconv.ParseFloat(match[1], 64)
-	if err != nil {
-		return 0
-	}
-	if unit := match[2]; unit != "" {
-		number *= float64(int64(1024) << (10 * strings.Index("kmgt", unit)))
-	}
-	return number
-}
-
-// spellSize is exact, in the largest unit that divides the size.
-func spellSize(bytes int64) string {
-	unit := 0
-	for ; bytes%1024 == 0 && unit < len(sizeUnits)-1; unit++ {
-		bytes /= 1024
-	}
-	return strconv.FormatInt(bytes, 10) + sizeUnits[unit]
-}
-
-// roundSize is for people to read.
-func roundSize(bytes int64) string {
-	size, unit := float64(bytes), 0
-	for ; size >= 1024 && unit < len(sizeUnits)-1; unit++ {
-		size /= 1024
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + " " + sizeUnits[unit]
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -49,7 +50,7 @@ func TestAJobThatCommittedIsNotReportedAsFailed(t *testing.T) {
 	_, err := f.Structure(t.Context(), parse(nothingToDo).(*sql.StructureDataset), datasets.Caller{Progress: func(string, float64) { out.on.Store(true) }})
 	f.wantError(err, errs.IOError, "job 1 has committed")
 	out.on.Store(false)
-	check(f.Poll(t.Context()))
+	must.Succeed(f.Poll(t.Context()))
 	if f.lastJob().State != datasets.Succeeded || f.trips().Rows() != sourceRows {
 		t.Errorf("the job is %+v", f.lastJob())
 	}
@@ -60,13 +61,13 @@ func TestACancelThatNeitherTemporalNorTheStoreTookIsAnError(t *testing.T) {
 	f := newFixture(t, out.install)
 	f.config.Cluster.HeartbeatTimeout = time.Second
 	running := cluster.Record{Format: 1, ID: 1, StartedAt: time.Now(), First: job.Stage{Target: job.Target{ID: "dataset", Commit: "commit"}}}
-	check(out.PutIfAbsent(t.Context(), "jobs/000000000001/start.json", must(json.Marshal(running))))
+	must.Succeed(out.PutIfAbsent(t.Context(), "jobs/000000000001/start.json", must.Value(json.Marshal(running))))
 	s := f.clusterServer("first")
 
 	out.on.Store(true)
 	f.wantError(s.CancelJob(t.Context(), "1"), errs.QueryCanceled, "may yet commit")
 	out.on.Store(false)
-	check(s.CancelJob(t.Context(), "1"))
+	must.Succeed(s.CancelJob(t.Context(), "1"))
 	if got := f.jobsOf(f.clusterServer("second"))[0]; got.State != datasets.Cancelled || strings.Contains(got.Error, "may yet") {
 		t.Errorf("the job is %+v", got)
 	}

@@ -3,11 +3,13 @@ package datasets
 import (
 	"context"
 	"errors"
+	"io/fs"
 
 	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/types"
@@ -32,8 +34,9 @@ func (s *Service) createOwned(ctx context.Context, conn *duck.Conn, statement *s
 		return nil
 	}
 	// A commit may fail or be cancelled and yet take effect, so the store has the last word.
-	if committed, unknown := catalog.Committed(context.WithoutCancel(ctx), s.config.Store, draft); committed || unknown != nil {
-		return unknown
+	outcome := catalog.Outcome(context.WithoutCancel(ctx), s.config.Store, draft)
+	if !errors.Is(outcome, fs.ErrNotExist) && !errs.Has(outcome, errs.SerializationFailure) {
+		return outcome
 	}
 	// After a failure of the network, the write may yet arrive.
 	if errs.Has(err, errs.IOError) || ctx.Err() != nil && files.IsRemote(draft.Source.Location) {
@@ -48,7 +51,7 @@ func (s *Service) draftOwned(ctx context.Context, conn *duck.Conn, statement *sq
 	if err != nil {
 		return nil, err
 	}
-	if err := s.export(ctx, conn, draft, catalog.JobFolder(draft), statement.Query.Text, export); err != nil {
+	if err := s.export(ctx, conn, draft, job.Folder(draft), statement.Query.Text, export); err != nil {
 		return nil, s.discard(ctx, draft, err)
 	}
 	return draft, nil
@@ -67,7 +70,7 @@ func (s *Service) prepareOwned(ctx context.Context, conn *duck.Conn, statement *
 	if err := define(draft); err != nil {
 		return nil, err
 	}
-	err = s.export(ctx, conn, draft, catalog.ScratchFolder(draft), statement.Query.Text, export)
+	err = s.export(ctx, conn, draft, job.ScratchFolder(draft), statement.Query.Text, export)
 	if err == nil {
 		err = define(draft)
 	}
@@ -117,5 +120,5 @@ func (s *Service) draftAgain(latest *manifest.Manifest) (*manifest.Manifest, err
 
 // discard removes the files of a draft that failed.
 func (s *Service) discard(ctx context.Context, draft *manifest.Manifest, cause error) error {
-	return errors.Join(cause, s.config.Store.DeleteFolder(context.WithoutCancel(ctx), catalog.JobFolder(draft)))
+	return errors.Join(cause, s.config.Store.DeleteFolder(context.WithoutCancel(ctx), job.Folder(draft)))
 }

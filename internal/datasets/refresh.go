@@ -9,7 +9,6 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
-	"github.com/weftdb/weft/planner"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -70,9 +69,9 @@ func (s *Service) refresh(ctx context.Context, conn *duck.Conn, draft *manifest.
 	var files []manifest.SourceFile
 	draft.Segments = nil
 	for _, segment := range found.intact {
-		carried, stays := planner.Carry(segment, &latest, draft)
+		carried, stays := carrySegment(segment, &latest, draft)
 		switch {
-		case stays && (len(segment.Layouts) == 0 || sameKeys(&latest, draft)):
+		case stays:
 			draft.Segments = append(draft.Segments, carried)
 		case hasKept(segment.Files):
 			stale = append(stale, pinColumns(segment, &latest))

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestRefreshWritesOnlyWhatIsNew(t *testing.T) {
@@ -33,8 +34,8 @@ func TestRefreshWritesOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestLayoutsInsideASourceAreNoPartOfIt(t *testing.T) {
-	f := newFixture(t, func(c *datasets.Config) { c.Store = must(store.OpenLocal("shared")) })
-	check(os.Rename("lake", "shared/data"))
+	f := newFixture(t, func(c *datasets.Config) { c.Store = must.Value(store.OpenLocal("shared")) })
+	must.Succeed(os.Rename("lake", "shared/data"))
 	for _, location := range []string{"shared/data", "shared/data/**/*.parquet"} {
 		f.run(fmt.Sprintf("STRUCTURE DATASET trips FROM '%s' PARTITION BY id", location))
 		if !f.skips("REFRESH DATASET trips") || f.trips().Rows() != sourceRows {
@@ -43,7 +44,7 @@ func TestLayoutsInsideASourceAreNoPartOfIt(t *testing.T) {
 	}
 
 	// Nor are those of a store that is no longer the server's.
-	f.config.Store = must(store.OpenLocal("data/store"))
+	f.config.Store = must.Value(store.OpenLocal("data/store"))
 	f.restart()
 	if f.run("CREATE DATASET trips FROM 'shared'"); f.trips().Rows() != sourceRows {
 		t.Errorf("another store gives %d rows", f.trips().Rows())
@@ -53,14 +54,14 @@ func TestLayoutsInsideASourceAreNoPartOfIt(t *testing.T) {
 func TestKeptRowsAreNotLostUnawares(t *testing.T) {
 	f := newFixture(t)
 	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
-	check(os.Remove("lake/a.parquet"))
+	must.Succeed(os.Remove("lake/a.parquet"))
 	f.run("REFRESH DATASET trips WITH (missing = 'keep')")
-	check(os.Symlink("lake", "link"))
+	must.Succeed(os.Symlink("lake", "link"))
 	if f.run("STRUCTURE DATASET trips FROM 'link/' PARTITION BY x"); f.trips().Rows() != sourceRows {
 		t.Errorf("%d rows are left", f.trips().Rows())
 	}
 
-	must(f.conn.Exec(t.Context(), "COPY (SELECT 'text' AS id) TO 'lake/c.parquet'"))
+	must.Value(f.conn.Exec(t.Context(), "COPY (SELECT 'text' AS id) TO 'lake/c.parquet'"))
 	if err := f.try("REFRESH DATASET trips"); !errs.Has(err, errs.DatatypeMismatch) || !strings.Contains(errs.From(err).Hint, "lose the dataset's kept rows") {
 		t.Errorf("a conflict of types gave %#v", err)
 	}
@@ -74,9 +75,9 @@ func TestAFailedRefreshNamesOneOfManySmallFiles(t *testing.T) {
 		}
 		// The measuring of rows does not come upon this one.
 		const spoiled = "lake/small-19.parquet"
-		data := must(os.ReadFile(spoiled))
+		data := must.Value(os.ReadFile(spoiled))
 		clear(data[4:200])
-		check(os.WriteFile(spoiled, data, 0o666))
+		must.Succeed(os.WriteFile(spoiled, data, 0o666))
 		if err := f.try("REFRESH DATASET trips"); !strings.Contains(fmt.Sprint(err), spoiled) {
 			t.Errorf("the damaged file gave %v", err)
 		}

@@ -95,19 +95,6 @@ func (s *Service) Rename(ctx context.Context, from, to manifest.Name) error {
 	})
 }
 
-// change runs apply with the dataset claimed and its latest version loaded.
-func (s *Service) change(ctx context.Context, name manifest.Name, apply func(context.Context) error) error {
-	c, err := s.claim(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer s.claims.release(c)
-	if err = s.catalog.Refresh(c.ctx, name); err == nil {
-		err = apply(c.ctx)
-	}
-	return c.explain(err)
-}
-
 // draft lists a source as the dataset's next version. It is read as kept was, but for what the options say.
 func (s *Service) draft(ctx context.Context, conn *duck.Conn, name manifest.Name, location string, options options, kept manifest.Source, caller Caller,
 ) (*manifest.Manifest, error) {
@@ -126,8 +113,4 @@ func (s *Service) draft(ctx context.Context, conn *duck.Conn, name manifest.Name
 		return nil, err
 	}
 	return draft, nil
-}
-
-func noSuchDataset(name manifest.Name) *errs.Error {
-	return errs.New(errs.UndefinedTable, "dataset %q does not exist", name.Name)
 }

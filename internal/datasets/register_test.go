@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -23,7 +24,7 @@ func TestCreateReplaceAndDrop(t *testing.T) {
 		t.Errorf("the notices are %q", f.notices)
 	}
 
-	check(os.WriteFile("data/tmp/executors/leftover", nil, 0o666))
+	must.Succeed(os.WriteFile("data/tmp/executors/leftover", nil, 0o666))
 	f.restart()
 	if got := f.trips(); !reflect.DeepEqual(got, first) || got.Rows() != sourceRows || len(f.files()) != 3 {
 		t.Errorf("after a restart there is %+v in %q, want %+v", got, f.files(), first)
@@ -59,9 +60,9 @@ func TestConcurrentStatementsTakeTurns(t *testing.T) {
 func TestADamagedManifestCanBeReplaced(t *testing.T) {
 	f := newFixture(t)
 	f.run("CREATE DATASET trips FROM 'lake'")
-	path := must(filepath.Glob("data/store/catalog/*/*.json"))[0]
-	check(os.RemoveAll("data/store/latest"))
-	check(os.WriteFile(path, []byte("{"), 0o666))
+	path := must.Value(filepath.Glob("data/store/catalog/*/*.json"))[0]
+	must.Succeed(os.RemoveAll("data/store/latest"))
+	must.Succeed(os.WriteFile(path, []byte("{"), 0o666))
 	f.restart()
 	f.wantError(f.try("CREATE DATASET IF NOT EXISTS trips FROM 'lake'"), errs.DataCorrupted, path)
 	f.wantError(f.try("STRUCTURE DATASET trips PARTITION BY id"), errs.DataCorrupted, path)
@@ -104,8 +105,8 @@ func TestMistakesStartNoJob(t *testing.T) {
 
 func TestADefinitionMakesTheSameDataset(t *testing.T) {
 	f := newFixture(t)
-	check(os.Rename("lake", "it's"))
-	from := "FROM '" + must(filepath.Abs("it''s")) + "'"
+	must.Succeed(os.Rename("lake", "it's"))
+	from := "FROM '" + must.Value(filepath.Abs("it''s")) + "'"
 	for _, text := range []string{
 		`CREATE DATASET "My Schema"."select" ` + from,
 		`STRUCTURE DATASET trips ` + from + ` PARTITION BY id % 7 AS "Day", (x, id) WITH (partition_size = '1536kB', row_group_size = 5000)`,

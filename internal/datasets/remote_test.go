@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/services"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -19,18 +20,18 @@ const nothingToDo = "STRUCTURE DATASET trips FROM 'lake' PARTITION BY id"
 
 func (f *fixture) clusterServer(name string) *datasets.Service {
 	config := f.config
-	config.Cluster.Address, config.IdentityFile = services.Address(must(services.FreePorts(1))[0]), name
-	s := must(datasets.Open(config))
+	config.Cluster.Address, config.ServerID = services.ClosedAddress, name
+	s := must.Value(datasets.Open(config))
 	f.Cleanup(s.Close)
 	return s
 }
 
 func (f *fixture) doNothing(s *datasets.Service) int64 {
-	return must(s.Structure(f.Context(), parse(nothingToDo).(*sql.StructureDataset), datasets.Caller{Statement: nothingToDo, Owner: 10}))
+	return must.Value(s.Structure(f.Context(), parse(nothingToDo).(*sql.StructureDataset), datasets.Caller{Statement: nothingToDo, Owner: 10}))
 }
 
 func (f *fixture) jobsOf(s *datasets.Service) []datasets.Job {
-	check(s.RefreshJobs(f.Context()))
+	must.Succeed(s.RefreshJobs(f.Context()))
 	return s.Jobs()
 }
 
@@ -65,14 +66,14 @@ func TestTheLedgerIsBoundedAndSurvivesDamage(t *testing.T) {
 	f.run(nothingToDo)
 	f.doNothing(f.clusterServer("first"))
 	record := func(id int, file string) string { return fmt.Sprintf("data/store/jobs/%012d/%s", id, file) }
-	ended := string(must(os.ReadFile(record(1, "end.json"))))
+	ended := string(must.Value(os.ReadFile(record(1, "end.json"))))
 	for id := 2; id <= 1000; id++ {
 		path, text := record(id, "end.json"), strings.Replace(ended, `"id":1,`, fmt.Sprintf(`"id":%d,`, id), 1)
 		if id == 1000 {
 			path, text = record(id, "start.json"), "{"
 		}
-		check(os.Mkdir(filepath.Dir(path), 0o777))
-		check(os.WriteFile(path, []byte(text), 0o666))
+		must.Succeed(os.Mkdir(filepath.Dir(path), 0o777))
+		must.Succeed(os.WriteFile(path, []byte(text), 0o666))
 	}
 
 	s := f.clusterServer("second")
@@ -80,7 +81,7 @@ func TestTheLedgerIsBoundedAndSurvivesDamage(t *testing.T) {
 	if damaged := jobs[len(jobs)-2]; id != 1001 || len(jobs) != 1000 || jobs[0].ID != 2 || !strings.Contains(damaged.Error, record(1000, "start.json")) {
 		t.Errorf("after job %d there are %d from %d on, with %+v", id, len(jobs), jobs[0].ID, damaged)
 	}
-	if left := must(f.config.Store.List(t.Context(), "jobs/000000000001")); len(left) > 0 {
+	if left := must.Value(f.config.Store.List(t.Context(), "jobs/000000000001")); len(left) > 0 {
 		t.Errorf("the oldest job still has %v", left)
 	}
 }

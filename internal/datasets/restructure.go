@@ -2,13 +2,16 @@ package datasets
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/weftdb/weft/internal/duck"
+	"github.com/weftdb/weft/internal/locations"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // draftOfFiles lists the source for a STRUCTURE, which has no FROM if the location is empty. It goes on from the latest version, if
@@ -29,7 +32,7 @@ func (s *Service) draftOfFiles(ctx context.Context, conn *duck.Conn, name manife
 		fresh, err := s.draft(ctx, conn, name, location, options, kept, caller)
 		// Kept rows must not hang on how the location is spelled.
 		if err != nil || latest == nil || latest.Source.Owned() || fresh.Source.Location != latest.Source.Location &&
-			(!hasKept(sourceFiles(latest)) || source.Canonical(fresh.Source.Location) != source.Canonical(latest.Source.Location)) {
+			(!hasKept(sourceFiles(latest)) || locations.Canonical(fresh.Source.Location) != locations.Canonical(latest.Source.Location)) {
 			return fresh, err
 		}
 		afresh = func() (*manifest.Manifest, error) { return fresh, nil }
@@ -43,10 +46,28 @@ func (s *Service) draftOfFiles(ctx context.Context, conn *duck.Conn, name manife
 		return afresh()
 	}
 	draft, changed, err := s.goOn(ctx, conn, latest)
-	if !keeps && (changed || err != nil) {
+	switch {
+	case keeps || !changed && err == nil:
+		return draft, err
+	case err != nil:
 		return afresh()
 	}
-	return draft, err
+	fresh, err := afresh()
+	if err == nil {
+		keepNumberedKeys(fresh, draft, caller)
+	}
+	return fresh, err
+}
+
+// keepNumberedKeys leaves a Hive key a number where REFRESH would, though folders such as hour=00 make it text in a fresh listing.
+func keepNumberedKeys(fresh, refreshed *manifest.Manifest, caller Caller) {
+	for _, c := range refreshed.Columns {
+		if i := types.Find(fresh.Columns, c.Name); c.Type.ID == types.BigInt && source.IsHiveKey(refreshed, c) && source.IsHiveKey(fresh, c) &&
+			fresh.Columns[i].Type.ID == types.Varchar {
+			fresh.Columns[i].Type = c.Type
+			caller.notify(fmt.Sprintf("Hive key %q is a number in the dataset, so zeros in front are dropped; the option types can make it text", c.Name))
+		}
+	}
 }
 
 // goOn starts a version with one unbuilt segment, of the latest one's kept rows and of its source as that is now.
@@ -76,7 +97,7 @@ func (s *Service) goOn(ctx context.Context, conn *duck.Conn, latest *manifest.Ma
 			files = append(files, segment.Files...)
 		}
 	}
-	segment := manifest.Segment{Files: slices.Concat(filesIn(from), files, found.unread)}
+	segment := manifest.Segment{Files: slices.Concat(manifest.FilesIn(from), files, found.unread)}
 	if from != nil {
 		segment.Making = readingLayouts(from)
 	}

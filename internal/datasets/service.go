@@ -1,10 +1,11 @@
-// Package datasets carries out Weft's own statements: it registers, structures and drops datasets,
-// and keeps track of jobs. It knows nothing of connections.
+// Package datasets carries out Weft's own statements: each makes a draft of a dataset's next version, and commits it or has a job
+// build it. It knows nothing of connections.
 package datasets
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -16,9 +17,9 @@ import (
 	"github.com/weftdb/weft/internal/cluster"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/job"
+	"github.com/weftdb/weft/internal/locations"
 	"github.com/weftdb/weft/internal/procpool"
-	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/planner"
 )
@@ -45,9 +46,10 @@ type Config struct {
 	Addons addon.Set
 	// OnBusy, if set, is told when the first job starts and when the last one ends.
 	OnBusy func(busy bool)
-	// Cluster, if it has an address, runs the jobs in the place of a local executor. IdentityFile is where the server keeps its id.
-	Cluster      cluster.Config
-	IdentityFile string
+	// Cluster, if it has an address, runs the jobs in the place of a local executor.
+	Cluster cluster.Config
+	// ServerID tells this server's jobs and users from those of others. If it is empty, one is made up for this run.
+	ServerID string
 }
 
 // Caller is who runs a statement. Its functions may be nil. They are called one at a time, and
@@ -103,24 +105,21 @@ func Open(config Config) (*Service, error) {
 	}
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	if config.AllowAll {
-		config.Allow = source.Everywhere()
+		config.Allow = locations.Everywhere()
 	}
 	s := &Service{config: config, claims: newClaims()}
-	guard, err := source.Guard(config.Allow, []string{config.Store.Locate("")}, config.TempDir, cmp.Or(config.CacheDir, config.TempDir))
+	guard, err := locations.Guard(config.Allow, []string{config.Store.Locate("")}, config.TempDir, cmp.Or(config.CacheDir, config.TempDir))
 	if err != nil {
 		return nil, err
 	}
 	s.allowed = func(path string) error {
 		// A source may be the store's own folder for data, or hold another store. Their layouts would pass for more rows.
-		if err := guard(path); err != nil || !catalog.IsJobFolder(path) {
+		if err := guard(path); err != nil || !job.IsFolder(path) {
 			return err
 		}
 		return fs.SkipDir
 	}
-	server, err := ServerID(config.IdentityFile)
-	if err != nil {
-		return nil, err
-	}
+	server := cmp.Or(config.ServerID, rand.Text())
 	if s.catalog, err = catalog.Open(context.Background(), config.Store); err != nil {
 		return nil, err
 	}
@@ -149,18 +148,6 @@ func (s *Service) Close() {
 		s.pool.Close()
 	}
 }
-
-// Get returns a dataset's latest version, or nil if there is no such dataset. It does no I/O.
-func (s *Service) Get(name manifest.Name) (*manifest.Manifest, error) { return s.catalog.Get(name) }
-
-// List returns the latest version of each readable dataset, ordered by schema and name.
-func (s *Service) List() []*manifest.Manifest { return s.catalog.List() }
-
-// Poll takes in what other servers have committed.
-func (s *Service) Poll(ctx context.Context) error { return s.catalog.Poll(ctx) }
-
-// Generation changes whenever any dataset does.
-func (s *Service) Generation() uint64 { return s.catalog.Generation() }
 
 // Executors lists the processes that run tasks.
 func (s *Service) Executors(ctx context.Context) (all []Executor, err error) {

@@ -6,17 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/weftdb/weft/catalog"
-	"github.com/weftdb/weft/executor"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/internal/job"
+	"github.com/weftdb/weft/internal/inventory"
 	"github.com/weftdb/weft/internal/manifest"
-	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/planner"
 	"github.com/weftdb/weft/sql"
 )
@@ -41,31 +40,6 @@ func (s *Service) Structure(ctx context.Context, statement *sql.StructureDataset
 		}
 		return draft, err
 	})
-}
-
-// startJob claims a dataset, loads its latest version, and runs a job that builds and commits the draft that prepare gives.
-// With no draft, the job has nothing to do. It returns the job's id, once the job has ended if wait is set.
-func (s *Service) startJob(ctx context.Context, name manifest.Name, caller Caller, wait bool,
-	prepare func(context.Context) (*manifest.Manifest, error),
-) (int64, error) {
-	c, err := s.claim(ctx, name)
-	if err != nil {
-		return 0, err
-	}
-	var draft *manifest.Manifest
-	if err := c.explain(recovering(func() (err error) {
-		if err = s.catalog.Refresh(c.ctx, name); err == nil {
-			draft, err = prepare(c.ctx)
-		}
-		return err
-	})); err != nil {
-		s.claims.release(c)
-		return 0, err
-	}
-	if s.remote != nil {
-		return s.startRemotely(c, draft, caller, wait)
-	}
-	return s.startLocally(c, draft, caller, wait)
 }
 
 // prepare returns the version to build, or nil if the latest one is just that.
@@ -94,7 +68,7 @@ func (s *Service) isBuilt(ctx context.Context, latest, draft *manifest.Manifest,
 	if latest == nil || !sameRecipe(latest, draft) {
 		return false, nil
 	}
-	return executor.Intact(ctx, s.config.Store, latest, verify)
+	return inventory.Intact(ctx, s.config.Store, latest, verify)
 }
 
 // draftToStructure lists the source of a statement that has no query, and defines its structure.
@@ -149,55 +123,12 @@ func sameRecipe(a, b *manifest.Manifest) bool {
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-func sourceFiles(m *manifest.Manifest) []manifest.SourceFile { return filesIn(m.Segments) }
-
 func (s *Service) checkRoom(ctx context.Context, draft *manifest.Manifest) error {
 	free, err := s.config.Store.FreeBytes(ctx)
-	if needed := planner.NeededBytes(draft); err == nil && free < needed {
+	if needed := int64(len(draft.Structure.Layouts())) * draft.SourceBytes(); err == nil && free < needed {
 		return errs.New(errs.DiskFull, "not enough disk space to structure dataset %q: it needs about %s, and %q has %s free",
-			draft.Name.Name, roundSize(needed), s.config.Store.Locate(""), roundSize(free)).
+			draft.Name.Name, humanize.IBytes(uint64(needed)), s.config.Store.Locate(""), humanize.IBytes(uint64(free))).
 			WithHint("Free some space, put --store on a larger disk, or use fewer partitionings: one, two and three make 1, 2 and 6 copies.")
 	}
 	return err
-}
-
-// fleet is the executors that a job would be planned for now.
-func (s *Service) fleet(ctx context.Context) planner.Fleet {
-	if s.remote != nil {
-		if executors, _ := s.remote.Executors(ctx); len(executors) > 0 {
-			return s.fleetOf(executors)
-		}
-	}
-	return planner.Fleet{Limits: s.limits(), Executors: 1}
-}
-
-// blameSource prefers a source that changed under a job to whatever that broke.
-func blameSource(ctx context.Context, draft *manifest.Manifest, err error) error {
-	return cmp.Or(source.Check(ctx, usersFiles(draft)), err)
-}
-
-// usersFiles are those that a draft's job reads, if they are not the dataset's own.
-func usersFiles(draft *manifest.Manifest) []manifest.SourceFile {
-	if draft.Source.Owned() {
-		return nil
-	}
-	return executor.FilesToRead(draft)
-}
-
-func (s *Service) report(j *tracked, caller Caller, p job.Progress) {
-	s.jobs.change(func() { j.row.advance(p) })
-	if caller.Progress != nil {
-		caller.Progress(p.Phase, p.Fraction)
-	}
-}
-
-// recovering keeps a bug from ending the server or leaving a dataset claimed.
-func recovering(step func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = errs.New(errs.Internal, "the job failed unexpectedly: %v", cause).
-				WithDetail("%s", debug.Stack()).WithHint("This is a bug in Weft. Please report it.")
-		}
-	}()
-	return step()
 }

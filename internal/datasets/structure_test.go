@@ -13,11 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weftdb/weft/catalog"
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -35,12 +36,12 @@ func (f *fixture) structureAnd(ctx context.Context, phase string, act func()) er
 }
 
 func (f *fixture) signalExecutor(signal syscall.Signal) {
-	check(syscall.Kill(must(f.Executors(f.Context()))[0].PID, signal))
+	must.Succeed(syscall.Kill(must.Value(f.Executors(f.Context()))[0].PID, signal))
 }
 
 // layoutFiles lists the partitions of the latest version.
 func (f *fixture) layoutFiles() (paths []string) {
-	for _, object := range must(f.config.Store.List(f.Context(), catalog.JobFolder(f.trips()))) {
+	for _, object := range must.Value(f.config.Store.List(f.Context(), job.Folder(f.trips()))) {
 		if strings.Contains(object.Key, "/layout-") {
 			paths = append(paths, f.config.Store.Locate(object.Key))
 		}
@@ -51,7 +52,7 @@ func (f *fixture) layoutFiles() (paths []string) {
 // wantCopies checks that the stored files hold each row of the source once for each layout.
 func (f *fixture) wantCopies(layouts int) {
 	f.Helper()
-	got := must(f.conn.All(f.Context(), "SELECT count(*), min(n), max(n) FROM (SELECT count(*) AS n FROM read_parquet("+
+	got := must.Value(f.conn.All(f.Context(), "SELECT count(*), min(n), max(n) FROM (SELECT count(*) AS n FROM read_parquet("+
 		source.FileList(f.layoutFiles())+") GROUP BY id)"))
 	if want := fmt.Sprintf("[[%d %d %[2]d]]", f.trips().Rows(), layouts); fmt.Sprint(got) != want {
 		f.Errorf("the ids, and their fewest and most copies, are %v, want %s", got, want)
@@ -77,7 +78,7 @@ func TestStructureWorksOnlyWhenSomethingChanged(t *testing.T) {
 	for i, change := range []func(){
 		func() {},
 		func() { f.addFile("lake/c.parquet", sourceRows, sourceRows+10) },
-		func() { check(os.Truncate(f.layoutFiles()[0], 100)) },
+		func() { must.Succeed(os.Truncate(f.layoutFiles()[0], 100)) },
 	} {
 		change()
 		if f.skips(again) || f.trips().Version != int64(i+2) {
@@ -96,7 +97,7 @@ func TestAJobThatDoesNotWaitOutlivesItsStatement(t *testing.T) {
 	f.signalExecutor(syscall.SIGSTOP)
 	statement := parse("STRUCTURE DATASET trips PARTITION BY x WITH (wait = off)").(*sql.StructureDataset)
 	ctx, cancel := context.WithCancel(t.Context())
-	id := must(f.Structure(ctx, statement, datasets.Caller{Notice: func(n string) { t.Errorf("a late notice: %s", n) }}))
+	id := must.Value(f.Structure(ctx, statement, datasets.Caller{Notice: func(n string) { t.Errorf("a late notice: %s", n) }}))
 	cancel()
 
 	for _, text := range []string{restructure, "CREATE OR REPLACE DATASET trips FROM 'lake'", "DROP DATASET trips"} {
@@ -141,9 +142,9 @@ func TestMishapsInEachPhase(t *testing.T) {
 				f.wantError(f.structureAnd(ctx, phase, cancel), errs.QueryCanceled, "")
 			})
 
-			first := must(f.Executors(f.Context()))[0]
-			check(f.structureAnd(t.Context(), phase, func() { f.signalExecutor(syscall.SIGKILL) }))
-			if must(f.Executors(f.Context()))[0].PID == first.PID {
+			first := must.Value(f.Executors(f.Context()))[0]
+			must.Succeed(f.structureAnd(t.Context(), phase, func() { f.signalExecutor(syscall.SIGKILL) }))
+			if must.Value(f.Executors(f.Context()))[0].PID == first.PID {
 				t.Error("the executor was not killed")
 			}
 			f.wantCopies(2)
@@ -162,9 +163,9 @@ func TestASourceThatChangesDuringTheJob(t *testing.T) {
 func TestDamagedDataPagesNameTheFile(t *testing.T) {
 	f := newFixture(t)
 	f.leavesNoTrace(datasets.Failed, func() {
-		data := must(os.ReadFile("lake/b.parquet"))
+		data := must.Value(os.ReadFile("lake/b.parquet"))
 		clear(data[len(data)/10 : len(data)/2])
-		check(os.WriteFile("lake/b.parquet", data, 0o666))
+		must.Succeed(os.WriteFile("lake/b.parquet", data, 0o666))
 		if err := f.try(restructure); err == nil || !strings.Contains(err.Error(), "lake/b.parquet") || errs.Has(err, errs.Internal) {
 			t.Errorf("got %#v", err)
 		}
@@ -177,7 +178,7 @@ func (crampedStore) FreeBytes(context.Context) (int64, error) { return 1536, nil
 
 func TestTooLittleDiskStartsNoJob(t *testing.T) {
 	f := newFixture(t, func(c *datasets.Config) { c.Store = crampedStore{c.Store} })
-	f.wantError(f.try("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id WITH (wait = false)"), errs.DiskFull, "has 1.5 kB free")
+	f.wantError(f.try("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id WITH (wait = false)"), errs.DiskFull, "has 1.5 KiB free")
 	if len(f.Jobs()) > 0 || len(f.files()) > 1 {
 		t.Errorf("there are the jobs %+v and the files %q", f.Jobs(), f.files())
 	}
@@ -186,7 +187,7 @@ func TestTooLittleDiskStartsNoJob(t *testing.T) {
 func TestADiskThatFillsDuringTheJob(t *testing.T) {
 	// The limit would also hit the log that go test caches results by, so a process without one takes over.
 	if flag.Lookup("test.testlogfile").Value.String() != "" {
-		if out, err := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+		if out, err := exec.CommandContext(t.Context(), must.Value(os.Executable()), "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
 			t.Errorf("%v\n%s", err, out)
 		}
 		return
@@ -195,11 +196,11 @@ func TestADiskThatFillsDuringTheJob(t *testing.T) {
 	f.leavesNoTrace(datasets.Failed, func() {
 		// The new executor inherits the limit, and keeps it.
 		var usual syscall.Rlimit
-		check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
-		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 32 << 10, Max: usual.Max}))
+		must.Succeed(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+		must.Succeed(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 32 << 10, Max: usual.Max}))
 		f.restart()
-		must(f.Executors(f.Context()))
-		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+		must.Value(f.Executors(f.Context()))
+		must.Succeed(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
 		f.wantError(f.try(restructure), errs.DiskFull, "")
 	})
 	f.restart()

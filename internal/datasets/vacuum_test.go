@@ -11,19 +11,20 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/catalog"
-	"github.com/weftdb/weft/executor"
 	"github.com/weftdb/weft/internal/cluster"
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/inventory"
 	"github.com/weftdb/weft/internal/job"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
 var tripsName = manifest.Name{Schema: "public", Name: "trips"}
 
-func keepIdentity(config *datasets.Config) { config.IdentityFile = "data/server-id" }
+func keepIdentity(config *datasets.Config) { config.ServerID = "this server" }
 
 // vacuum returns the notices.
 func vacuum(t *testing.T, s *datasets.Service, name *manifest.Name, retain time.Duration) (said string, err error) {
@@ -33,15 +34,15 @@ func vacuum(t *testing.T, s *datasets.Service, name *manifest.Name, retain time.
 
 func (f *fixture) anotherServer(files store.Store) *datasets.Service {
 	config := f.config
-	config.Store, config.TempDir, config.IdentityFile = files, f.TempDir(), ""
-	s := must(datasets.Open(config))
+	config.Store, config.TempDir, config.ServerID = files, f.TempDir(), ""
+	s := must.Value(datasets.Open(config))
 	f.Cleanup(s.Close)
 	return s
 }
 
 func (f *fixture) wantIntact(m *manifest.Manifest) {
 	f.Helper()
-	if !must(executor.Intact(f.Context(), f.config.Store, m, false)) {
+	if !must.Value(inventory.Intact(f.Context(), f.config.Store, m, false)) {
 		f.Errorf("version %d is not whole", m.Version)
 	}
 }
@@ -49,24 +50,24 @@ func (f *fixture) wantIntact(m *manifest.Manifest) {
 // deadJob leaves a file and an unfinished one, as a job of a server's does when that is killed.
 func (f *fixture) deadJob(server string, name manifest.Name) (*manifest.Manifest, job.Stage) {
 	ctx, s := f.Context(), f.config.Store
-	c := must(catalog.Open(ctx, s))
+	c := must.Value(catalog.Open(ctx, s))
 	c.SignAs(server)
-	draft := must(c.Draft(name))
-	check(s.PutIfAbsent(ctx, catalog.JobFolder(draft)+"/layout-0/a.parquet", []byte("rows")))
-	f.Cleanup(must(s.Create(ctx, catalog.ScratchFolder(draft)+"/plan")).Abort)
+	draft := must.Value(c.Draft(name))
+	must.Succeed(s.PutIfAbsent(ctx, job.Folder(draft)+"/layout-0/a.parquet", []byte("rows")))
+	f.Cleanup(must.Value(s.Create(ctx, job.ScratchFolder(draft)+"/plan")).Abort)
 	return draft, job.Stage{Target: job.Target{Name: name, Version: draft.Version, ID: draft.ID, Commit: draft.Commit}}
 }
 
 func (f *fixture) wantLeavings(draft *manifest.Manifest, want bool) {
 	f.Helper()
-	if _, err := os.Stat(f.config.Store.Locate(catalog.JobFolder(draft))); (err == nil) != want {
+	if _, err := os.Stat(f.config.Store.Locate(job.Folder(draft))); (err == nil) != want {
 		f.Errorf("of the job's folder, the system says %v", err)
 	}
 }
 
 func (f *fixture) ageFiles(by time.Duration) {
 	for _, path := range f.files() {
-		check(os.Chtimes(path, time.Time{}, time.Now().Add(-by)))
+		must.Succeed(os.Chtimes(path, time.Time{}, time.Now().Add(-by)))
 	}
 }
 
@@ -75,11 +76,11 @@ func TestVacuumSparesARunningJobInEachPhase(t *testing.T) {
 	other, phases := f.anotherServer(f.config.Store), map[string]bool{}
 	caller := datasets.Caller{Progress: func(phase string, _ float64) {
 		phases[phase] = true
-		must(vacuum(t, f.Service, &tripsName, 0))
-		must(vacuum(t, other, nil, 0))
+		must.Value(vacuum(t, f.Service, &tripsName, 0))
+		must.Value(vacuum(t, other, nil, 0))
 	}}
 	for _, key := range []string{"id", "x"} {
-		must(f.Structure(t.Context(), parse("STRUCTURE DATASET trips FROM 'lake' PARTITION BY "+key).(*sql.StructureDataset), caller))
+		must.Value(f.Structure(t.Context(), parse("STRUCTURE DATASET trips FROM 'lake' PARTITION BY "+key).(*sql.StructureDataset), caller))
 		f.wantIntact(f.trips())
 	}
 	if !phases["scatter"] || !phases["commit"] {
@@ -89,19 +90,19 @@ func TestVacuumSparesARunningJobInEachPhase(t *testing.T) {
 
 func TestADeadJobIsFencedBeforeItsFilesGo(t *testing.T) {
 	f := newFixture(t, keepIdentity)
-	me := must(datasets.ServerID(f.config.IdentityFile))
+	me := f.config.ServerID
 	mine, _ := f.deadJob(me, tripsName)
 	theirs, _ := f.deadJob("another", tripsName)
-	if said := must(vacuum(t, f.Service, &tripsName, 0)); said != "removed the leavings of 1 job: freed 4 B in 2 files\nkept the files of 1 job that another server may be running\n" {
+	if said := must.Value(vacuum(t, f.Service, &tripsName, 0)); said != "removed the leavings of 1 job: freed 4 B in 2 files\nkept the files of 1 job that another server may be running\n" {
 		t.Errorf("it said %q", said)
 	}
 	f.wantLeavings(mine, false)
 	f.wantLeavings(theirs, true)
 	f.ageFiles(25 * time.Hour)
-	must(vacuum(t, f.Service, nil, 0))
+	must.Value(vacuum(t, f.Service, nil, 0))
 	f.wantLeavings(theirs, false)
 	for _, draft := range []*manifest.Manifest{mine, theirs} {
-		if must(catalog.Decide(t.Context(), f.config.Store, catalog.JobOf(draft), catalog.Decision{Commit: new(job.Stage)})).Commit != nil {
+		if must.Value(job.Decide(t.Context(), f.config.Store, job.Of(draft), job.Decision{Commit: new(job.Stage)})).Commit != nil {
 			t.Error("a job whose files are gone may still commit")
 		}
 	}
@@ -109,8 +110,8 @@ func TestADeadJobIsFencedBeforeItsFilesGo(t *testing.T) {
 	// One whose version is taken needs no fence, and then no decision.
 	late, _ := f.deadJob("another", tripsName)
 	f.run("CREATE DATASET trips FROM 'lake'")
-	must(vacuum(t, f.Service, &tripsName, time.Hour))
-	if f.wantLeavings(late, false); len(must(f.config.Store.List(t.Context(), catalog.DecisionFolder))) > 0 {
+	must.Value(vacuum(t, f.Service, &tripsName, time.Hour))
+	if f.wantLeavings(late, false); len(must.Value(f.config.Store.List(t.Context(), job.DecisionFolder))) > 0 {
 		t.Error("decisions are left")
 	}
 }
@@ -119,9 +120,9 @@ func TestAJobThatDiedAfterItsDecisionLosesItsVersion(t *testing.T) {
 	f := newFixture(t, keepIdentity)
 	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
 	for _, name := range []manifest.Name{tripsName, {Schema: "public", Name: "first"}} {
-		draft, stage := f.deadJob(must(datasets.ServerID(f.config.IdentityFile)), name)
-		must(catalog.Decide(t.Context(), f.config.Store, catalog.JobOf(draft), catalog.Decision{Commit: &stage}))
-		must(vacuum(t, f.Service, &name, 0))
+		draft, stage := f.deadJob(f.config.ServerID, name)
+		must.Value(job.Decide(t.Context(), f.config.Store, job.Of(draft), job.Decision{Commit: &stage}))
+		must.Value(vacuum(t, f.Service, &name, 0))
 		f.wantLeavings(draft, false)
 		f.wantError(catalog.Commit(t.Context(), f.config.Store, draft), errs.SerializationFailure, "another statement")
 	}
@@ -134,17 +135,17 @@ func TestAJobUnderTemporalKeepsItsFilesAndThoseItReads(t *testing.T) {
 	f := newFixture(t, keepIdentity)
 	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
 	base := f.trips()
-	draft, stage := f.deadJob(must(datasets.ServerID(f.config.IdentityFile)), tripsName)
+	draft, stage := f.deadJob(f.config.ServerID, tripsName)
 	record := cluster.Record{Format: 1, ID: 1, Dataset: tripsName, First: stage}
-	check(f.config.Store.PutIfAbsent(t.Context(), "jobs/000000000001/start.json", must(json.Marshal(record))))
+	must.Succeed(f.config.Store.PutIfAbsent(t.Context(), "jobs/000000000001/start.json", must.Value(json.Marshal(record))))
 	f.ageFiles(1000 * time.Hour)
 	f.run("STRUCTURE DATASET trips PARTITION BY x")
-	must(vacuum(t, f.Service, nil, 0))
+	must.Value(vacuum(t, f.Service, nil, 0))
 	f.wantLeavings(draft, true)
 	f.wantIntact(base)
 
-	check(f.config.Store.PutIfAbsent(t.Context(), "jobs/000000000001/end.json", nil))
-	must(vacuum(t, f.Service, nil, 0))
+	must.Succeed(f.config.Store.PutIfAbsent(t.Context(), "jobs/000000000001/end.json", nil))
+	must.Value(vacuum(t, f.Service, nil, 0))
 	f.wantLeavings(draft, false)
 	f.wantLeavings(base, false)
 }
@@ -156,7 +157,7 @@ func TestVacuumRemovesNothingOfADatasetThatItCannotRead(t *testing.T) {
 	f.run("STRUCTURE DATASET trips PARTITION BY x")
 	index := f.config.Store.Locate(f.trips().Segments[0].Layouts[0].Index.Key)
 	for _, spoil := range []func(string) error{func(path string) error { return os.Truncate(path, 100) }, os.Remove} {
-		check(spoil(index))
+		must.Succeed(spoil(index))
 		before := f.files()
 		if _, err := vacuum(t, f.Service, nil, 0); err == nil || !strings.Contains(err.Error(), index) || !slices.Equal(f.files(), before) {
 			t.Errorf("got %v, and the files %q", err, f.files())
@@ -164,9 +165,9 @@ func TestVacuumRemovesNothingOfADatasetThatItCannotRead(t *testing.T) {
 	}
 	// Once it is superseded, a version that has lost files stands in nobody's way. A VACUUM that is cut off leaves such.
 	f.run("STRUCTURE DATASET trips PARTITION BY x")
-	must(vacuum(t, f.Service, nil, time.Hour))
+	must.Value(vacuum(t, f.Service, nil, time.Hour))
 	f.wantIntact(old)
-	must(vacuum(t, f.Service, nil, 0))
+	must.Value(vacuum(t, f.Service, nil, 0))
 	f.wantLeavings(old, false)
 }
 
@@ -174,24 +175,24 @@ func TestVacuumRemovesOnlyWhatIsWefts(t *testing.T) {
 	f := newFixture(t)
 	f.run("STRUCTURE DATASET trips FROM 'lake' PARTITION BY id")
 	old := f.trips()
-	f.run("CREATE DATASET borrowed FROM '" + f.config.Store.Locate(catalog.JobFolder(old)) + "/layout-0'")
+	f.run("CREATE DATASET borrowed FROM '" + f.config.Store.Locate(job.Folder(old)) + "/layout-0'")
 	f.run("STRUCTURE DATASET trips PARTITION BY x")
-	check(os.Symlink(f.config.Store.Locate(catalog.JobFolder(f.trips()))+"/layout-0", "link"))
+	must.Succeed(os.Symlink(f.config.Store.Locate(job.Folder(f.trips()))+"/layout-0", "link"))
 	f.run("CREATE DATASET linked FROM 'link'")
 	kept := []string{"data/store/data/mine.parquet", "data/store/data/" + old.ID + "/notes", "data/store/decisions/notes"}
-	gone := []string{"data/store/latest/.tmp-A", "data/store/jobs/probe-a", strings.TrimSuffix(must(filepath.Glob("data/store/latest/trips*"))[0], ".done")}
+	gone := []string{"data/store/latest/.tmp-A", "data/store/jobs/probe-a", strings.TrimSuffix(must.Value(filepath.Glob("data/store/latest/trips*"))[0], ".done")}
 	f.run("DROP DATASET trips")
 	for _, path := range append(kept, gone...) {
-		check(os.MkdirAll(filepath.Dir(path), 0o777))
-		check(os.WriteFile(path, nil, 0o666))
+		must.Succeed(os.MkdirAll(filepath.Dir(path), 0o777))
+		must.Succeed(os.WriteFile(path, nil, 0o666))
 	}
 	f.ageFiles(2 * time.Hour)
 	kept = append(kept, "data/store/latest/.tmp-B")
 	for _, m := range f.List() {
 		kept = append(kept, m.Segments[0].Files[0].Path)
 	}
-	check(os.WriteFile("data/store/latest/.tmp-B", nil, 0o666))
-	must(vacuum(t, f.Service, nil, 0))
+	must.Succeed(os.WriteFile("data/store/latest/.tmp-B", nil, 0o666))
+	must.Value(vacuum(t, f.Service, nil, 0))
 	for _, path := range append(append(kept, gone...), f.config.Store.Locate(old.Segments[0].Summary.Key)) {
 		if _, err := os.Stat(path); (err == nil) != slices.Contains(kept, path) {
 			t.Errorf("of %s, the system says %v", path, err)
@@ -220,12 +221,12 @@ func TestARenameDuringAVacuumLosesNothing(t *testing.T) {
 	other := f.anotherServer(files)
 	// The vacuuming server learns of the tombstone, and not of the new name.
 	files.happen = func() {
-		check(f.Rename(t.Context(), tripsName, rides))
-		check(f.config.Store.Delete(t.Context(), "latest/"+filepath.Base(must(filepath.Glob("data/store/latest/rides*"))[0])))
-		check(other.Poll(t.Context()))
+		must.Succeed(f.Rename(t.Context(), tripsName, rides))
+		must.Succeed(f.config.Store.Delete(t.Context(), "latest/"+filepath.Base(must.Value(filepath.Glob("data/store/latest/rides*"))[0])))
+		must.Succeed(other.Poll(t.Context()))
 	}
-	if said := must(vacuum(t, other, nil, 0)); !strings.Contains(said, "being renamed") {
+	if said := must.Value(vacuum(t, other, nil, 0)); !strings.Contains(said, "being renamed") {
 		t.Errorf("it said %q", said)
 	}
-	f.wantIntact(must(f.Get(rides)))
+	f.wantIntact(must.Value(f.Get(rides)))
 }

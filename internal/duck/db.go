@@ -176,3 +176,28 @@ func (c *Conn) interruptible(ctx context.Context, call func()) error {
 	}
 	return nil
 }
+
+// Exec runs statements on a connection of their own, as far as the first that fails.
+func (db *DB) Exec(ctx context.Context, statements ...string) error {
+	conn, err := db.Connect()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	for _, statement := range statements {
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// All returns the rows of a query, which it runs on a connection of its own.
+func (db *DB) All(ctx context.Context, query string) ([][]any, error) {
+	conn, err := db.Connect()
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	return conn.All(ctx, query)
+}

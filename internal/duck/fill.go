@@ -96,7 +96,7 @@ func fixedWords(t *types.Type, value any) [2]uint64 {
 	case types.Span:
 		return [2]uint64{uint64(uint32(x.Months)) | uint64(uint32(x.Days))<<32, uint64(x.Micros)}
 	case types.ZonedTime:
-		return [2]uint64{uint64(x.Micros)<<24 | uint64(maxTimeOffset-x.Offset)}
+		return [2]uint64{uint64(x.Packed())}
 	case string:
 		if label := slices.Index(t.Labels, x); label >= 0 {
 			return [2]uint64{uint64(label)}

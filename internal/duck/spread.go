@@ -1,21 +1,7 @@
 package duck
 
 /*
-#include <stdint.h>
-#include <stddef.h>
-
-typedef uint64_t idx_t;
-void *duckdb_create_aggregate_function(void);
-void duckdb_destroy_aggregate_function(void **);
-void duckdb_aggregate_function_set_name(void *, const char *);
-void duckdb_aggregate_function_add_parameter(void *, void *);
-void duckdb_aggregate_function_set_return_type(void *, void *);
-void duckdb_aggregate_function_set_functions(void *, void *, void *, void *, void *, void *);
-int duckdb_register_aggregate_function(void *, void *);
-idx_t duckdb_data_chunk_get_size(void *);
-void *duckdb_data_chunk_get_vector(void *, idx_t);
-void *duckdb_vector_get_data(void *);
-uint64_t *duckdb_vector_get_validity(void *);
+#include "aggregate.h"
 
 typedef struct { double count, mean, squares; } spread;
 

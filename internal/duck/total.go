@@ -1,20 +1,7 @@
 package duck
 
 /*
-#include <stdint.h>
-
-typedef uint64_t idx_t;
-void *duckdb_create_aggregate_function(void);
-void duckdb_destroy_aggregate_function(void **);
-void duckdb_aggregate_function_set_name(void *, const char *);
-void duckdb_aggregate_function_add_parameter(void *, void *);
-void duckdb_aggregate_function_set_return_type(void *, void *);
-void duckdb_aggregate_function_set_functions(void *, void *, void *, void *, void *, void *);
-void duckdb_aggregate_function_set_destructor(void *, void *);
-void duckdb_aggregate_function_set_extra_info(void *, void *, void *);
-void *duckdb_aggregate_function_get_extra_info(void *);
-void duckdb_aggregate_function_set_error(void *, char *);
-int duckdb_register_aggregate_function(void *, void *);
+#include "aggregate.h"
 
 idx_t weftTotalSize(void *);
 void weftTotalInit(void *, void *);

@@ -12,9 +12,6 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// maxTimeOffset is what DuckDB subtracts a TIMETZ's offset from, in its low 24 bits.
-const maxTimeOffset = 16*60*60 - 1
-
 // Vector is one column of a Chunk, in DuckDB's memory.
 type Vector struct {
 	Type *types.Type
@@ -131,8 +128,7 @@ func (v *Vector) Value(row int) any {
 	case types.Interval:
 		return *at[types.Span](v, row)
 	case types.TimeTZ:
-		bits := *at[uint64](v, row)
-		return types.ZonedTime{Micros: int64(bits >> 24), Offset: maxTimeOffset - int32(bits&(1<<24-1))}
+		return types.UnpackZonedTime(*at[int64](v, row))
 	case types.UUID:
 		var id [16]byte
 		words := at[[2]uint64](v, row)

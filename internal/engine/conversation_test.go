@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // TestConversations sends each file of testdata/conversations to PostgreSQL and to Weft, a block at
@@ -30,11 +31,11 @@ import (
 //	d "data", c, f                         CopyData in Go's spelling, CopyDone and CopyFail
 func TestConversations(t *testing.T) {
 	judge := testenv.Postgres(t)
-	for _, path := range must(filepath.Glob("testdata/conversations/*.txt"))(t) {
+	for _, path := range must.Checked(filepath.Glob("testdata/conversations/*.txt"))(t) {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
 			t.Parallel()
-			postgres, weft := emptyDatabase(t, judge), must(startServer(t, configIn(newFolder(t))).connect(t, "&TimeZone=UTC", nil))(t)
-			for block := range strings.SplitSeq(string(must(os.ReadFile(path))(t)), "\n\n") {
+			postgres, weft := emptyDatabase(t, judge), must.Checked(startServer(t, configIn(newFolder(t))).connect(t, "&TimeZone=UTC", nil))(t)
+			for block := range strings.SplitSeq(string(must.Checked(os.ReadFile(path))(t)), "\n\n") {
 				want, got := converse(t, postgres, block), converse(t, weft, block)
 				same := 0
 				for same < min(len(want), len(got)) && want[same] == got[same] {
@@ -62,9 +63,9 @@ func converse(t *testing.T, conn *pgconn.PgConn, block string) (replies []string
 			wire.Send(message)
 		}
 	}
-	check(t, wire.Flush())
+	must.Check(t, wire.Flush())
 	for cycles > 0 {
-		message := must(wire.Receive())(t)
+		message := must.Checked(wire.Receive())(t)
 		if _, ready := message.(*pgproto3.ReadyForQuery); ready {
 			cycles--
 		}
@@ -75,7 +76,7 @@ func converse(t *testing.T, conn *pgconn.PgConn, block string) (replies []string
 
 func numbersIn[T int16 | uint32](t *testing.T, text string) (numbers []T) {
 	for word := range strings.FieldsSeq(text) {
-		numbers = append(numbers, T(must(strconv.Atoi(word))(t)))
+		numbers = append(numbers, T(must.Checked(strconv.Atoi(word))(t)))
 	}
 	return numbers
 }
@@ -111,7 +112,7 @@ func messagesOf(t *testing.T, kind, rest string) []pgproto3.FrontendMessage {
 	case "S", "s":
 		message = &pgproto3.Sync{}
 	case "d":
-		message = &pgproto3.CopyData{Data: []byte(must(strconv.Unquote(rest))(t))}
+		message = &pgproto3.CopyData{Data: []byte(must.Checked(strconv.Unquote(rest))(t))}
 	case "c":
 		message = &pgproto3.CopyDone{}
 	case "f":

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,8 +10,10 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/exports"
 	"github.com/weftdb/weft/internal/pgcopy"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/transfer"
 	"github.com/weftdb/weft/pgwire"
 	"github.com/weftdb/weft/sql"
 )
@@ -29,7 +31,7 @@ func (x *execution) copy(tree *pg.Node) (pgwire.Result, error) {
 	var rows int64
 	var err error
 	switch own := x.copiesAsPostgres(c); {
-	case isArrowCopy(c.Filename, parsedCopyOptions(c.Options)):
+	case exports.ParsedOptions(c.Options).IsArrow(c.Filename):
 		rows, err = x.copyArrow(c)
 	case own && c.IsFrom:
 		rows, err = x.copyFrom(c)
@@ -50,16 +52,16 @@ func (x *execution) checkCopyForm(c *pg.CopyStmt) error {
 			return columnRepeated(name)
 		}
 	}
-	options := parsedCopyOptions(c.Options)
+	options := exports.ParsedOptions(c.Options)
 	switch {
-	case slices.ContainsFunc(options, copyOption.isStats) && !isArrowCopy(c.Filename, options):
+	case slices.Contains(options.Names(), "stats") && !options.IsArrow(c.Filename):
 		return errs.New(errs.FeatureNotSupported, "STATS is only for Arrow files").WithHint("Add FORMAT arrow.")
 	case c.IsProgram:
 		return errs.New(errs.FeatureNotSupported, "COPY cannot run a program").WithHint(`Name a file, or use psql's \copy.`)
 	case c.Filename == "" && (c.IsFrom && x.client.CopyIn == nil || !c.IsFrom && x.client.CopyOut == nil):
 		return errs.New(errs.FeatureNotSupported, "COPY cannot use STDIN or STDOUT here").WithHint("Name a file.")
 	}
-	return checkCopyFormat(c.Filename, options, c.IsFrom)
+	return options.CheckFormat(c.Filename, c.IsFrom)
 }
 
 // leaveOutGenerated lists a table's other columns if it has generated ones, so that what is copied out can be loaded.
@@ -105,7 +107,7 @@ func copiedQuery(c *pg.CopyStmt) (*pg.Node, error) {
 		for i, name := range pgtree.Strings(c.Attlist) {
 			targets = append(targets[:i], pgtree.Target(pgtree.Column(name), name))
 		}
-		return pgtree.Select(targets, &pg.Node{Node: &pg.Node_RangeVar{RangeVar: c.Relation}}), nil
+		return pgtree.Select(targets, pgtree.Table(c.Relation)), nil
 	}
 	if _, returnsRows := verbOf(c.Query); !returnsRows || c.Query.GetSelectStmt().GetIntoClause() != nil {
 		return nil, errs.New(errs.FeatureNotSupported, "the query of a COPY must return rows").WithHint("Give it a RETURNING clause, and no INTO.")
@@ -115,10 +117,10 @@ func copiedQuery(c *pg.CopyStmt) (*pg.Node, error) {
 
 func (x *execution) importByDuck(tree *pg.Node) (int64, error) {
 	c := tree.GetCopyStmt()
-	if err := (&resolver{execution: x}).write(c.Relation); err != nil {
+	if err := (&resolver{execution: x}).Write(c.Relation); err != nil {
 		return 0, err
 	}
-	return x.importFile(c.Filename, func(path string) (int64, error) {
+	return transfer.Import(x.ctx, x.engine.dir.Spill(), c.Filename, func(_ context.Context, path string) (int64, error) {
 		c.Filename = path
 		return x.exec(tree)
 	})
@@ -137,16 +139,17 @@ func (x *execution) exportByDuck(tree *pg.Node) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	format := cmp.Or(pgcopy.FormatIn(c.Options), formatOfFile(c.Filename))
-	if text, err = x.exportable(text, format); err != nil {
+	options := exports.ParsedOptions(c.Options)
+	format := options.Format(c.Filename)
+	if text, err = x.exporter().Convert(x.ctx, text, format); err != nil {
 		return 0, err
 	}
 	c.Query, c.Relation, c.Attlist = pgtree.RawQuery(text), nil, nil
-	return x.exportFile(c.Filename, format, optionNames(c), func(path string) (int64, error) {
+	return transfer.Export(x.ctx, x.engine.dir.Spill(), c.Filename, format, options.Names(), func(ctx context.Context, path string) (int64, error) {
 		c.Filename = path
 		if text, err = sql.ToDuck(tree); err != nil {
 			return 0, err
 		}
-		return x.conn.Exec(x.ctx, text)
+		return x.conn.Exec(ctx, text)
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgcopy"
 	"github.com/weftdb/weft/internal/pgtree"
-	"github.com/weftdb/weft/pgwire"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -27,7 +26,7 @@ func (l *load) locate(err error, at pgcopy.Place) error {
 	if at.Text != "" {
 		where += `: "` + shorten(at.Text, shownBytes) + `"`
 	}
-	return pgwire.Within(err, where)
+	return errs.Within(err, where)
 }
 
 // spellConversions is done beforehand, since a failure leaves the session's DuckDB connection of no use.
@@ -62,7 +61,7 @@ func (l *load) blame(failure error) error {
 			}
 		}
 	}
-	return pgwire.Within(e, "COPY "+l.copy.Relation.Relname+", "+l.describeLines())
+	return errs.Within(e, "COPY "+l.copy.Relation.Relname+", "+l.describeLines())
 }
 
 // findBadValue converts fewer and fewer rows on another connection. It returns the first value's error, if any fails.

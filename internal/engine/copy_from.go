@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/pgcopy"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/pgvalue"
+	"github.com/weftdb/weft/internal/transfer"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -48,7 +49,10 @@ func (x *execution) copyFrom(c *pg.CopyStmt) (int64, error) {
 	if c.Filename == "" {
 		l.reader.Begin(x.client.CopyIn(x.ctx, options.Binary(), len(l.columns)))
 	} else {
-		file, err := x.openToRead(c.Filename)
+		if err := x.engine.sandbox.CheckImport(x.ctx, c.Filename); err != nil {
+			return 0, err
+		}
+		file, err := transfer.Open(x.ctx, c.Filename)
 		if err != nil {
 			return 0, err
 		}
@@ -119,7 +123,7 @@ func (l *load) typeFilter() (err error) {
 			return err == nil
 		}
 		if i := types.Find(l.columns, pgtree.LastName(ref.Fields)); i >= 0 {
-			n.Node = convertedTo(&pg.Node{Node: n.Node}, postgresName(l.columns[i].Type)).Node
+			n.Node = pgtree.CastTo(&pg.Node{Node: n.Node}, postgresName(l.columns[i].Type)).Node
 		} else {
 			err = errs.New(errs.UndefinedColumn, "column %q is not among those that are copied", pgtree.LastName(ref.Fields))
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftdb/weft/internal/pgcopy"
 	"github.com/weftdb/weft/internal/pgvalue"
+	"github.com/weftdb/weft/internal/transfer"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -38,7 +39,11 @@ func (x *execution) copyOut(query *pg.Node, run func() error) error {
 // writeCopied writes to a file, or to the client if none is named.
 func (x *execution) writeCopied(file string, binary bool, columns int, write func(io.Writer) error) error {
 	if file != "" {
-		return x.writeFile(file, write)
+		target, err := x.exportPath(file)
+		if err != nil {
+			return err
+		}
+		return transfer.Write(x.ctx, target, write)
 	}
 	out := x.client.CopyOut(binary, columns)
 	if err := write(out); err != nil {

@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/exports"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
@@ -22,7 +23,7 @@ type export struct {
 
 func (x *execution) newExport(query *pg.Node) (*export, error) {
 	query = pgtree.Clone(query)
-	if err := visitNames(query, &qualifier{rename: x.fullName}); err != nil {
+	if err := pgtree.VisitNames(query, &qualifier{rename: x.fullName}); err != nil {
 		return nil, err
 	}
 	found, err := x.shapeOf(query)
@@ -37,8 +38,12 @@ func (x *execution) newExport(query *pg.Node) (*export, error) {
 		if types.Find(e.columns, c.Name) >= 0 {
 			return nil, duplicateColumn(c.Name)
 		}
+		undeclared := isUndeclared(c.Type)
 		if c.Type, err = storedType(c.Name, c.Type); err != nil {
 			return nil, err
+		}
+		if undeclared {
+			c.Type = exports.AsUndeclared(c.Type)
 		}
 		e.columns = append(e.columns, c)
 	}
@@ -62,8 +67,8 @@ func (e *export) Write(ctx context.Context, path string) error {
 	for i, c := range e.columns {
 		names[i] = fmt.Sprint("c", i)
 		held := described.Columns[i].Type
-		if innermost(held).ID == types.Numeric {
-			e.columns[i].Type, values[i] = withInnermost(c.Type, innermost(held)), names[i]
+		if held.Innermost().ID == types.Numeric {
+			e.columns[i].Type, values[i] = c.Type.WithInnermost(held.Innermost()), names[i]
 			continue
 		}
 		if e.columns[i].Type, err = settledType(c, held); err != nil {
@@ -74,8 +79,8 @@ func (e *export) Write(ctx context.Context, path string) error {
 	staged := path + "-text"
 	defer os.Remove(staged)
 	from := fmt.Sprintf("(%s) AS result (%s)", text, strings.Join(names, ", "))
-	if text, err = e.x.withDecimals(ctx, e.columns, values, from, staged); err != nil {
+	if text, err = e.x.exporter().WithDecimals(ctx, e.columns, values, from, staged); err != nil {
 		return err
 	}
-	return e.x.writeParquet(ctx, text, path)
+	return e.x.exporter().WriteParquet(ctx, text, path)
 }

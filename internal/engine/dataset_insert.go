@@ -35,10 +35,19 @@ func (s *Session) standIn(target *relation) *relation {
 	return target
 }
 
+// pastExplain is the statement that an EXPLAIN is about, or else the statement itself.
+func (st *statement) pastExplain() (*pg.Node, ducksql.Tokens) {
+	tokens := st.written
+	if tokens.At(0).Is("explain") {
+		tokens = tokens[explainedAt(tokens):]
+	}
+	return cmp.Or(st.Tree.GetExplainStmt().GetQuery(), st.Tree), tokens
+}
+
 // datasetAddedTo returns the dataset that the statement inserts or copies into, or nil.
 func (x *execution) datasetAddedTo() *relation {
 	var target *relation
-	tree, tokens := x.statement.Tree, x.statement.written
+	tree, tokens := x.statement.pastExplain()
 	// A name that cannot be found is left for the statement to report.
 	switch verb, _ := writtenVerb(tokens); {
 	case tree.GetInsertStmt() != nil:
@@ -64,8 +73,10 @@ func (x *execution) insertInto(dataset *relation) (result pgwire.Result, err err
 	if x.statement.Tree.GetCopyStmt() != nil || x.statement.written.At(0).Is("copy") {
 		verb = "COPY"
 	}
-	if err := cmp.Or(x.authorizeWrite(verb), x.checkWritable(verb)); err != nil {
-		return nil, err
+	// A read-only transaction may explain an INSERT, as long as that adds no rows.
+	explains, readOnly := x.statement.Tree.GetExplainStmt() != nil || x.statement.written.At(0).Is("explain"), x.checkWritable(verb)
+	if err = x.authorizeWrite(verb); err != nil || readOnly != nil && !explains {
+		return nil, cmp.Or(err, readOnly)
 	}
 	err = x.whileStaging(dataset, func(s *staging) (err error) {
 		if result, err = x.dispatch(); err != nil {
@@ -77,6 +88,9 @@ func (x *execution) insertInto(dataset *relation) (result pgwire.Result, err err
 		}
 		if s.count = counted[0][0].(int64); s.count == 0 {
 			return nil
+		}
+		if readOnly != nil {
+			return readOnly
 		}
 		caller := x.caller()
 		// Most are over at once, so they tell of their progress only on a terminal.
@@ -96,11 +110,9 @@ func (x *execution) whileStaging(dataset *relation, run func(*staging) error) er
 		return err
 	}
 	s := &staging{execution: x, dataset: dataset, table: placed(manifest.Name{Schema: tempSchema, Name: "weft_" + strings.ToLower(rand.Text())}, kindTable)}
-	columns := slices.Clone(s.Columns())
+	columns := slices.Clone(dataset.dataset.Columns)
 	for i, c := range columns {
-		if hasGuessedScale(c.Type) {
-			columns[i].Type = types.Of(types.Numeric)
-		}
+		columns[i].Type = stagedType(c.Type)
 	}
 	s.table.columns.Store(&columns)
 	defined := make([]string, len(columns))
@@ -117,13 +129,13 @@ func (x *execution) whileStaging(dataset *relation, run func(*staging) error) er
 		// If an error has ended DuckDB's transaction, the table goes with that.
 		_, _ = x.conn.Exec(context.WithoutCancel(x.ctx), "DROP TABLE "+s.table.duckName())
 	}()
-	return naming(dataset.name.Name, s.table.name.Name, run(s))
+	return errs.Naming(dataset.name.Name, s.table.name.Name, run(s))
 }
 
 // checkPlainInsert refuses what a dataset, which has no keys and no part in a transaction, cannot do.
 func (x *execution) checkPlainInsert(dataset *relation) error {
-	insert, tokens := x.statement.Tree.GetInsertStmt(), x.statement.written
-	writes := 0
+	tree, tokens := x.statement.pastExplain()
+	insert, writes := tree.GetInsertStmt(), 0
 	for _, ref := range tokens.References() {
 		if ref.Use == ducksql.Write {
 			writes++
@@ -151,12 +163,13 @@ func changesRows(cte *pg.Node) bool {
 
 // withColumnsOf spells the columns that an INSERT lists as a dataset does, since they match whatever their case.
 func withColumnsOf(st *statement, columns []types.Column) *statement {
-	if len(st.Tree.GetInsertStmt().GetCols()) == 0 {
+	if tree, _ := st.pastExplain(); len(tree.GetInsertStmt().GetCols()) == 0 {
 		return st
 	}
 	spelled := *st
 	spelled.Tree = pgtree.Clone(st.Tree)
-	for _, named := range spelled.Tree.GetInsertStmt().Cols {
+	tree, _ := spelled.pastExplain()
+	for _, named := range tree.GetInsertStmt().Cols {
 		if i := types.Find(columns, named.GetResTarget().Name); i >= 0 {
 			named.GetResTarget().Name = columns[i].Name
 		}
@@ -164,27 +177,25 @@ func withColumnsOf(st *statement, columns []types.Column) *statement {
 	return &spelled
 }
 
-// Columns are those that the dataset had when the statement began.
-func (s *staging) Columns() []types.Column { return s.dataset.dataset.Columns }
-
 // Count is that of the rows.
 func (s *staging) Count() int64 { return s.count }
 
-// Write puts the rows in a Parquet file, after those of some of the dataset's own.
-func (s *staging) Write(ctx context.Context, path string, earlier scan.Request) error {
-	values := make([]string, len(s.Columns()))
-	for i, c := range s.Columns() {
-		value := checkedForParquet(types.QuoteName(c.Name), c.Name, c.Type)
-		if hasGuessedScale(c.Type) {
-			value = unrounded(c)
+// Write puts the rows in a Parquet file of the columns that Fit gave, after those of some of the dataset's own.
+func (s *staging) Write(ctx context.Context, path string, columns []types.Column, earlier scan.Request) error {
+	values, earlierValues := make([]string, len(columns)), make([]string, len(columns))
+	for i, c := range columns {
+		name := types.QuoteName(c.Name)
+		values[i], earlierValues[i] = checkedForParquet(name, c.Name, c.Type), name
+		if isUndeclared(c.Type) {
+			values[i], earlierValues[i] = fmt.Sprintf("CAST(%s AS %s)", numericsAsText(c), c.Type), fmt.Sprintf("CAST(%s AS %s) AS %[1]s", name, c.Type)
 		}
-		values[i] = value + " AS " + types.QuoteName(c.Name)
+		values[i] += " AS " + name
 	}
 	query := fmt.Sprintf("SELECT %s FROM %s", strings.Join(values, ", "), s.table.duckName())
 	if len(earlier.Files) > 0 {
 		from, release := s.engine.scanner.Open(ctx, s.conn, earlier)
 		defer release()
-		query = fmt.Sprintf("SELECT * FROM (%s) UNION ALL %s", from, query)
+		query = fmt.Sprintf("SELECT %s FROM (%s) UNION ALL %s", strings.Join(earlierValues, ", "), from, query)
 	}
-	return s.writeParquet(ctx, query, path)
+	return s.exporter().WriteParquet(ctx, query, path)
 }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // timeQueryGrammar chains the functions that the planner takes to be monotonic.
@@ -36,10 +38,10 @@ func TestShortcutsAroundChangesOfTheClocks(t *testing.T) {
 	t.Parallel()
 	folder := newFolder(t)
 	server := startServer(t, configIn(folder))
-	quick, plain := must(server.connect(t, "", nil))(t), must(server.connect(t, "&weft.summaries=off&weft.pruning=off", nil))(t)
+	quick, plain := must.Checked(server.connect(t, "", nil))(t), must.Checked(server.connect(t, "&weft.summaries=off&weft.pruning=off", nil))(t)
 	m := &timeMaker{Rand: rand.New(rand.NewPCG(*timeSeed, 1)), grammar: timeQueryGrammar}
 	for _, typeName := range []string{"timestamp", "timestamptz"} {
-		must(plain.Exec(t.Context(), fmt.Sprintf(`STRUCTURE DATASET events AS (SELECT %s '2024-10-04' + n * interval '5 minutes' AS t, n FROM generate_series(0, 9500) AS n)
+		must.Checked(plain.Exec(t.Context(), fmt.Sprintf(`STRUCTURE DATASET events AS (SELECT %s '2024-10-04' + n * interval '5 minutes' AS t, n FROM generate_series(0, 9500) AS n)
 			PARTITION BY t WITH (time_grain = hour, row_group_size = 50)`, typeName)).ReadAll())(t)
 		for range *timeCases / 20 {
 			statement := m.expand("SET TimeZone = '<zone>'; <query>")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 var (
@@ -127,11 +128,11 @@ func (m *timeMaker) value(name string) string {
 func TestRandomTimes(t *testing.T) {
 	t.Parallel()
 	postgres := emptyDatabase(t, testenv.Postgres(t))
-	weft := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
+	weft := must.Checked(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
 	zones := []string{"UTC", "America/New_York", "Australia/Lord_Howe", "America/Havana", "Europe/London"}
 	m, failures := &timeMaker{Rand: rand.New(rand.NewPCG(*timeSeed, 0)), grammar: timeGrammar}, 0
 	for _, zone := range zones {
-		m.zone = must(time.LoadLocation(zone))(t)
+		m.zone = must.Checked(time.LoadLocation(zone))(t)
 		statement := "SET TimeZone = '" + zone + "'"
 		for range *timeCases / len(zones) {
 			if want, got := outcomeOf(t, postgres, statement, false), outcomeOf(t, weft, statement, false); !want.matches(got, false) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -31,7 +32,7 @@ var documentExpressions = []string{
 func TestRandomDocumentsAndArraysAgreeWithPostgres(t *testing.T) {
 	t.Parallel()
 	postgres := emptyDatabase(t, testenv.Postgres(t))
-	weft := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
+	weft := must.Checked(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
 	for round := range *documentRounds {
 		for i, expression := range documentExpressions {
 			statement := documentMaker{rand.New(rand.NewPCG(uint64(round), uint64(i)))}.statement(expression, round%2 == 1)
@@ -45,7 +46,7 @@ func TestRandomDocumentsAndArraysAgreeWithPostgres(t *testing.T) {
 func TestLongArrayConstantsAgreeWithPostgres(t *testing.T) {
 	t.Parallel()
 	postgres := emptyDatabase(t, testenv.Postgres(t))
-	weft := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
+	weft := must.Checked(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
 	var evens strings.Builder
 	for i := range 100_000 {
 		fmt.Fprint(&evens, 2*i, ",")

@@ -1,77 +1,55 @@
 // Package engine joins Weft's parts into a backend for pgwire: one DuckDB database for tables and
 // views, the datasets beside it, and the pipeline that takes a query through both.
+//
+// A statement enters at [Session.Execute], and dispatch.go names its handler. The start of a file's name says its part:
+//
+//	engine       opening and closing, and what all sessions share
+//	session      a connection's user, settings, cursors and prepared statements
+//	transaction  PostgreSQL's transactions and savepoints, above DuckDB's
+//	query        the pipeline from a tree to DuckDB's SQL
+//	written      the same for DuckDB's dialect, which is kept as tokens
+//	result       rows on their way to the client
+//	relation     names in schemas, and what every kind of relation can do
+//	table, view, dataset, copy, explain  the statements about each
+//	function     the functions that ask about the session, and the guards on calls
+//	system       pg_catalog and the weft_ views
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"log/slog"
-	"path/filepath"
-	"runtime"
 	"sync/atomic"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/weftdb/weft/functions"
-	"github.com/weftdb/weft/internal/addon"
-	"github.com/weftdb/weft/internal/cluster"
+	"github.com/weftdb/weft/internal/admission"
+	"github.com/weftdb/weft/internal/commitlog"
+	"github.com/weftdb/weft/internal/datadir"
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/duck"
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/sandbox"
 	"github.com/weftdb/weft/internal/scan"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/tree"
 	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/internal/users"
 )
-
-const defaultCacheBytes = 10_000_000_000
-
-// Config is how an Engine is set up. Every zero value has a default.
-type Config struct {
-	// Data is the folder for local state, and Store the one for manifests, layouts and summaries, or an s3:// URL.
-	Data, Store string
-	// Threads and MemoryBytes bound the engine and its executors together.
-	Threads     int
-	MemoryBytes int64
-	// CacheBytes bounds the disk that holds ranges of files on S3.
-	CacheBytes int64
-	// PollInterval is the time between looks for other servers' commits.
-	PollInterval time.Duration
-	// Allow lists the files and folders that SQL may use, unless AllowAll is set.
-	Allow    []string
-	AllowAll bool
-	// Private lists files that SQL may neither read nor write, such as a TLS key.
-	Private []string
-	// GatherBytes is the size above which a dataset is scattered first.
-	GatherBytes int64
-	// Cluster, if it has an address, runs the jobs.
-	Cluster cluster.Config
-	// Addons are the plugins and extensions, which the executors get too.
-	Addons addon.Config
-	// Password is the first user's. It wins over a stored one.
-	Password string
-	Logger   *slog.Logger
-	// WrapStore, if set, stands between the engine and its store.
-	WrapStore func(store.Store) store.Store
-}
 
 // Engine is safe for concurrent use.
 type Engine struct {
 	config    Config
-	lock      folderLock
-	reserves  reserves
+	dir       *datadir.Dir
 	db        *duck.DB
 	addons    addons
 	datasets  *datasets.Service
-	cache     *functions.Cache
+	cache     *tree.Cache
 	scanner   *scan.Scanner
-	admission *admission
-	users     userBook
-	fences    fences
+	admission *admission.Gate
+	users     *users.Book
+	sandbox   *sandbox.Sandbox
 	reads     readLog
-	commits   commitLog
+	commits   commitlog.Log
 	sharing   sharing
 	// describedCalls keeps the types of calls of DuckDB's functions, which take a statement each to ask for.
 	describedCalls *lru.Cache[string, []types.Column]
@@ -98,23 +76,25 @@ func (e *Engine) open() (err error) {
 	if err := e.config.complete(); err != nil {
 		return err
 	}
-	if e.lock, err = lockFolder(e.config.Data); err != nil {
+	if e.dir, err = datadir.Open(e.config.Data, e.config.Store); err != nil {
 		return err
 	}
-	e.reserves.place(e.config)
-	// On a full disk, the folders and the database could not be opened without.
-	e.reserves.draw()
-	if err := e.checkFolderFormat(); err != nil {
+	serverID, err := e.dir.ServerID()
+	if err != nil {
 		return err
 	}
-	files, err := store.OpenStaged(context.Background(), e.config.Store, e.spillDir())
+	files, err := store.OpenStaged(context.Background(), e.config.Store, e.dir.Spill())
 	if err != nil {
 		return err
 	}
 	if e.config.WrapStore != nil {
 		files = e.config.WrapStore(files)
 	}
-	if err := cmp.Or(e.openUsers(), e.raiseFences()); err != nil {
+	if e.users, err = users.Open(e.dir, e.config.Password); err != nil {
+		return err
+	}
+	e.sandbox, err = sandbox.New(sandbox.Config{Allow: e.config.Allow, AllowAll: e.config.AllowAll, Data: e.dir, Store: e.config.Store, Private: e.config.Private})
+	if err != nil {
 		return err
 	}
 	if err := e.openAddons(); err != nil {
@@ -130,14 +110,14 @@ func (e *Engine) open() (err error) {
 	if e.describedCalls, err = lru.New[string, []types.Column](mostDescribedCalls); err != nil {
 		return err
 	}
-	e.admission = newAdmission(percent(c.MemoryBytes, busyShare))
-	e.scanner = e.newScanner()
-	e.cache = functions.NewCache(e.scanner.Cached(files), percent(c.MemoryBytes, cacheShare))
+	e.admission = admission.New(percent(c.MemoryBytes, busyShare))
+	e.scanner = scan.New(scan.Config{Dir: e.dir.Cache(), CacheBytes: c.CacheBytes, Threads: c.Threads, Allowed: e.sandbox.CheckScan})
+	e.cache = tree.NewCache(e.scanner.Cached(files), percent(c.MemoryBytes, cacheShare))
 	e.datasets, err = datasets.Open(datasets.Config{
-		Store: files, DB: e.db, TempDir: e.tempDir(), CacheDir: e.cacheDir(), Allow: c.Allow, AllowAll: c.AllowAll,
+		Store: files, DB: e.db, TempDir: e.dir.Temp(), CacheDir: e.dir.Cache(), Allow: c.Allow, AllowAll: c.AllowAll,
 		Threads: c.Threads - c.Threads/4, MemoryBytes: percent(c.MemoryBytes, executorShare), GatherBytes: c.GatherBytes,
-		Logger: c.Logger, OnBusy: e.makeRoom, Cluster: c.Cluster, IdentityFile: e.identityPath(),
-		ExecutorLock: e.lock.executors, Addons: e.addons.Set,
+		Logger: c.Logger, OnBusy: e.makeRoom, Cluster: c.Cluster, ServerID: serverID,
+		ExecutorLock: e.dir.ExecutorLock(), Addons: e.addons.Set,
 	})
 	if err != nil {
 		return err
@@ -146,49 +126,17 @@ func (e *Engine) open() (err error) {
 		return err
 	}
 	e.syncNames()
-	e.reserves.replenish()
+	e.dir.ReplenishReserve()
 	e.startPolling()
 	return e.settleDatasets()
 }
 
-// complete fills in the defaults, but for that of memory, and makes the paths absolute.
-func (c *Config) complete() (err error) {
-	if c.Threads < 0 || c.MemoryBytes < 0 {
-		return errs.New(errs.InvalidParameter, "threads and memory cannot be negative")
-	}
-	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
-	c.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
-	c.CacheBytes = cmp.Or(c.CacheBytes, defaultCacheBytes)
-	c.PollInterval = cmp.Or(c.PollInterval, DefaultPollInterval)
-	c.Data = cmp.Or(c.Data, "weft-data")
-	c.Store = cmp.Or(c.Store, filepath.Join(c.Data, "store"))
-	// Whoever could write to these could have Weft run any code.
-	c.Private = append(c.Addons.Paths(), c.Private...)
-	if len(c.Allow) == 0 {
-		c.Allow = []string{"."}
-	}
-	locations := append([]string{c.Store}, c.Allow...)
-	for i := range locations {
-		if locations[i], err = absoluteLocation(locations[i]); err != nil {
-			return err
-		}
-	}
-	c.Store, c.Allow = locations[0], locations[1:]
-	c.Data, err = localPath(c.Data)
-	return err
-}
-
-func (e *Engine) tempDir() string { return filepath.Join(e.config.Data, "tmp") }
+// Store is the location of the store in use.
+func (e *Engine) Store() string { return e.config.Store }
 
 // Check fails if the engine cannot run a statement. It leaves the store alone, whose outage no restart would mend.
 func (e *Engine) Check(ctx context.Context) error {
-	conn, err := e.db.Connect()
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	_, err = conn.Exec(ctx, "SELECT 1")
-	return err
+	return e.db.Exec(ctx, "SELECT 1")
 }
 
 // Close cancels the running jobs and frees the data folder. Sessions must be closed first.
@@ -205,7 +153,10 @@ func (e *Engine) Close() error {
 	}
 	e.addons.Close()
 	e.datasets, e.db = nil, nil
-	return e.lock.release()
+	if e.dir == nil {
+		return nil
+	}
+	return e.dir.Close()
 }
 
 // datasetsInProgress lists the names that running jobs will commit to.
@@ -218,3 +169,6 @@ func (e *Engine) datasetsInProgress() []manifest.Name {
 	}
 	return names
 }
+
+// ListensAt records the server's address, for the hint that a second process on the data folder gets.
+func (e *Engine) ListensAt(address string) { e.dir.Announce(address) }

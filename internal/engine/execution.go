@@ -6,15 +6,11 @@ import (
 	"strings"
 	"time"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/weftdb/weft/functions"
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/lower"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
-	"github.com/weftdb/weft/sql"
 )
 
 // execution is one run, or one description, of a statement.
@@ -28,6 +24,8 @@ type execution struct {
 	shapeOnly bool
 	// planOnly is set by a plain EXPLAIN, whose reads do not happen.
 	planOnly bool
+	// unplanned is set if a query of DuckDB's dialect did not go through the planner.
+	unplanned bool
 
 	// pinned holds the one version of each dataset that the execution sees; nil for no dataset.
 	pinned map[manifest.Name]*relation
@@ -53,9 +51,9 @@ type execution struct {
 
 func (s *Session) newExecution(ctx context.Context, st *statement) *execution {
 	x := &execution{Session: s, ctx: ctx, statement: st, started: time.Now()}
-	if s.settings.timeout > 0 {
+	if s.settings.Timeout > 0 {
 		var cancel func()
-		x.ctx, cancel = context.WithTimeout(ctx, s.settings.timeout)
+		x.ctx, cancel = context.WithTimeout(ctx, s.settings.Timeout)
 		x.onClose(cancel)
 	}
 	return x
@@ -83,94 +81,6 @@ func (x *execution) close() {
 		cleanup()
 	}
 	x.cleanups = nil
-}
-
-// run hands the statement to its handler. A handler that changes the tree clones it first.
-func (x *execution) run() (pgwire.Result, error) {
-	if err := x.authorize(); err != nil {
-		return nil, err
-	}
-	if x.statement.freesSpace() {
-		x.engine.reserves.draw()
-	}
-	if x.datasetAddedTo() != nil {
-		// A statement that leaves out the rows which the dataset has must see those that came through another server.
-		x.catchUp()
-		x.pinned = nil
-	}
-	if dataset := x.datasetAddedTo(); dataset != nil {
-		return x.insertInto(dataset)
-	}
-	return x.dispatch()
-}
-
-func (x *execution) dispatch() (pgwire.Result, error) {
-	if x.statement.Command != nil {
-		if _, cancels := x.statement.Command.(*sql.CancelJob); !cancels {
-			x.catchUp()
-		}
-		return x.runCommand(x.statement.Command)
-	}
-	tree := x.statement.Tree
-	if tree == nil {
-		return x.runAsWritten()
-	}
-	switch n := tree.Node.(type) {
-	case *pg.Node_SelectStmt, *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
-		return x.query(tree)
-	case *pg.Node_ExplainStmt:
-		return x.explain(n.ExplainStmt)
-	case *pg.Node_CopyStmt:
-		return x.copy(tree)
-	case *pg.Node_TransactionStmt:
-		return x.control(n.TransactionStmt)
-	case *pg.Node_VariableSetStmt:
-		return x.set(n.VariableSetStmt)
-	case *pg.Node_VariableShowStmt:
-		return x.show(n.VariableShowStmt.Name)
-	case *pg.Node_DeclareCursorStmt, *pg.Node_FetchStmt, *pg.Node_ClosePortalStmt, *pg.Node_PrepareStmt, *pg.Node_ExecuteStmt,
-		*pg.Node_DeallocateStmt, *pg.Node_DiscardStmt, *pg.Node_ListenStmt, *pg.Node_UnlistenStmt, *pg.Node_NotifyStmt:
-		return x.runOnConnection(tree)
-	case *pg.Node_CreateRoleStmt, *pg.Node_AlterRoleStmt, *pg.Node_AlterRoleSetStmt, *pg.Node_DropRoleStmt, *pg.Node_GrantStmt,
-		*pg.Node_GrantRoleStmt, *pg.Node_AlterDefaultPrivilegesStmt, *pg.Node_AlterSystemStmt:
-		return x.runOnUsers(tree)
-	case *pg.Node_CreateStmt:
-		return x.createTable(tree)
-	case *pg.Node_CreateTableAsStmt:
-		return x.createTableAs(tree)
-	case *pg.Node_IndexStmt:
-		return x.createIndex(tree)
-	case *pg.Node_AlterTableStmt:
-		return x.alterTable(tree)
-	case *pg.Node_TruncateStmt:
-		return x.truncate(n.TruncateStmt)
-	case *pg.Node_RenameStmt:
-		if n.RenameStmt.RenameType == pg.ObjectType_OBJECT_ROLE {
-			return x.runOnUsers(tree)
-		}
-		return x.rename(n.RenameStmt)
-	case *pg.Node_ViewStmt:
-		return x.createView(n.ViewStmt)
-	case *pg.Node_CreateSchemaStmt:
-		return x.createSchema(n.CreateSchemaStmt)
-	case *pg.Node_DropStmt:
-		return x.drop(n.DropStmt)
-	}
-	return x.runDefinition(tree)
-}
-
-// unsupported refuses the statement, naming it by its first words.
-func (x *execution) unsupported() error {
-	words := strings.Fields(strings.ToUpper(shorten(x.statement.Text, 64)))
-	count := 1
-	if slices.Contains([]string{"CREATE", "ALTER", "DROP", "COMMENT"}, words[0]) {
-		count = 2
-	}
-	if len(words) > 3 && words[1] == "OR" {
-		count = 4
-	}
-	return errs.New(errs.FeatureNotSupported, "this %s statement is not supported", strings.Join(words[:min(count, len(words))], " ")).
-		At(x.statement.Position)
 }
 
 // shorten cuts text to about so many bytes.

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
@@ -61,8 +62,33 @@ func (x *execution) explain(e *pg.ExplainStmt) (pgwire.Result, error) {
 		}
 	}
 
+	if err := x.addReasons(account.Reads); err != nil {
+		return nil, err
+	}
 	lines, err := account.lines(options.format)
 	return planOf(lines), err
+}
+
+// addReasons comes last, so that what it loads counts in no figure of the reads.
+func (x *execution) addReasons(reads []explainedRead) error {
+	if len(reads) == 0 {
+		return nil
+	}
+	reasons, err := x.expander.Explain(x.ctx, x.lowerKey)
+	for i, why := range reasons {
+		reads[i].Notes = append(reads[i].Notes, why.Notes...)
+		if why.Structure != nil {
+			// A zone is left unsaid only if it is both the connection's and the one that the dataset has.
+			zone := x.settings.Zone.String()
+			if cmp.Or(why.Dataset.Structure.CalendarZone, zone) != zone {
+				zone = ""
+			}
+			reads[i].Try = datasets.Restructuring(why.Dataset.Name, why.Structure, zone)
+		} else if why.Index != nil {
+			reads[i].Try = datasets.Indexing(why.Dataset.Name, why.Index)
+		}
+	}
+	return err
 }
 
 func planOf(lines []string) *ready {

@@ -4,14 +4,16 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestExplainAddsTimesAndDuckDBsPlanWhenAsked(t *testing.T) {
 	dir := newFolder(t)
-	conn := must(startServer(t, configIn(dir)).connect(t, "", nil))(t)
+	conn := must.Checked(startServer(t, configIn(dir)).connect(t, "", nil))(t)
 	expect(t, conn, "", "COPY (SELECT 1 AS n) TO '%s/one.parquet' (FORMAT parquet); CREATE DATASET one FROM '%[1]s/one.parquet'", dir)
 	explain := func(statement string) (text string) {
-		for _, row := range must(conn.Exec(t.Context(), statement).ReadAll())(t)[0].Rows {
+		for _, row := range must.Checked(conn.Exec(t.Context(), statement).ReadAll())(t)[0].Rows {
 			text += string(row[0]) + "\n"
 		}
 		return text
@@ -27,7 +29,7 @@ func TestExplainAddsTimesAndDuckDBsPlanWhenAsked(t *testing.T) {
 		"EXPLAIN (FORMAT json, ANALYZE) SELECT 1":           {"reads", "duckdb_plan"},
 	} {
 		var got map[string]any
-		check(t, json.Unmarshal([]byte(explain(statement)), &got))
+		must.Check(t, json.Unmarshal([]byte(explain(statement)), &got))
 		for _, member := range members {
 			if got[member] == nil || len(got) != len(members) {
 				t.Errorf("%s gave %v, want the members %q", statement, got, members)

@@ -8,8 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/weftdb/weft/functions"
 	"github.com/weftdb/weft/internal/format/decoders"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/planner"
 )
 
 // explanation is what EXPLAIN says. The pointers are set by ANALYZE.
@@ -37,6 +38,8 @@ type explainedRead struct {
 	BytesRead   *int64            `json:"bytes_read,omitempty"`
 	Requests    *int64            `json:"requests,omitempty"`
 	Notes       []string          `json:"notes"`
+	// Try is a statement after which the query is expected to read less.
+	Try string `json:"try,omitempty"`
 }
 
 type explainedBatches struct {
@@ -44,17 +47,17 @@ type explainedBatches struct {
 	Skipped int64 `json:"skipped"`
 }
 
-func newExplanation(reads []functions.Read, analyzed bool) *explanation {
+func newExplanation(reads []planner.Read, analyzed bool) *explanation {
 	e := &explanation{Reads: make([]explainedRead, len(reads))}
 	for i, read := range reads {
 		r := explainedRead{
-			Dataset:    spellName(read.Dataset.Schema) + "." + spellName(read.Dataset.Name),
+			Dataset:    types.SpellName(read.Dataset.Schema) + "." + types.SpellName(read.Dataset.Name),
 			CellsTotal: read.CellsTotal, CellsSummarized: read.CellsSummarized, CellsScanned: read.CellsScanned,
 			CellsSkipped: read.CellsTotal - read.CellsSummarized - read.CellsScanned,
-			Notes:        append([]string{}, read.Notes...),
+			Notes:        []string{},
 		}
 		for _, index := range read.Indexes {
-			r.Indexes = append(r.Indexes, spellName(index))
+			r.Indexes = append(r.Indexes, types.SpellName(index))
 		}
 		if read.Layout != "" {
 			r.Layout = &read.Layout
@@ -130,6 +133,9 @@ func (r explainedRead) lines() []string {
 	}
 	for _, note := range r.Notes {
 		lines = append(lines, "  Note: "+note)
+	}
+	if r.Try != "" {
+		lines = append(lines, "  Try: "+r.Try+";")
 	}
 	return lines
 }

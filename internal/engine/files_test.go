@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // estate is an allowed folder that holds the data folder, a key and a source, beside one that is not allowed.
@@ -23,16 +24,16 @@ type estate struct {
 func newEstate(t *testing.T) *estate {
 	e := &estate{dir: newFolder(t), outside: newFolder(t)}
 	for _, folder := range []string{"source", "open", "parts", "data/cache"} {
-		check(t, os.MkdirAll(filepath.Join(e.dir, folder), 0o777))
+		must.Check(t, os.MkdirAll(filepath.Join(e.dir, folder), 0o777))
 	}
 	for _, file := range []string{e.outside + "/kept.csv", e.dir + "/open/a.csv", e.dir + "/server.key"} {
-		check(t, os.WriteFile(file, []byte("x\n1\n"), 0o666))
+		must.Check(t, os.WriteFile(file, []byte("x\n1\n"), 0o666))
 	}
 	for link, target := range map[string]string{"out": e.outside, "own": "data", "users.csv": "data/weft.users", "parts/x=7": "../source"} {
-		check(t, os.Symlink(target, filepath.Join(e.dir, link)))
+		must.Check(t, os.Symlink(target, filepath.Join(e.dir, link)))
 	}
 	config := configIn(e.dir)
-	config.Private = []string{must(filepath.Rel(must(os.Getwd())(t), e.dir+"/server.key"))(t)}
+	config.Private = []string{must.Checked(filepath.Rel(must.Checked(os.Getwd())(t), e.dir+"/server.key"))(t)}
 	e.conn = startServer(t, config).as(t, "weft", "")
 	e.expect(t, "", `CREATE USER ann PASSWORD 'p'; CREATE TABLE t AS SELECT 7 AS x, 8 AS y; COPY t TO '$DIR/source/a.parquet';
 		CREATE DATASET d FROM '$DIR/source'`)
@@ -94,9 +95,9 @@ func TestNoReadLeavesWhatIsAllowed(t *testing.T) {
 func filesIn(t *testing.T, folders ...string) map[string]string {
 	files := map[string]string{}
 	for _, folder := range folders {
-		check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		must.Check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {
-				files[path] = string(must(os.ReadFile(path))(t))
+				files[path] = string(must.Checked(os.ReadFile(path))(t))
 			}
 			return err
 		}))

@@ -10,13 +10,14 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // makeNewer gives the last file that matches a later format, and returns its path.
 func makeNewer(t *testing.T, pattern string) string {
-	paths := must(filepath.Glob(pattern))(t)
+	paths := must.Checked(filepath.Glob(pattern))(t)
 	path := paths[len(paths)-1]
-	check(t, os.WriteFile(path, bytes.Replace(must(os.ReadFile(path))(t), []byte(`"format":1`), []byte(`"format":99`), 1), 0o666))
+	must.Check(t, os.WriteFile(path, bytes.Replace(must.Checked(os.ReadFile(path))(t), []byte(`"format":1`), []byte(`"format":99`), 1), 0o666))
 	return path
 }
 
@@ -47,11 +48,11 @@ func TestANewerDefinitionStopsTheStart(t *testing.T) {
 	for object, name := range map[string]string{"VIEW public.v": "view v", "TABLE public.t": "table t", "SEQUENCE public.s": "sequence s"} {
 		dir := newFolder(t)
 		s := startServer(t, configIn(dir))
-		succeed(t, must(s.connect(t, "", nil))(t), "CREATE TABLE t (i int); CREATE VIEW v AS SELECT 1; CREATE SEQUENCE s")
+		succeed(t, must.Checked(s.connect(t, "", nil))(t), "CREATE TABLE t (i int); CREATE VIEW v AS SELECT 1; CREATE SEQUENCE s")
 		s.stop()
-		db := must(duck.Open(dir+"/data/weft.duckdb", nil))(t)
-		conn := must(db.Connect())(t)
-		must(conn.Exec(t.Context(), "COMMENT ON "+object+` IS '{"format":99,"columns":7}'`))(t)
+		db := must.Checked(duck.Open(dir+"/data/weft.duckdb", nil))(t)
+		conn := must.Checked(db.Connect())(t)
+		must.Checked(conn.Exec(t.Context(), "COMMENT ON "+object+` IS '{"format":99,"columns":7}'`))(t)
 		conn.Close()
 		db.Close()
 		wantNoStart(t, dir, name)
@@ -61,7 +62,7 @@ func TestANewerDefinitionStopsTheStart(t *testing.T) {
 func TestANewerManifestOrJobIsLeftAlone(t *testing.T) {
 	dir := copyFixture(t, 1)
 	path, location := makeNewer(t, dir+"/data/store/catalog/squares-*/*"), dir+"/data/store"
-	conn := must(startServer(t, configIn(dir)).connect(t, "", nil))(t)
+	conn := must.Checked(startServer(t, configIn(dir)).connect(t, "", nil))(t)
 	before := dataBytes(t, location)
 	refused := func(statement, path string) {
 		t.Helper()
@@ -77,7 +78,7 @@ func TestANewerManifestOrJobIsLeftAlone(t *testing.T) {
 		refused(statement, path)
 	}
 	record := location + "/jobs/000000000001/start.json"
-	check(t, os.MkdirAll(filepath.Dir(record), 0o777))
-	check(t, os.WriteFile(record, []byte(`{"format":99,"id":"a"}`), 0o666))
+	must.Check(t, os.MkdirAll(filepath.Dir(record), 0o777))
+	must.Check(t, os.WriteFile(record, []byte(`{"format":99,"id":"a"}`), 0o666))
 	refused("VACUUM DATASET gone RETAIN '0'", record)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/sandbox"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -36,6 +37,18 @@ func TestProgressIsReportedByPhaseAndThenSparingly(t *testing.T) {
 	}
 	if want := []string{"scatter: 0%", "gather: 50%", "gather: 100%"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAStalledJobIsReportedLessAndLessOften(t *testing.T) {
+	var second int64
+	var got []int64
+	report := progressNotices(func(string) { got = append(got, second) }, func() time.Time { return time.Unix(second, 0) })
+	for ; second < 2230; second++ {
+		report("gather", float64(second/2225)/2)
+	}
+	if want := []int64{0, 4, 12, 28, 60, 124, 252, 508, 1020, 1620, 2220, 2225, 2229}; !slices.Equal(got, want) {
+		t.Errorf("got notices at %d seconds", got)
 	}
 }
 
@@ -81,11 +94,11 @@ func TestEveryTableFunctionOfDuckDBHasBeenJudged(t *testing.T) {
 	}
 	defer conn.Close()
 	rows, err := conn.All(t.Context(), "SELECT DISTINCT function_name FROM duckdb_functions() WHERE function_type IN ('table', 'table_macro')")
-	if err != nil || len(rows) < len(readers) {
+	if err != nil || len(rows) < len(harmless) {
 		t.Fatal(len(rows), err)
 	}
 	for _, row := range rows {
-		if name := row[0].(string); !slices.Contains(slices.Concat(harmless, readers, refusedFunctions), name) {
+		if name := row[0].(string); !slices.Contains(harmless, name) && !sandbox.ReadsFiles(name) && !sandbox.Refuses(name, 2) {
 			t.Errorf("%s is in no list", name)
 		}
 	}

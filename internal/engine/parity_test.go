@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // TestParity runs each file of testdata/postgres on PostgreSQL and on Weft, in both protocols, and
@@ -29,7 +30,7 @@ import (
 //	-- bind a | NULL  the values of its parameters, whose types are compared too
 func TestParity(t *testing.T) {
 	judge := testenv.Postgres(t)
-	for _, path := range must(filepath.Glob("testdata/postgres/*.sql"))(t) {
+	for _, path := range must.Checked(filepath.Glob("testdata/postgres/*.sql"))(t) {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".sql"), func(t *testing.T) {
 			t.Parallel()
 			for _, extended := range []bool{false, true} {
@@ -43,8 +44,8 @@ func TestParity(t *testing.T) {
 
 func TestTheCorpusIsLarge(t *testing.T) {
 	statements := 0
-	for _, path := range must(filepath.Glob("testdata/postgres/*.sql"))(t) {
-		statements += strings.Count(string(must(os.ReadFile(path))(t)), ";\n")
+	for _, path := range must.Checked(filepath.Glob("testdata/postgres/*.sql"))(t) {
+		statements += strings.Count(string(must.Checked(os.ReadFile(path))(t)), ";\n")
 	}
 	if statements < 500 {
 		t.Errorf("the corpus has %d statements", statements)
@@ -53,9 +54,9 @@ func TestTheCorpusIsLarge(t *testing.T) {
 
 func compareFile(t *testing.T, path, judge string, extended bool) {
 	postgres := emptyDatabase(t, judge)
-	weft := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
+	weft := must.Checked(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
 	line := 0
-	for statement := range strings.SplitAfterSeq(string(must(os.ReadFile(path))(t)), ";\n") {
+	for statement := range strings.SplitAfterSeq(string(must.Checked(os.ReadFile(path))(t)), ";\n") {
 		if line += strings.Count(statement, "\n"); strings.TrimSpace(statement) == "" {
 			continue
 		}
@@ -74,17 +75,17 @@ func compareFile(t *testing.T, path, judge string, extended bool) {
 }
 
 func emptyDatabase(t *testing.T, url string) *pgconn.PgConn {
-	config := must(pgconn.ParseConfig(url))(t)
-	admin := must(pgconn.ConnectConfig(t.Context(), config))(t)
+	config := must.Checked(pgconn.ParseConfig(url))(t)
+	admin := must.Checked(pgconn.ConnectConfig(t.Context(), config))(t)
 	config = config.Copy()
 	config.Database, config.RuntimeParams["TimeZone"] = "parity_"+strings.ToLower(rand.Text()), "UTC"
-	must(admin.Exec(t.Context(), "CREATE DATABASE "+config.Database+" TEMPLATE template0 LOCALE 'C' ENCODING 'UTF8'").ReadAll())(t)
-	conn := must(pgconn.ConnectConfig(t.Context(), config))(t)
+	must.Checked(admin.Exec(t.Context(), "CREATE DATABASE "+config.Database+" TEMPLATE template0 LOCALE 'C' ENCODING 'UTF8'").ReadAll())(t)
+	conn := must.Checked(pgconn.ConnectConfig(t.Context(), config))(t)
 	t.Cleanup(func() {
 		ctx := context.Background()
-		check(t, conn.Close(ctx))
-		must(admin.Exec(ctx, "DROP DATABASE "+config.Database+" WITH (FORCE)").ReadAll())(t)
-		check(t, admin.Close(ctx))
+		must.Check(t, conn.Close(ctx))
+		must.Checked(admin.Exec(ctx, "DROP DATABASE "+config.Database+" WITH (FORCE)").ReadAll())(t)
+		must.Check(t, admin.Close(ctx))
 	})
 	return conn
 }
@@ -136,7 +137,7 @@ func outcomeOf(t *testing.T, conn *pgconn.PgConn, statement string, extended boo
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return outcome{code: refusal.Code, message: refusal.Message}
 	}
-	check(t, err)
+	must.Check(t, err)
 	for innermost.MatchString(statement) {
 		statement = innermost.ReplaceAllString(statement, "")
 	}

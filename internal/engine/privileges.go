@@ -9,10 +9,10 @@ import (
 	"github.com/weftdb/weft/internal/datasets"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/types"
+	"github.com/weftdb/weft/internal/users"
 	"github.com/weftdb/weft/sql"
 )
-
-const serverSettingsHint = "The server's settings are its flags, such as --threads and --memory-limit. SHOW ALL lists a session's."
 
 // authorize refuses a statement that the user may not run. What a query writes is known only once
 // its names are resolved, and so is left to authorizeWrite.
@@ -32,7 +32,7 @@ func (x *execution) authorizeWrite(what string) error {
 		return nil
 	}
 	return errs.New(errs.InsufficientPrivilege, "permission denied for %s: role %q is read-only", what, x.client.User).
-		WithHint("Use a temporary table, or have a superuser run ALTER USER %s SUPERUSER.", spellName(x.client.User))
+		WithHint("Use a temporary table, or have a superuser run ALTER USER %s SUPERUSER.", types.SpellName(x.client.User))
 }
 
 func (x *execution) cancelsOwnJob() bool {
@@ -58,8 +58,7 @@ func (x *execution) isForAnyUser(tree *pg.Node) bool {
 		}
 		return n.CopyStmt.Filename == ""
 	case *pg.Node_AlterRoleStmt:
-		a := n.AlterRoleStmt
-		return x.nameOfRole(a.Role) == x.client.User && len(a.Options) == 1 && setsPassword(a.Options[0])
+		return users.SetsOwnPassword(x.user(), n.AlterRoleStmt)
 	case *pg.Node_CreateStmt:
 		return asksForTemporary(n.CreateStmt.Relation)
 	case *pg.Node_CreateTableAsStmt:
@@ -69,7 +68,7 @@ func (x *execution) isForAnyUser(tree *pg.Node) bool {
 	case *pg.Node_CommentStmt:
 		// changeNotes knows what it is on, but for a constraint or a schema.
 		kind := n.CommentStmt.Objtype
-		return commentedKinds[kind] != "" || kind == pg.ObjectType_OBJECT_COLUMN
+		return relationKinds[kind] != "" || kind == pg.ObjectType_OBJECT_COLUMN
 	case *pg.Node_IndexStmt:
 		return x.isTemporary(n.IndexStmt.Relation)
 	case *pg.Node_AlterTableStmt:
@@ -98,7 +97,7 @@ func (x *execution) isTemporary(table *pg.RangeVar) bool {
 // dropsOnlyTemporaries also confines a name that means nothing to the temporary schema, or it
 // could mean a stored relation by the time that it is dropped.
 func (x *execution) dropsOnlyTemporaries(d *pg.DropStmt) bool {
-	if _, ofRelations := droppable[d.RemoveType]; !ofRelations {
+	if _, ofRelations := relationKinds[d.RemoveType]; !ofRelations {
 		return false
 	}
 	confined := *x.statement

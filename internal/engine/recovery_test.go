@@ -11,15 +11,16 @@ import (
 
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // failCheckpoint has DuckDB write its file while no file may grow, as on a full disk, which is fatal to it.
 func failCheckpoint(t *testing.T, e *engine.Engine) {
 	var usual syscall.Rlimit
-	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
-	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 200 << 10, Max: usual.Max}))
+	must.Check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	must.Check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 200 << 10, Max: usual.Max}))
 	err := e.Administer("FORCE CHECKPOINT weft")
-	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+	must.Check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
 	if err == nil {
 		t.Fatal("the checkpoint did not fail")
 	}
@@ -29,7 +30,7 @@ func TestTheDatabaseIsReopenedAfterAFatalError(t *testing.T) {
 	dir := newFolder(t)
 	s := startServer(t, configIn(dir))
 	var warnings []string
-	temporary := must(s.connect(t, "&TimeZone=Asia/Tokyo", func(n *pgconn.Notice) { warnings = append(warnings, n.Message) }))(t)
+	temporary := must.Checked(s.connect(t, "&TimeZone=Asia/Tokyo", func(n *pgconn.Notice) { warnings = append(warnings, n.Message) }))(t)
 	idle, committer, continuer, runner := s.as(t, "weft", ""), s.as(t, "weft", ""), s.as(t, "weft", ""), s.as(t, "weft", "")
 	expect(t, idle, "", "CREATE TABLE t AS SELECT 7 AS x; COPY t TO '%[1]s/t.parquet'; CREATE DATASET d FROM '%[1]s/t.parquet'", dir)
 	expect(t, temporary, "", "CREATE TEMP TABLE mine (x int)")
@@ -81,8 +82,8 @@ func TestWeftsOwnFunctionsAndTypesComeBackFromTheLog(t *testing.T) {
 	want := "1 0.33333333333333333333 0.0 Ab Cd 2 1.50 0.0 Ab Cd"
 	expect(t, conn, want, query)
 	// A copy of the files as they are now is what a kill would leave.
-	check(t, os.CopyFS(killed.Data, os.DirFS(config.Data)))
-	if must(os.Stat(filepath.Join(killed.Data, "weft.duckdb.wal")))(t).Size() == 0 {
+	must.Check(t, os.CopyFS(killed.Data, os.DirFS(config.Data)))
+	if must.Checked(os.Stat(filepath.Join(killed.Data, "weft.duckdb.wal")))(t).Size() == 0 {
 		t.Fatal("the log is empty")
 	}
 	for range 2 {

@@ -17,6 +17,7 @@ import (
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // lakeside is a server that may use a folder and the prefix "lake" of a bucket, in which its store lies too.
@@ -78,10 +79,10 @@ func (l *lakeside) refuse(code, phrase, statement string) {
 func (l *lakeside) wantKeys(folder, want string) {
 	l.Helper()
 	var keys []string
-	for _, file := range must(files.List(l.Context(), l.expand(folder)))(l.T) {
+	for _, file := range must.Checked(files.List(l.Context(), l.expand(folder)))(l.T) {
 		keys = append(keys, strings.TrimPrefix(file.Path, l.expand(folder)))
 	}
-	staged := must(filepath.Glob(l.dir + "/data/tmp/spill/copy-*"))(l.T)
+	staged := must.Checked(filepath.Glob(l.dir + "/data/tmp/spill/copy-*"))(l.T)
 	if got := strings.Join(keys, " "); got != want || l.Unfinished() > 0 || len(staged) > 0 {
 		l.Errorf("%s has %q, want %q; %d uploads are unfinished, and %q are staged", folder, got, want, l.Unfinished(), staged)
 	}
@@ -105,8 +106,8 @@ func TestAnExportToS3IsTheLocalOneAndLoadsAgain(t *testing.T) {
 		l.expect("", "SET weft.dialect = "+dialect)
 		for _, target := range targets {
 			l.expect("", fmt.Sprintf("COPY t TO '$DIR/%s' %s; COPY (SELECT 1) TO '$LAKE/%[1]s' %s; COPY t TO '$LAKE/%[1]s' %s", target[0], target[1]))
-			sent := must(files.Get(t.Context(), l.expand("$LAKE/"+target[0])))(t)
-			if string(sent) != string(must(os.ReadFile(filepath.Join(l.dir, target[0])))(t)) {
+			sent := must.Checked(files.Get(t.Context(), l.expand("$LAKE/"+target[0])))(t)
+			if string(sent) != string(must.Checked(os.ReadFile(filepath.Join(l.dir, target[0])))(t)) {
 				t.Errorf("%s differs from the local file", target)
 			}
 			l.expect(wantTotals, fmt.Sprintf("DELETE FROM back; COPY back FROM '$LAKE/%s' %s; %s back", target[0], target[1], totals))
@@ -169,7 +170,7 @@ func TestAnExportThatFailsLeavesTheOldObject(t *testing.T) {
 		l.SetRule(nil)
 
 		l.wantKeys("$LAKE/out/", "a")
-		if got := string(must(files.Get(t.Context(), url))(t)); got != "old" {
+		if got := string(must.Checked(files.Get(t.Context(), url))(t)); got != "old" {
 			t.Errorf("the object has %d bytes", len(got))
 		}
 	}
@@ -223,9 +224,9 @@ func TestRowsFromAQueryLiveInAStoreOnS3(t *testing.T) {
 	l.expect(errs.InvalidParameter, "STRUCTURE DATASET d PARTITION BY id WITH (format = 'avro')")
 	l.expect("0", "STRUCTURE DATASET nothing AS (SELECT * FROM t LIMIT 0) PARTITION BY id; STRUCTURE DATASET nothing PARTITION BY k; SELECT count(*) FROM nothing")
 
-	before := must(files.List(t.Context(), l.config.Store))(t)
+	before := must.Checked(files.List(t.Context(), l.config.Store))(t)
 	l.expect(errs.DivisionByZero, "CREATE OR REPLACE DATASET d AS SELECT 1 / (id - 4000) FROM t")
-	if after := must(files.List(t.Context(), l.config.Store))(t); len(after) != len(before) {
+	if after := must.Checked(files.List(t.Context(), l.config.Store))(t); len(after) != len(before) {
 		t.Errorf("a failed query made %d objects into %d", len(before), len(after))
 	}
 }

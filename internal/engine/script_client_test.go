@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/sql"
 )
 
@@ -66,7 +67,7 @@ func (c *client) send(t *testing.T, r request) (output string, failed bool) {
 		}
 		c.printError(refusal, r.sql)
 	} else {
-		check(t, err)
+		must.Check(t, err)
 	}
 	return strings.Join(c.lines, "\n"), err != nil
 }

@@ -9,23 +9,25 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 var rewrite = flag.Bool("rewrite", false, "write the scripts' actual output as their expected output")
 
 func TestScripts(t *testing.T) {
-	paths := must(filepath.Glob("testdata/*.test"))(t)
+	paths := must.Checked(filepath.Glob("testdata/*.test"))(t)
 	if len(paths) == 0 {
 		t.Fatal("there are no scripts")
 	}
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".test"), func(t *testing.T) {
 			t.Parallel()
-			blocks := parseScript(string(must(os.ReadFile(path))(t)))
+			blocks := parseScript(string(must.Checked(os.ReadFile(path))(t)))
 			t.Run("simple", func(t *testing.T) {
 				play(t, path, blocks, mode{})
 				if *rewrite {
-					check(t, os.WriteFile(path, []byte(formatScript(blocks)), 0o666))
+					must.Check(t, os.WriteFile(path, []byte(formatScript(blocks)), 0o666))
 				}
 			})
 			t.Run("extended", func(t *testing.T) { play(t, path, blocks, mode{extended: true}) })
@@ -65,7 +67,7 @@ func play(t *testing.T, path string, blocks []*block, m mode) {
 		if m.noShortcuts && r.seesShortcuts {
 			continue
 		}
-		for deadline := time.Now().Add(30 * time.Second); r.await && !t.Failed() && got != b.want && time.Now().Before(deadline); {
+		for deadline := time.Now().Add(5 * time.Minute); r.await && !t.Failed() && got != b.want && time.Now().Before(deadline); {
 			time.Sleep(10 * time.Millisecond)
 			got, failed = p.send(r)
 		}
@@ -95,7 +97,7 @@ func (p *player) send(r request) (output string, failed bool) {
 		if p.noShortcuts {
 			options = "&weft.summaries=off&weft.pruning=off"
 		}
-		c.conn = must(p.server.connect(p.t, options, c.addNotice))(p.t)
+		c.conn = must.Checked(p.server.connect(p.t, options, c.addNotice))(p.t)
 		p.clients[p.session] = c
 	}
 	output, failed = c.send(p.t, r)
@@ -120,17 +122,17 @@ func (p *player) obey(directive string, r *request) {
 		p.server.stop()
 		p.start()
 	case "mkdir":
-		check(p.t, os.MkdirAll(p.inside(first), 0o777))
+		must.Check(p.t, os.MkdirAll(p.inside(first), 0o777))
 	case "write":
-		check(p.t, os.WriteFile(p.inside(first), []byte(strings.ReplaceAll(rest, `\n`, "\n")), 0o666))
+		must.Check(p.t, os.WriteFile(p.inside(first), []byte(strings.ReplaceAll(rest, `\n`, "\n")), 0o666))
 	case "cut":
-		check(p.t, os.Truncate(p.inside(first), must(os.Stat(first))(p.t).Size()-must(strconv.ParseInt(rest, 10, 64))(p.t)))
+		must.Check(p.t, os.Truncate(p.inside(first), must.Checked(os.Stat(first))(p.t).Size()-must.Checked(strconv.ParseInt(rest, 10, 64))(p.t)))
 	case "move":
-		check(p.t, os.Rename(p.inside(first), p.inside(rest)))
+		must.Check(p.t, os.Rename(p.inside(first), p.inside(rest)))
 	case "link":
-		check(p.t, os.Symlink(first, p.inside(rest)))
+		must.Check(p.t, os.Symlink(first, p.inside(rest)))
 	case "remove":
-		check(p.t, os.RemoveAll(p.inside(first)))
+		must.Check(p.t, os.RemoveAll(p.inside(first)))
 	default:
 		p.t.Fatalf("unknown directive !%s", name)
 	}

@@ -13,31 +13,18 @@ import (
 
 	"github.com/weftdb/weft/executor"
 	"github.com/weftdb/weft/internal/engine"
+	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/pgwire"
 )
 
 func TestMain(m *testing.M) {
 	executor.ServeIfChild()
-	os.Exit(m.Run())
-}
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		check(t, err)
-		return value
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	os.Exit(testenv.Run(m))
 }
 
 // newFolder returns a path with no links in it, so that Weft reports it as it is given.
-func newFolder(t testing.TB) string { return must(filepath.EvalSymlinks(t.TempDir()))(t) }
+func newFolder(t testing.TB) string { return must.Checked(filepath.EvalSymlinks(t.TempDir()))(t) }
 
 func configIn(dir string) engine.Config {
 	return engine.Config{Data: filepath.Join(dir, "data"), Allow: []string{dir}, Threads: 2, MemoryBytes: 1e9}
@@ -52,8 +39,8 @@ type server struct {
 
 func startServer(t testing.TB, config engine.Config) *server {
 	t.Helper()
-	e := must(engine.Open(config))(t)
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	e := must.Checked(engine.Open(config))(t)
+	listener := must.Checked(net.Listen("tcp", "127.0.0.1:0"))(t)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- pgwire.Config{Logger: slog.New(slog.DiscardHandler)}.Serve(ctx, listener, e) }()
@@ -74,7 +61,7 @@ func startServer(t testing.TB, config engine.Config) *server {
 // connect takes more of the URL's query, such as "&TimeZone=UTC".
 func (s *server) connect(t testing.TB, query string, onNotice func(*pgconn.Notice)) (*pgconn.PgConn, error) {
 	t.Helper()
-	config := must(pgconn.ParseConfig(s.url + query))(t)
+	config := must.Checked(pgconn.ParseConfig(s.url + query))(t)
 	if onNotice != nil {
 		config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { onNotice(n) }
 	}

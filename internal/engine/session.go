@@ -3,12 +3,16 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/metrics"
+	"github.com/weftdb/weft/internal/settings"
+	"github.com/weftdb/weft/internal/users"
 	"github.com/weftdb/weft/pgwire"
 	"github.com/weftdb/weft/sql"
 )
@@ -22,9 +26,9 @@ type Session struct {
 	conn       *duck.Conn
 	onProgress func(phase string, fraction float64)
 
-	settings *settings
+	settings *settings.Values
 	// startSettings are what RESET goes back to.
-	startSettings *settings
+	startSettings *settings.Values
 	txn           transaction
 	connection    connectionState
 	catalog       catalogState
@@ -56,8 +60,8 @@ type statement struct {
 
 // Connect opens a session, which is a *Session.
 func (e *Engine) Connect(ctx context.Context, client pgwire.Client) (pgwire.Session, error) {
-	client.User = cmp.Or(client.User, firstUser)
-	u, err := e.logIn(client.User)
+	client.User = cmp.Or(client.User, users.First)
+	u, err := e.users.LogIn(client.User)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +69,12 @@ func (e *Engine) Connect(ctx context.Context, client pgwire.Client) (pgwire.Sess
 		return nil, errs.New(errs.UndefinedDatabase, "database %q does not exist", client.Database).
 			WithHint("Connect to the database %s.", sql.Database)
 	}
-	s := &Session{engine: e, client: client, userID: u.oid}
+	// They would fail part of the way through, on a query that tells their user nothing.
+	if program := client.Parameters["application_name"]; program == "pg_dump" || program == "pg_dumpall" {
+		return nil, errs.New(errs.FeatureNotSupported, "%s cannot back up a Weft server", program).
+			WithHint(`Copy the store and the data folder: see "Backup and restore" in docs/recovery.md. COPY ... TO exports one table.`)
+	}
+	s := &Session{engine: e, client: client, userID: u.OID}
 	if s.conn, err = e.connect(ctx); err != nil {
 		return nil, err
 	}
@@ -171,10 +180,10 @@ func (s *Session) admit(ctx context.Context, st *statement) (_ *statement, err e
 }
 
 // Parameters are the settings that clients are told of.
-func (s *Session) Parameters() map[string]string { return s.settings.reported }
+func (s *Session) Parameters() map[string]string { return s.settings.Reported }
 
 // Location is the session's time zone.
-func (s *Session) Location() *time.Location { return s.settings.zone }
+func (s *Session) Location() *time.Location { return s.settings.Zone }
 
 // Close rolls back what is open and frees the session.
 func (s *Session) Close() error {
@@ -194,8 +203,15 @@ func (s *Session) warn(code, message string) {
 }
 
 func (s *Session) notify(n pgwire.Notice) {
-	level := s.settings.get("client_min_messages")
+	level := s.settings.Get("client_min_messages")
 	if s.client.Notify != nil && level != "error" && (level != "warning" || n.Severity == "WARNING") {
 		s.client.Notify(n)
 	}
+}
+
+// freesSpace goes by a statement's first word, which serves both dialects.
+func (st *statement) freesSpace() bool {
+	return slices.ContainsFunc([]string{"drop", "vacuum", "truncate"}, func(word string) bool {
+		return strings.EqualFold(st.Text[:min(len(word), len(st.Text))], word)
+	})
 }

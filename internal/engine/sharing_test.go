@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const never = time.Hour
@@ -20,7 +21,7 @@ const never = time.Hour
 func joinStore(t *testing.T, store string, poll time.Duration) *pgconn.PgConn {
 	config := configIn(newFolder(t))
 	config.Store, config.PollInterval = store, poll
-	return must(startServer(t, config).connect(t, "", nil))(t)
+	return must.Checked(startServer(t, config).connect(t, "", nil))(t)
 }
 
 func eventually(t *testing.T, conn *pgconn.PgConn, want, query string) {
@@ -73,6 +74,20 @@ func TestAnInsertSeesAnotherServersRows(t *testing.T) {
 	expect(t, b, "3", "SELECT count(*) FROM d")
 }
 
+func TestInsertsThatWidenAColumnTakeTurns(t *testing.T) {
+	location := testenv.S3(t).URL
+	conns := []*pgconn.PgConn{joinStore(t, location, never), joinStore(t, location, never)}
+	succeed(t, conns[0], "STRUCTURE DATASET d AS (SELECT 1 AS id, 1::numeric AS n) PARTITION BY n")
+	expect(t, conns[1], "1", "SELECT count(*) FROM d")
+	var writers sync.WaitGroup
+	for i, value := range []string{"0.125", "1e20 + 0.5"} {
+		writers.Go(func() { expect(t, conns[i], "1", "INSERT INTO d VALUES (2, %s); SELECT 1", value) })
+	}
+	writers.Wait()
+	succeed(t, conns[0], "INSERT INTO d VALUES (3, 2)")
+	expect(t, conns[0], "100000000000000000003.625", "SELECT sum(n) FROM d")
+}
+
 func TestOfTwoRacingServersOneWinsAndTheOtherIsTold(t *testing.T) {
 	bucket := testenv.S3(t)
 	conns := []*pgconn.PgConn{joinStore(t, bucket.URL, 20*time.Millisecond), joinStore(t, bucket.URL, 20*time.Millisecond)}
@@ -111,10 +126,10 @@ func TestAServerLeavesAnothersDatasetItsName(t *testing.T) {
 	config := configIn(newFolder(t))
 	config.Store = newFolder(t)
 	s := startServer(t, config)
-	expect(t, must(s.connect(t, "", nil))(t), "", "CREATE TABLE d AS SELECT 1 AS i")
+	expect(t, must.Checked(s.connect(t, "", nil))(t), "", "CREATE TABLE d AS SELECT 1 AS i")
 	s.stop()
 	expect(t, joinStore(t, config.Store, never), "", "CREATE DATASET d AS SELECT 2 AS i")
-	conn := must(startServer(t, config).connect(t, "", nil))(t)
+	conn := must.Checked(startServer(t, config).connect(t, "", nil))(t)
 	expect(t, conn, "1 d", "SELECT i, name FROM d, weft_datasets")
 	expect(t, conn, "2", "ALTER TABLE d RENAME TO mine; SELECT i FROM d")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 var addFixture = flag.Bool("add-fixture", false, "add the fixture of the present format to testdata/stored")
@@ -36,14 +37,14 @@ const rideRows = `SELECT i AS id, timestamp '2025-01-01' + i * interval '1 hour'
 // addRides puts a file in the lake by way of another folder, since Weft never writes to a source.
 func addRides(t *testing.T, s *server, dir string, from, to int) {
 	written, placed := filepath.Join(dir, "export.parquet"), fmt.Sprintf("%s/lake/rides-%d.parquet", dir, from)
-	succeed(t, must(s.connect(t, "", nil))(t), "COPY ("+rideRows+") TO '%s'", from, to, written)
-	check(t, errors.Join(os.MkdirAll(dir+"/lake", 0o777), os.Rename(written, placed), os.Chtimes(placed, lakeTime, lakeTime)))
+	succeed(t, must.Checked(s.connect(t, "", nil))(t), "COPY ("+rideRows+") TO '%s'", from, to, written)
+	must.Check(t, errors.Join(os.MkdirAll(dir+"/lake", 0o777), os.Rename(written, placed), os.Chtimes(placed, lakeTime, lakeTime)))
 }
 
 func makeFixture(t *testing.T) {
 	dir := newFolder(t)
 	s := startServer(t, configIn(dir))
-	conn := must(s.connect(t, "", nil))(t)
+	conn := must.Checked(s.connect(t, "", nil))(t)
 	addRides(t, s, dir, 1, 6000)
 	succeed(t, conn, `STRUCTURE DATASET rides FROM '%s/lake' PARTITION BY at, (lat, lon) SUMMARIZE BY payment WITH (row_group_size = 1000, time_grain = 'month');
 		CREATE INDEX rides_by_id ON rides (id) INCLUDE (fare)`, dir)
@@ -61,42 +62,42 @@ func makeFixture(t *testing.T) {
 	relocate(t, dir, dir, fixtureHome)
 
 	// A fixture stands for what users have on their disks, and so is never replaced.
-	file := must(os.OpenFile(fixturePath(manifest.Format), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666))(t)
+	file := must.Checked(os.OpenFile(fixturePath(manifest.Format), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666))(t)
 	archive := zip.NewWriter(file)
-	check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	must.Check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(name, "lock") || entry.Name() == ".weft-reserve" {
 			return err
 		}
-		data := must(os.ReadFile(filepath.Join(dir, name)))(t)
+		data := must.Checked(os.ReadFile(filepath.Join(dir, name)))(t)
 		if bytes.Contains(data, []byte(dir)) {
 			t.Errorf("%s has a path of this machine", name)
 		}
-		_, err = must(archive.Create(name))(t).Write(data)
+		_, err = must.Checked(archive.Create(name))(t).Write(data)
 		return err
 	}))
-	check(t, errors.Join(archive.Close(), file.Close()))
+	must.Check(t, errors.Join(archive.Close(), file.Close()))
 }
 
 // relocate changes where the manifests and receipts of a fixture say that its lake is.
 func relocate(t *testing.T, dir, from, to string) {
-	for _, path := range slices.Concat(must(filepath.Glob(dir+"/data/store/catalog/*/*"))(t), must(filepath.Glob(dir+"/data/store/latest/*.done"))(t)) {
+	for _, path := range slices.Concat(must.Checked(filepath.Glob(dir+"/data/store/catalog/*/*"))(t), must.Checked(filepath.Glob(dir+"/data/store/latest/*.done"))(t)) {
 		var file struct {
 			Format int
 			Body   json.RawMessage
 		}
-		check(t, json.Unmarshal(must(os.ReadFile(path))(t), &file))
+		must.Check(t, json.Unmarshal(must.Checked(os.ReadFile(path))(t), &file))
 		body := bytes.ReplaceAll(file.Body, []byte(from+"/lake"), []byte(to+"/lake"))
-		check(t, os.WriteFile(path, fmt.Appendf(nil, `{"format":%d,"crc32c":%d,"body":%s}`+"\n", file.Format, store.Checksum(body), body), 0o666))
+		must.Check(t, os.WriteFile(path, fmt.Appendf(nil, `{"format":%d,"crc32c":%d,"body":%s}`+"\n", file.Format, store.Checksum(body), body), 0o666))
 	}
 }
 
 // copyFixture returns a folder with a copy of a fixture.
 func copyFixture(t *testing.T, format int) string {
-	dir, archive := newFolder(t), must(zip.OpenReader(fixturePath(format)))(t)
+	dir, archive := newFolder(t), must.Checked(zip.OpenReader(fixturePath(format)))(t)
 	defer archive.Close()
-	check(t, os.CopyFS(dir, archive))
-	for _, path := range must(filepath.Glob(dir + "/lake/*"))(t) {
-		check(t, os.Chtimes(path, lakeTime, lakeTime))
+	must.Check(t, os.CopyFS(dir, archive))
+	for _, path := range must.Checked(filepath.Glob(dir + "/lake/*"))(t) {
+		must.Check(t, os.Chtimes(path, lakeTime, lakeTime))
 	}
 	relocate(t, dir, fixtureHome, dir)
 	return dir
@@ -111,7 +112,7 @@ func TestTheFixtureOfEachFormatOpensAndGoesOn(t *testing.T) {
 			dir := copyFixture(t, format)
 			s := startServer(t, configIn(dir))
 			checkFixtureAnswers(t, s)
-			conn := must(s.connect(t, "", nil))(t)
+			conn := must.Checked(s.connect(t, "", nil))(t)
 			expect(t, conn, "3", "REFRESH DATASET rides; SELECT version FROM weft_datasets WHERE name = 'rides'")
 			addRides(t, s, dir, 6101, 6200)
 			succeed(t, conn, "REFRESH DATASET rides; INSERT INTO shop.squares VALUES (102, 10404); VACUUM DATASET RETAIN '0'")
@@ -120,7 +121,7 @@ func TestTheFixtureOfEachFormatOpensAndGoesOn(t *testing.T) {
 			expect(t, conn, "EUR t", "INSERT INTO shop.prices (price) VALUES (2) RETURNING unit, id > 2")
 			s.stop()
 
-			conn = must(startServer(t, configIn(dir)).connect(t, "", nil))(t)
+			conn = must.Checked(startServer(t, configIn(dir)).connect(t, "", nil))(t)
 			for _, summaries := range []string{"on", "off"} {
 				expect(t, conn, "6200 19223100 122450.00", "SET weft.summaries = %s; SELECT count(*), sum(id), sum(fare) FROM rides", summaries)
 				expect(t, conn, "358955", "SELECT sum(square) FROM shop.squares")

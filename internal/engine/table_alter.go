@@ -38,6 +38,9 @@ func (x *execution) alterTable(tree *pg.Node) (pgwire.Result, error) {
 		if a.Objtype != pg.ObjectType_OBJECT_TABLE {
 			return x.unsupported()
 		}
+		if growsDataset(table, a.Cmds) {
+			return x.addDatasetColumns(table, a.Cmds)
+		}
 		t, err := x.redraft(table)
 		if err != nil {
 			return err
@@ -49,20 +52,6 @@ func (x *execution) alterTable(tree *pg.Node) (pgwire.Result, error) {
 		}
 		return t.store()
 	})
-}
-
-// checkOwner accepts a new owner who can already do all that an owner can.
-func (x *execution) checkOwner(role *pg.RoleSpec) error {
-	for _, u := range x.engine.listUsers() {
-		if u.name != role.Rolename && (role.Rolename != "" || u.oid != x.userID) {
-			continue
-		}
-		if !u.superuser && u.oid != x.userID {
-			return errs.New(errs.FeatureNotSupported, "a read-only user cannot own an object").WithHint("Superusers share all objects.")
-		}
-		return nil
-	}
-	return errs.New(errs.UndefinedObject, "role %q does not exist", role.Rolename)
 }
 
 func (t *draft) apply(action *pg.AlterTableCmd) error {
@@ -101,6 +90,9 @@ func (t *draft) growColumn(written *pg.ColumnDef, ifNotExists bool) error {
 		return err
 	}
 	added := t.column(written.Colname)
+	if err := t.warnOfNewColumn(t.table, added.Name); err != nil {
+		return err
+	}
 	text, err := t.duckColumn(added)
 	if err != nil {
 		return err
@@ -161,7 +153,7 @@ func (t *draft) dropConstraint(name string, ifExists bool) error {
 	if t.constraint(name) == nil {
 		return t.skipIf(ifExists, noSuchConstraint(t.table, name))
 	}
-	if err := t.dropConstraints("constraint "+spellName(name), func(k pgcatalog.Constraint) bool { return k.Name == name }); err != nil {
+	if err := t.dropConstraints("constraint "+types.SpellName(name), func(k pgcatalog.Constraint) bool { return k.Name == name }); err != nil {
 		return err
 	}
 	return t.rebuild(change{})

@@ -175,12 +175,10 @@ func (t *draft) lowerKept(text string, seesColumns bool, target *pgcatalog.Colum
 	return lowered, nil
 }
 
-func hasLambda(expr *pg.Node) (found bool) {
-	pgtree.Walk(expr, func(n *pg.Node) bool {
-		found = found || pgtree.IsLambda(n.GetFuncCall())
-		return !found
+func hasLambda(expr *pg.Node) bool {
+	return pgtree.Any(expr, func(n *pg.Node) bool {
+		return pgtree.IsLambda(n.GetFuncCall())
 	})
-	return found
 }
 
 func (t *draft) lowerFor(expr *pg.Node, target *pgcatalog.Column) (_ string, err error) {

@@ -10,8 +10,6 @@ import (
 	"github.com/weftdb/weft/internal/pgtree"
 )
 
-const generatedAlways = "428C9"
-
 // generating returns a table's definition if it has a column that is GENERATED ALWAYS, and otherwise nil.
 func generating(table *relation) *definition {
 	if table == nil || !strings.Contains(table.comment, `"identity":"a"`) && !strings.Contains(table.comment, `"generated":true`) {
@@ -43,7 +41,7 @@ func (x *execution) generatedColumns(table *relation) (names []string, _ error) 
 
 // checkGenerated refuses a value for a column that is GENERATED ALWAYS. It comes before names are resolved.
 func (x *execution) checkGenerated(tree *pg.Node) error {
-	for _, cte := range withClauseOf(tree).GetCtes() {
+	for _, cte := range pgtree.WithClauseOf(tree).GetCtes() {
 		if err := x.checkGenerated(cte.GetCommonTableExpr().Ctequery); err != nil {
 			return err
 		}
@@ -76,7 +74,7 @@ func (x *execution) checkGenerated(tree *pg.Node) error {
 func (d *definition) checkAssigned(assignments []*pg.Node) error {
 	for _, n := range assignments {
 		if set := n.GetResTarget(); d.isAlways(set.Name, false) && set.Val.GetSetToDefault() == nil {
-			return errs.New(generatedAlways, "column %q can only be updated to DEFAULT", set.Name)
+			return errs.New(errs.GeneratedAlways, "column %q can only be updated to DEFAULT", set.Name)
 		}
 	}
 	return nil
@@ -126,7 +124,7 @@ func (x *execution) checkInserted(insert *pg.InsertStmt, d *definition, overridi
 			return i >= len(row.GetList().Items) || row.GetList().Items[i].GetSetToDefault() == nil
 		}
 		if len(rows) == 0 || slices.ContainsFunc(rows, givesValue) {
-			return errs.New(generatedAlways, "cannot insert a non-DEFAULT value into column %q", name).
+			return errs.New(errs.GeneratedAlways, "cannot insert a non-DEFAULT value into column %q", name).
 				WithHint("Leave the column out, or for an identity column use OVERRIDING SYSTEM VALUE.")
 		}
 		// DuckDB takes not even DEFAULT for a generated column.
@@ -145,7 +143,7 @@ func (x *execution) widthOf(insert *pg.InsertStmt) (int, error) {
 	if rows := insert.SelectStmt.GetSelectStmt().GetValuesLists(); len(rows) > 0 {
 		return len(rows[0].GetList().Items), nil
 	}
-	query := pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, pgtree.Subquery(insert.SelectStmt, &pg.Alias{Aliasname: "source"}))
+	query := pgtree.SelectAll(pgtree.Subquery(insert.SelectStmt, &pg.Alias{Aliasname: "source"}))
 	query.GetSelectStmt().WithClause = insert.WithClause
 	found, err := x.shapeOf(query)
 	return len(found.columns), err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftdb/weft/internal/commitlog"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgcatalog"
 	"github.com/weftdb/weft/internal/types"
@@ -152,8 +153,8 @@ func (t *draft) shutOutWriters() error {
 	if err := t.alterAlone("ADD COLUMN " + types.QuoteName(rand.Text()) + " BOOLEAN"); err != nil {
 		return err
 	}
-	changed := func(f footprint) bool { return f.changes(t.table.name.Name) }
-	if t.table.name.Schema != tempSchema && t.engine.commits.anySince(t.txn.since, changed) {
+	changed := func(f commitlog.Footprint) bool { return f.Changes(t.table.name.Name) }
+	if t.table.name.Schema != tempSchema && t.engine.commits.AnySince(t.txn.since, changed) {
 		return errs.New(errs.SerializationFailure, "could not change %s, since another transaction may have written to it", t.table).
 			WithHint("Run the transaction again.")
 	}

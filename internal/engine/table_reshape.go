@@ -30,7 +30,7 @@ func (t *draft) dropColumn(c pgcatalog.Column, cascade bool) error {
 		}
 		return used || slices.ContainsFunc(d.Index.Keys, func(key pgcatalog.IndexKey) bool { return key.Column == c.Name })
 	})
-	if err := t.dropConstraints("column "+spellName(c.Name), func(k pgcatalog.Constraint) bool { return slices.Contains(k.Columns, c.Name) }); err != nil {
+	if err := t.dropConstraints("column "+types.SpellName(c.Name), func(k pgcatalog.Constraint) bool { return slices.Contains(k.Columns, c.Name) }); err != nil {
 		return err
 	}
 	t.Columns = slices.DeleteFunc(t.Columns, func(other pgcatalog.Column) bool { return other.Name == c.Name })
@@ -47,7 +47,7 @@ func (t *draft) dropViewsUsing(column string, cascade bool) error {
 		return err
 	}
 	if !cascade {
-		return stillNeeded("column "+spellName(column)+" of "+t.table.String(), using)
+		return stillNeeded("column "+types.SpellName(column)+" of "+t.table.String(), using)
 	}
 	above, err := t.dependents(using...)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -56,7 +57,7 @@ func randomLiteral(r *rand.Rand, placeholder string) string {
 func TestStringFunctionsAgreeOnRandomArguments(t *testing.T) {
 	t.Parallel()
 	postgres := emptyDatabase(t, testenv.Postgres(t))
-	weft := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
+	weft := must.Checked(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
 	r, placeholders := rand.New(rand.NewPCG(1, 2)), regexp.MustCompile(`:(text|short|int|like|regex|flags|bits)`)
 	for _, call := range textCalls {
 		for range *textRounds {

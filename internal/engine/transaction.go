@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftdb/weft/internal/commitlog"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/settings"
 	"github.com/weftdb/weft/pgwire"
 )
 
@@ -29,12 +31,12 @@ type transaction struct {
 	since uint64
 	// changedCatalog means that the session sees relations that others do not see yet.
 	changedCatalog bool
-	footprint      footprint
+	footprint      commitlog.Footprint
 
 	journal    journal
 	savepoints []savepoint
 	// onCommit and onRollback are the settings to go on with; nil until one is set.
-	onCommit, onRollback *settings
+	onCommit, onRollback *settings.Values
 	onEnd                []func(committed bool)
 	datasetChanges       []datasetChange
 }
@@ -95,7 +97,7 @@ func (s *Session) Status() pgwire.Status {
 }
 
 func (s *Session) checkWritable(verb string) error {
-	if s.settings.get("transaction_read_only") == "on" {
+	if s.settings.Get("transaction_read_only") == "on" {
 		return errs.New(errs.ReadOnlyTransaction, "cannot execute %s in a read-only transaction", verb)
 	}
 	return nil
@@ -113,7 +115,7 @@ func (s *Session) begin() error {
 		return nil
 	}
 	if s.txn.since == 0 {
-		s.txn.since = s.engine.commits.now()
+		s.txn.since = s.engine.commits.Now()
 	}
 	err := s.housekeep("BEGIN")
 	s.txn.begun, s.txn.conn = err == nil, s.conn
@@ -141,7 +143,7 @@ func (x *execution) announceWrite() error {
 		return x.beginWrite()
 	}
 	x.onClose(x.engine.syncNames)
-	x.onClose(x.engine.commits.start(footprintOf(x.statement.Tree)))
+	x.onClose(x.engine.commits.Start(commitlog.FootprintOf(x.statement.Tree)))
 	return nil
 }
 
@@ -220,7 +222,7 @@ func (s *Session) commit() error {
 				WithHint("Run it again.")
 		}
 		defer s.engine.syncNames()
-		defer s.engine.commits.start(s.txn.footprint)()
+		defer s.engine.commits.Start(s.txn.footprint)()
 	}
 	s.txn.begun, s.known = false, nil
 	err := s.housekeep("COMMIT")

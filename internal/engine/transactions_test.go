@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // textOf runs statements, and returns the last one's rows with spaces between all values.
@@ -30,7 +32,7 @@ func textOf(t *testing.T, conn *pgconn.PgConn, statements string) string {
 
 func TestSavepointsAgreeWithAModel(t *testing.T) {
 	t.Parallel()
-	conn := must(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
+	conn := must.Checked(startServer(t, configIn(newFolder(t))).connect(t, "", nil))(t)
 	textOf(t, conn, "CREATE TABLE t (k int PRIMARY KEY, v int)")
 	random, rows := rand.New(rand.NewPCG(1, 2)), map[int]int{}
 	for range 12 {
@@ -80,7 +82,7 @@ func TestSavepointsAgreeWithAModel(t *testing.T) {
 func atOnce(t *testing.T, s *server, clients int, statements func(client int) []string) {
 	var all sync.WaitGroup
 	for client := range clients {
-		conn := must(s.connect(t, "&lock_timeout=1min", nil))(t)
+		conn := must.Checked(s.connect(t, "&lock_timeout=1min", nil))(t)
 		all.Go(func() {
 			for _, statement := range statements(client) {
 				if _, err := conn.Exec(t.Context(), statement).ReadAll(); err != nil {
@@ -96,7 +98,7 @@ func atOnce(t *testing.T, s *server, clients int, statements func(client int) []
 func TestWritersOfOneRowTakeTurns(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, configIn(newFolder(t)))
-	conn := must(s.connect(t, "", nil))(t)
+	conn := must.Checked(s.connect(t, "", nil))(t)
 	textOf(t, conn, "CREATE TABLE counter AS SELECT 0 AS n")
 	atOnce(t, s, 4, func(int) []string {
 		return slices.Repeat([]string{"UPDATE counter SET n = n + 1", "BEGIN", "UPDATE counter SET n = n + 1 RETURNING n", "COMMIT"}, 10)
@@ -109,7 +111,7 @@ func TestWritersOfOneRowTakeTurns(t *testing.T) {
 func TestSessionsDefineAndQueryAtOnce(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, configIn(newFolder(t)))
-	conn := must(s.connect(t, "", nil))(t)
+	conn := must.Checked(s.connect(t, "", nil))(t)
 	textOf(t, conn, "CREATE DATASET shared AS SELECT g AS n FROM generate_series(1, 100) g")
 	textOf(t, conn, "CREATE VIEW total AS SELECT sum(n) AS n FROM shared; CREATE TABLE seen (n numeric)")
 	atOnce(t, s, 4, func(i int) []string {
@@ -126,7 +128,7 @@ func TestSessionsDefineAndQueryAtOnce(t *testing.T) {
 func TestRelationsUnderOneViewAreSwappedAtOnce(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, configIn(newFolder(t)))
-	conn := must(s.connect(t, "", nil))(t)
+	conn := must.Checked(s.connect(t, "", nil))(t)
 	kinds := []string{"TABLE", "TABLE", "VIEW", "DATASET"}
 	for i, kind := range kinds {
 		textOf(t, conn, fmt.Sprintf("CREATE %s m%d AS SELECT 0 AS n", kind, i))
@@ -154,7 +156,7 @@ func TestADatasetKeepsOneCopyOfItsQuery(t *testing.T) {
 	t.Parallel()
 	dir := newFolder(t)
 	s := startServer(t, configIn(mkdir(t, dir, "key=1")))
-	conn := must(s.connect(t, "", nil))(t)
+	conn := must.Checked(s.connect(t, "", nil))(t)
 	stored := filepath.Join(dir, "key=1", "data", "store", "data")
 	for _, failing := range []string{
 		"CREATE DATASET d AS SELECT 1 / (i - 5000) AS n FROM generate_series(1, 5000) i",
@@ -164,31 +166,31 @@ func TestADatasetKeepsOneCopyOfItsQuery(t *testing.T) {
 		if _, err := conn.Exec(t.Context(), failing).ReadAll(); err == nil {
 			t.Fatalf("%s succeeded", failing)
 		}
-		if left := must(filepath.Glob(stored + "/*"))(t); len(left) > 0 {
+		if left := must.Checked(filepath.Glob(stored + "/*"))(t); len(left) > 0 {
 			t.Errorf("%s left %s", failing, left)
 		}
 	}
 	textOf(t, conn, "STRUCTURE DATASET d AS (SELECT i AS key FROM generate_series(1, 9) i) PARTITION BY key")
-	for _, path := range must(filepath.Glob(stored + "/*/*/*"))(t) {
+	for _, path := range must.Checked(filepath.Glob(stored + "/*/*/*"))(t) {
 		if name := filepath.Base(path); name == "scratch" || name == "source" {
 			t.Errorf("%s was kept", path)
 		}
 	}
 	textOf(t, conn, "CREATE DATASET plain AS TABLE d")
 	// An attempt that outlived its job has left a second copy of some rows.
-	partition := must(filepath.Glob(stored + "/*/*/layout-0/*.parquet"))(t)[0]
-	check(t, os.Link(partition, filepath.Join(filepath.Dir(partition), "000000-aaaaaaaa-00001.parquet")))
+	partition := must.Checked(filepath.Glob(stored + "/*/*/layout-0/*.parquet"))(t)[0]
+	must.Check(t, os.Link(partition, filepath.Join(filepath.Dir(partition), "000000-aaaaaaaa-00001.parquet")))
 
 	s.stop()
-	check(t, os.CopyFS(mkdir(t, dir, "moved"), os.DirFS(filepath.Join(dir, "key=1"))))
-	check(t, os.RemoveAll(filepath.Join(dir, "key=1")))
-	conn = must(startServer(t, configIn(filepath.Join(dir, "moved"))).connect(t, "", nil))(t)
+	must.Check(t, os.CopyFS(mkdir(t, dir, "moved"), os.DirFS(filepath.Join(dir, "key=1"))))
+	must.Check(t, os.RemoveAll(filepath.Join(dir, "key=1")))
+	conn = must.Checked(startServer(t, configIn(filepath.Join(dir, "moved"))).connect(t, "", nil))(t)
 	if got := textOf(t, conn, "STRUCTURE DATASET d PARTITION BY (key % 2); SELECT sum(key) FROM d JOIN plain USING (key)"); got != "45" {
 		t.Errorf("the moved store gave %s", got)
 	}
 }
 
 func mkdir(t *testing.T, dir, name string) string {
-	check(t, os.Mkdir(filepath.Join(dir, name), 0o777))
+	must.Check(t, os.Mkdir(filepath.Join(dir, name), 0o777))
 	return filepath.Join(dir, name)
 }

@@ -14,14 +14,15 @@ import (
 
 	"github.com/weftdb/weft/internal/engine"
 	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/pgwire"
+	"github.com/weftdb/weft/internal/password"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const denied = errs.InsufficientPrivilege
 
 func (s *server) as(t testing.TB, user, password string) *pgconn.PgConn {
 	t.Helper()
-	return must(s.connect(t, "&user="+user+"&password="+password, nil))(t)
+	return must.Checked(s.connect(t, "&user="+user+"&password="+password, nil))(t)
 }
 
 func (s *server) refuses(t testing.TB, code, user, password string) {
@@ -38,7 +39,7 @@ func TestUsersAndPasswordsLastAcrossRestarts(t *testing.T) {
 	s.refuses(t, errs.InvalidPassword, "weft", "wrong")
 	admin := s.as(t, "weft", "given")
 	expect(t, admin, "", "CREATE USER ann PASSWORD 'needle'; CREATE USER bare; CREATE ROLE team PASSWORD 't'; CREATE USER bob PASSWORD '%s'",
-		must(pgwire.NewVerifier("hashed"))(t))
+		must.Checked(password.NewVerifier("hashed"))(t))
 	s.as(t, "bob", "hashed")
 	s.refuses(t, errs.InvalidPassword, "bare", "x")
 	s.refuses(t, errs.InvalidPassword, "nobody", "x")
@@ -50,8 +51,8 @@ func TestUsersAndPasswordsLastAcrossRestarts(t *testing.T) {
 	s.stop()
 
 	file := filepath.Join(config.Data, "weft.users")
-	if data := must(os.ReadFile(file))(t); bytes.Contains(data, []byte("needle")) || must(os.Stat(file))(t).Mode() != 0o600 {
-		t.Errorf("the file is %v: %s", must(os.Stat(file))(t).Mode(), data)
+	if data := must.Checked(os.ReadFile(file))(t); bytes.Contains(data, []byte("needle")) || must.Checked(os.Stat(file))(t).Mode() != 0o600 {
+		t.Errorf("the file is %v: %s", must.Checked(os.Stat(file))(t).Mode(), data)
 	}
 	s = startServer(t, config)
 	s.refuses(t, errs.InvalidPassword, "weft", "stored")
@@ -64,7 +65,7 @@ func TestUsersAndPasswordsLastAcrossRestarts(t *testing.T) {
 	s.refuses(t, errs.InvalidPassword, "weft", "given")
 	s.as(t, "weft", "stored")
 	s.stop()
-	check(t, os.Truncate(file, 40))
+	must.Check(t, os.Truncate(file, 40))
 	if _, err := engine.Open(config); !errs.Has(err, errs.DataCorrupted) {
 		t.Errorf("a damaged file gave %v", err)
 	}
@@ -72,8 +73,8 @@ func TestUsersAndPasswordsLastAcrossRestarts(t *testing.T) {
 
 func TestTheFirstFormatOfTheUsersFileOpens(t *testing.T) {
 	config := configIn(newFolder(t))
-	check(t, os.MkdirAll(config.Data, 0o777))
-	check(t, os.WriteFile(filepath.Join(config.Data, "weft.users"), []byte(`{"format":1,"next_oid":16385,"users":[
+	must.Check(t, os.MkdirAll(config.Data, 0o777))
+	must.Check(t, os.WriteFile(filepath.Join(config.Data, "weft.users"), []byte(`{"format":1,"next_oid":16385,"users":[
 		{"name":"ann","oid":16384,"superuser":true,"login":true},{"name":"weft","oid":10,"superuser":true,"login":true}]}`), 0o600))
 	expect(t, startServer(t, config).as(t, "ann", ""), "on", "SHOW is_superuser")
 }

@@ -14,17 +14,18 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const numbersUpTo = "STRUCTURE DATASET %s AS (SELECT i, i %% 7 AS k FROM generate_series(1, %d) i) PARTITION BY i, k SUMMARIZE BY k"
 
 func succeed(t testing.TB, conn *pgconn.PgConn, format string, args ...any) {
 	t.Helper()
-	must(conn.Exec(t.Context(), fmt.Sprintf(format, args...)).ReadAll())(t)
+	must.Checked(conn.Exec(t.Context(), fmt.Sprintf(format, args...)).ReadAll())(t)
 }
 
 func dataBytes(t *testing.T, location string) (bytes int64) {
-	for _, object := range must(must(store.Open(t.Context(), location))(t).List(t.Context(), "data"))(t) {
+	for _, object := range must.Checked(must.Checked(store.Open(t.Context(), location))(t).List(t.Context(), "data"))(t) {
 		bytes += object.Size
 	}
 	return bytes
@@ -65,8 +66,8 @@ func TestVacuumLeavesJustWhatIsLive(t *testing.T) {
 			expect(t, other, "500", "SELECT i FROM m WHERE i = 500")
 			expect(t, other, "501501", "SET weft.summaries = off; SELECT sum(i) FROM m")
 			succeed(t, conn, "DROP DATASET m; VACUUM DATASET m RETAIN '0'")
-			files := must(store.Open(t.Context(), location))(t)
-			if left := append(must(files.List(t.Context(), "data"))(t), must(files.List(t.Context(), "decisions"))(t)...); len(left) > 0 {
+			files := must.Checked(store.Open(t.Context(), location))(t)
+			if left := append(must.Checked(files.List(t.Context(), "data"))(t), must.Checked(files.List(t.Context(), "decisions"))(t)...); len(left) > 0 {
 				t.Errorf("%v is left", left)
 			}
 		})
@@ -78,8 +79,8 @@ func TestRetentionCountsFromWhenAVersionWasSuperseded(t *testing.T) {
 	conn := joinStore(t, location, never)
 	succeed(t, conn, numbersUpTo, "d", 10)
 	succeed(t, conn, numbersUpTo, "d", 20)
-	for i, path := range must(filepath.Glob(location + "/catalog/*/*.json"))(t) {
-		check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-25*time.Hour)))
+	for i, path := range must.Checked(filepath.Glob(location + "/catalog/*/*.json"))(t) {
+		must.Check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-25*time.Hour)))
 		succeed(t, conn, "VACUUM DATASET d")
 		wantOnlyLiveFiles(t, conn, location, i == 1)
 	}
@@ -91,7 +92,7 @@ func TestVacuumWaitsForCursorsAndPortals(t *testing.T) {
 	config := configIn(newFolder(t))
 	config.Store = location
 	s := startServer(t, config)
-	reader, writer := must(s.connect(t, "", nil))(t), must(s.connect(t, "", nil))(t)
+	reader, writer := must.Checked(s.connect(t, "", nil))(t), must.Checked(s.connect(t, "", nil))(t)
 	replace := func() {
 		succeed(t, writer, "DROP DATASET d; "+numbersUpTo+"; VACUUM DATASET d RETAIN '0'", "d", rows)
 		wantOnlyLiveFiles(t, writer, location, false)
@@ -100,7 +101,7 @@ func TestVacuumWaitsForCursorsAndPortals(t *testing.T) {
 
 	expect(t, reader, "1", "BEGIN; DECLARE c CURSOR FOR SELECT 1 FROM d WHERE i %% 2 = 0; FETCH 1 c")
 	replace()
-	if tag := must(reader.Exec(t.Context(), "MOVE ALL c; COMMIT").ReadAll())(t)[0].CommandTag; tag.RowsAffected() != rows/2-1 {
+	if tag := must.Checked(reader.Exec(t.Context(), "MOVE ALL c; COMMIT").ReadAll())(t)[0].CommandTag; tag.RowsAffected() != rows/2-1 {
 		t.Errorf("the cursor gave %s", tag)
 	}
 
@@ -114,10 +115,10 @@ func TestVacuumWaitsForCursorsAndPortals(t *testing.T) {
 	result := reader.ExecParams(t.Context(), "SELECT i, repeat('x', 200) FROM d", nil, nil, nil, nil)
 	result.NextRow()
 	replace()
-	if tag := must(result.Close())(t); tag.RowsAffected() != rows {
+	if tag := must.Checked(result.Close())(t); tag.RowsAffected() != rows {
 		t.Errorf("the query gave %s", tag)
 	}
-	must(reader.CopyTo(t.Context(), io.Discard, "COPY (SELECT max(i) FROM d) TO STDOUT"))(t)
+	must.Checked(reader.CopyTo(t.Context(), io.Discard, "COPY (SELECT max(i) FROM d) TO STDOUT"))(t)
 	succeed(t, writer, "DROP DATASET d; VACUUM DATASET d RETAIN '0'")
 	wantOnlyLiveFiles(t, writer, location, true)
 }
@@ -136,7 +137,7 @@ func TestAnotherServersReaderIsToldOfAVacuum(t *testing.T) {
 
 func TestOnlyASuperuserVacuums(t *testing.T) {
 	s := startServer(t, configIn(newFolder(t)))
-	succeed(t, must(s.connect(t, "", nil))(t), "CREATE USER ann PASSWORD 'secret'; CREATE DATASET d AS SELECT 1 AS i")
+	succeed(t, must.Checked(s.connect(t, "", nil))(t), "CREATE USER ann PASSWORD 'secret'; CREATE DATASET d AS SELECT 1 AS i")
 	for _, statement := range []string{"VACUUM DATASET d", "VACUUM DATASET"} {
 		expect(t, s.as(t, "ann", "secret"), errs.InsufficientPrivilege, "%s", statement)
 	}
@@ -147,14 +148,14 @@ func TestStructureMendsALostManifestFromItsReceipt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := newFolder(t)
 			s := startServer(t, configIn(dir))
-			succeed(t, must(s.connect(t, "", nil))(t), `COPY (SELECT 1 AS i) TO '%[1]s/old.parquet'; COPY (SELECT '2' AS i) TO '%[1]s/new.parquet';
+			succeed(t, must.Checked(s.connect(t, "", nil))(t), `COPY (SELECT 1 AS i) TO '%[1]s/old.parquet'; COPY (SELECT '2' AS i) TO '%[1]s/new.parquet';
 				CREATE DATASET d FROM '%[1]s/old.parquet'; CREATE INDEX by_i ON d (i); CREATE VIEW v AS SELECT i + 1 FROM d;
 				CREATE OR REPLACE DATASET d FROM '%[1]s/new.parquet' WITH (types = 'i integer')`, dir)
 			s.stop()
-			path := must(filepath.Glob(dir + "/data/store/catalog/*/*3.json"))(t)[0]
-			check(t, spoil(path))
+			path := must.Checked(filepath.Glob(dir + "/data/store/catalog/*/*3.json"))(t)[0]
+			must.Check(t, spoil(path))
 
-			conn := must(startServer(t, configIn(dir)).connect(t, "", nil))(t)
+			conn := must.Checked(startServer(t, configIn(dir)).connect(t, "", nil))(t)
 			before := dataBytes(t, dir+"/data/store")
 			for _, statement := range []string{"SELECT * FROM v", "VACUUM DATASET d RETAIN '0'", "VACUUM DATASET RETAIN '0'"} {
 				if _, err := conn.Exec(t.Context(), statement).ReadAll(); codeOf(err) != errs.DataCorrupted || !strings.Contains(err.Error(), path) {

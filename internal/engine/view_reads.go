@@ -79,7 +79,7 @@ func renameIn(query *pg.Node, renamed map[manifest.Name]manifest.Name) error {
 			column.Fields = column.Fields[skip+1:]
 		}
 	}
-	return visitNames(query, &qualifier{rename: func(table *pg.RangeVar) (manifest.Name, error) {
+	return pgtree.VisitNames(query, &qualifier{rename: func(table *pg.RangeVar) (manifest.Name, error) {
 		name, err := nameOf(table)
 		return cmp.Or(renamed[name], name), err
 	}})
@@ -119,7 +119,7 @@ func (x *execution) viewColumns(r *relation) ([]types.Column, error) {
 	}
 	if basis != v.Basis || len(v.Types) != len(v.Columns) {
 		table := &pg.RangeVar{Schemaname: r.name.Schema, Relname: r.name.Name, Inh: true, Location: -1}
-		found, err := x.shapeOf(pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, &pg.Node{Node: &pg.Node_RangeVar{RangeVar: table}}))
+		found, err := x.shapeOf(pgtree.SelectAll(pgtree.Table(table)))
 		if err == nil || x.ctx.Err() != nil {
 			return found.columns, err
 		}
@@ -141,24 +141,40 @@ func (x *execution) viewsNaming(r *relation, column string) ([]*relation, error)
 	}), err
 }
 
-func mentions(query *pg.Node, column string) (found bool) {
-	pgtree.Walk(query, func(n *pg.Node) bool {
+func mentions(query *pg.Node, column string) bool {
+	return pgtree.Any(query, func(n *pg.Node) bool {
 		names := slices.Concat(n.GetColumnRef().GetFields(), n.GetJoinExpr().GetUsingClause())
-		found = found || n.GetJoinExpr().GetIsNatural() ||
+		return n.GetJoinExpr().GetIsNatural() ||
 			slices.ContainsFunc(pgtree.Strings(names), func(name string) bool { return types.FoldName(name) == types.FoldName(column) })
-		return !found
 	})
-	return found
 }
 
-// warnOfLostColumns names the views that a dataset's new version leaves without a column. They are
+// warnOfNewColumn names the views in which a relation's new column may take another's place, since their names are bound when they are read.
+func (x *execution) warnOfNewColumn(r *relation, column string) error {
+	readers, err := x.viewsNaming(r, column)
+	if len(readers) > 0 {
+		x.warn(errs.Warning, fmt.Sprintf("the new column %q of %s may change the meaning of %s, where that name or a NATURAL join is used", column, r, listOf(readers)))
+	}
+	return err
+}
+
+// warnOfChangedColumns names the views that a dataset's new version gives a column or leaves without one. They are
 // kept, since whoever replaces the dataset is likely to replace them next.
-func (x *execution) warnOfLostColumns(before, after *manifest.Manifest) error {
+func (x *execution) warnOfChangedColumns(before, after *manifest.Manifest) error {
+	dataset := &relation{name: after.Name, kind: kindDataset}
+	for _, c := range after.Columns {
+		if types.Find(before.Columns, c.Name) >= 0 {
+			continue
+		}
+		if err := x.warnOfNewColumn(dataset, c.Name); err != nil {
+			return err
+		}
+	}
 	for _, c := range before.Columns {
 		if types.Find(after.Columns, c.Name) >= 0 {
 			continue
 		}
-		readers, err := x.viewsNaming(&relation{name: after.Name}, c.Name)
+		readers, err := x.viewsNaming(dataset, c.Name)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ func (x *execution) runAsWritten() (pgwire.Result, error) {
 		return nil, err
 	}
 	if !returnsRows {
-		rows, err := x.execWritten(text)
+		rows, err := x.execWritten(x.ctx, text)
 		return done(fmt.Sprint(verb, " ", rows)), err
 	}
 	start := x.conn.Query
@@ -78,11 +79,11 @@ func (x *execution) runAsWritten() (pgwire.Result, error) {
 func pivots(tokens ducksql.Tokens) bool { return tokens.Has("pivot", "pivot_wider") }
 
 // execWritten runs a statement that returns no rows, and counts those that it wrote.
-func (x *execution) execWritten(text string) (int64, error) {
+func (x *execution) execWritten(ctx context.Context, text string) (int64, error) {
 	if !pivots(x.statement.written) {
-		return x.conn.Exec(x.ctx, text)
+		return x.conn.Exec(ctx, text)
 	}
-	rows, err := x.conn.All(x.ctx, text)
+	rows, err := x.conn.All(ctx, text)
 	if len(rows) == 0 {
 		return 0, err
 	}
@@ -145,37 +146,4 @@ func (x *execution) showTables() (pgwire.Result, error) {
 		result.rows = append(result.rows, []any{name})
 	}
 	return result, nil
-}
-
-// explainWritten says how the datasets are read, and then gives DuckDB's plan.
-func (x *execution) explainWritten(tokens ducksql.Tokens) (pgwire.Result, error) {
-	start := tokens.Skip(tokens.Skip(1, "analyze"), "verbose")
-	if tokens.At(start).Is("(") && tokens.At(start+1).Is("analyze", "format", "verbose") {
-		start = min(tokens.Find(start+1)+1, len(tokens))
-	}
-	head, body := tokens[1:start], tokens[start:]
-	if verb, _ := writtenVerb(body); verb == "" {
-		return nil, x.unsupported()
-	}
-	format := "text"
-	if head.Has("json") {
-		format = "json"
-	}
-	x.planOnly = !head.Has("analyze") || head.Has("false", "off")
-	text, err := x.spell(body, queryInRows(body))
-	if err != nil {
-		return nil, err
-	}
-	account := newExplanation(x.plannedReads(), !x.planOnly)
-	plan, err := x.duckPlan(text, format, !x.planOnly)
-	if err != nil {
-		return nil, err
-	}
-	account.DuckDBPlan = []byte(plan)
-	lines, err := account.lines(format)
-	result := &ready{fields: textFields(planColumn), tag: "EXPLAIN"}
-	for _, line := range lines {
-		result.rows = append(result.rows, []any{line})
-	}
-	return result, err
 }

@@ -2,13 +2,16 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/exports"
+	"github.com/weftdb/weft/internal/sandbox"
+	"github.com/weftdb/weft/internal/transfer"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 )
@@ -22,11 +25,10 @@ func (x *execution) copyWritten(tokens ducksql.Tokens) (pgwire.Result, error) {
 			WithHint("Name the file in single quotes, and put any options after it in parentheses.")
 	}
 	rows, query := tokens[1:direction], span{}
-	var names []string
 	var err error
 	if tokens[direction].Is("from") {
 		// The target is found as that of an INSERT.
-		rows, err = slices.Concat(ducksql.Words("insert", "into"), rows), x.checkImport(file.Text)
+		rows, err = slices.Concat(ducksql.Words("insert", "into"), rows), x.engine.sandbox.CheckImport(x.ctx, file.Text)
 	} else {
 		if !rows[0].Is("(") {
 			rows = queryOfTable(rows)
@@ -36,19 +38,19 @@ func (x *execution) copyWritten(tokens ducksql.Tokens) (pgwire.Result, error) {
 		}
 		query = span{1, len(rows) - 1}
 		if file.Text, err = x.exportPath(file.Text); err == nil {
-			names, err = checkWrittenOptions(tokens[min(options+1, len(tokens)):])
+			err = checkWrittenOptions(tokens[min(options+1, len(tokens)):])
 		}
 	}
-	given := writtenCopyOptions(tokens[options:])
-	if err := cmp.Or(err, checkCopyFormat(file.Text, given, tokens[direction].Is("from"))); err != nil {
+	given := exports.WrittenOptions(tokens[options:])
+	if err := cmp.Or(err, given.CheckFormat(file.Text, tokens[direction].Is("from"))); err != nil {
 		return nil, err
 	}
 	text, err := x.spell(rows, query)
-	if err == nil && isArrowCopy(file.Text, given) {
+	if err == nil && given.IsArrow(file.Text) {
 		return x.copyArrowWritten(text[1:len(text)-1], file.Text, given)
 	}
 	if err == nil && tokens[direction].Is("to") && !pivots(rows) {
-		text, err = x.exportable(text[1:len(text)-1], writtenFormat(file.Text, tokens[options:]))
+		text, err = x.exporter().Convert(x.ctx, text[1:len(text)-1], given.Format(file.Text))
 		text = "(" + text + ")"
 	}
 	if err != nil {
@@ -58,35 +60,17 @@ func (x *execution) copyWritten(tokens ducksql.Tokens) (pgwire.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := func(path string) (int64, error) {
+	run := func(ctx context.Context, path string) (int64, error) {
 		file.Text = path
-		return x.execWritten("COPY " + strings.TrimPrefix(text, "insert into ") + " " + ducksql.Tokens{tokens[direction], file}.Spell() + " " + rest)
+		return x.execWritten(ctx, "COPY "+strings.TrimPrefix(text, "insert into ")+" "+ducksql.Tokens{tokens[direction], file}.Spell()+" "+rest)
 	}
 	var count int64
 	if tokens[direction].Is("from") {
-		count, err = x.importFile(file.Text, run)
+		count, err = transfer.Import(x.ctx, x.engine.dir.Spill(), file.Text, run)
 	} else {
-		count, err = x.exportFile(file.Text, writtenFormat(file.Text, tokens[options:]), names, run)
+		count, err = transfer.Export(x.ctx, x.engine.dir.Spill(), file.Text, given.Format(file.Text), given.Names(), run)
 	}
 	return done(fmt.Sprint("COPY ", count)), err
-}
-
-// writtenFormat is the format that DuckDB will write: the option's, or else the one in the file's name.
-func writtenFormat(file string, options ducksql.Tokens) string {
-	if i := slices.IndexFunc(options, func(t ducksql.Token) bool { return t.Is("format") }); i >= 0 {
-		return types.FoldName(options.At(i + 1).Text)
-	}
-	return formatOfFile(file)
-}
-
-func formatOfFile(file string) string {
-	switch types.FoldName(filepath.Ext(compressedName.ReplaceAllString(file, ""))) {
-	case ".parquet":
-		return "parquet"
-	case ".json", ".jsonl", ".ndjson":
-		return "json"
-	}
-	return "csv"
 }
 
 // queryOfTable turns name [(columns)] into a query in parentheses.
@@ -98,18 +82,18 @@ func queryOfTable(table ducksql.Tokens) ducksql.Tokens {
 	return slices.Concat(ducksql.Words("(", "select"), columns, ducksql.Words("from"), table[:end], ducksql.Words(")"))
 }
 
-// checkWrittenOptions takes the tokens after the opening parenthesis, and returns the options' names.
-func checkWrittenOptions(options ducksql.Tokens) (names []string, err error) {
+// checkWrittenOptions takes the tokens after the opening parenthesis.
+func checkWrittenOptions(options ducksql.Tokens) error {
 	for start := 0; start < len(options)-1; {
 		end := options.Find(start, ",")
 		name, value := options[start].Text, options.At(start+1)
-		if slices.Contains(namingOptions, types.FoldName(name)) && (end != start+2 || value.Kind == ducksql.Param || value.Kind == ducksql.Word) {
-			return nil, errs.New(errs.InvalidParameter, "COPY option %q takes a string", name).WithHint("Write it in single quotes.")
+		if sandbox.IsNamingOption(types.FoldName(name)) && (end != start+2 || value.Kind == ducksql.Param || value.Kind == ducksql.Word) {
+			return errs.New(errs.InvalidParameter, "COPY option %q takes a string", name).WithHint("Write it in single quotes.")
 		}
-		if err := checkExportOption(name, value.Text); err != nil {
-			return nil, err
+		if err := sandbox.CheckExportOption(name, value.Text); err != nil {
+			return err
 		}
-		names, start = append(names, types.FoldName(name)), end+1
+		start = end + 1
 	}
-	return names, nil
+	return nil
 }

@@ -105,7 +105,7 @@ func (x *execution) createWrittenTable(tokens ducksql.Tokens, h head) (tag strin
 	if name.Schema == tempSchema {
 		create += "TEMPORARY "
 	}
-	rows, err := x.execWritten(create + "TABLE " + placed(name, kindTable).duckName() + " " + text)
+	rows, err := x.execWritten(x.ctx, create+"TABLE "+placed(name, kindTable).duckName()+" "+text)
 	if as < len(body) {
 		tag = fmt.Sprint("SELECT ", rows)
 	}

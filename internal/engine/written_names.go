@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/sandbox"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/pgwire"
 	"github.com/weftdb/weft/sql"
@@ -124,8 +125,8 @@ func (x *execution) respell(tokens ducksql.Tokens, ref ducksql.Reference) (strin
 	}
 	r, err := x.findWritten(ref.Name)
 	switch name := strings.Join(ref.Name, "."); {
-	case r == nil && err == nil && namesFile.MatchString(name):
-		return "", x.checkReadable(name)
+	case r == nil && err == nil && sandbox.NamesFile.MatchString(name):
+		return "", x.engine.sandbox.CheckRead(x.ctx, name)
 	case r == nil || r.kind != kindTable || len(ref.Name) == 1 && r.name.Schema == defaultSchema:
 		return "", err
 	}
@@ -141,8 +142,7 @@ func (x *execution) splice(tokens ducksql.Tokens, ref ducksql.Reference) (string
 	outer, inner := x.statement, *x.statement
 	inner.dialect, x.statement = dialect, &inner
 	defer func() { x.statement, x.columns = outer, nil }()
-	star := func() []*pg.Node { return []*pg.Node{pgtree.Target(pgtree.Star(), "")} }
-	text, err := x.translate(pgtree.Select(star(), pgtree.Subquery(pgtree.Select(star(), from), &pg.Alias{Aliasname: spliceMark})))
+	text, err := x.translate(pgtree.SelectAll(pgtree.Subquery(pgtree.SelectAll(from), &pg.Alias{Aliasname: spliceMark})))
 	if text = "(" + text + ")"; !ref.Aliased {
 		text += " AS " + types.QuoteName(ref.Name[len(ref.Name)-1])
 	}
@@ -171,5 +171,5 @@ func (x *execution) itemOfFrom(tokens ducksql.Tokens, ref ducksql.Reference) (*p
 	}
 	table := dottedName([]string{r.name.Schema, r.name.Name})
 	table.Inh = true
-	return &pg.Node{Node: &pg.Node_RangeVar{RangeVar: table}}, dialect, nil
+	return pgtree.Table(table), dialect, nil
 }

@@ -46,9 +46,6 @@ func parameterAt(t ducksql.Token) (number int) {
 	return number
 }
 
-// lacksValues reports whether the parameters' types are still being inferred.
-func (x *execution) lacksValues() bool { return x.shapeOnly && x.args == nil }
-
 // writtenValue is a parameter's value for DuckDB. It arrives in PostgreSQL's text, whatever the dialect.
 func (x *execution) writtenValue(number int) (*pg.Node, error) {
 	values := &execution{Session: x.Session, ctx: x.ctx, statement: &statement{dialect: postgresDialect}, args: x.args, started: x.started}

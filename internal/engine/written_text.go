@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weftdb/weft/internal/ducksql"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/sandbox"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -57,6 +57,8 @@ func (x *execution) spell(tokens ducksql.Tokens, query span) (string, error) {
 			edits = append(edits, edit{span{ref.Start, ref.End}, text})
 		}
 	}
+	// A view's query has been through here by now, so the statement's own has the last word.
+	x.unplanned = planned == ""
 	params, err := x.fillParameters(tokens)
 	return apply(tokens, append(edits, params...)), err
 }
@@ -75,20 +77,6 @@ func apply(tokens ducksql.Tokens, edits []edit) string {
 	return append(out, tokens[next:]...).Spell()
 }
 
-// namesFile matches a name that DuckDB would take for a file if no table has it.
-var namesFile = regexp.MustCompile(`(?i)\.(csv|tsv|parquet|(nd)?jsonl?|d?db|duckdb)(\.gz|\.zst)?($|\?)`)
-
-// checkPossibleFile keeps a name or a string from Weft's own files, wherever it stands. DuckDB itself
-// keeps it within the allowed ones. A string such as '.*\.csv' is not refused for its form.
-func (x *execution) checkPossibleFile(name string) error {
-	ending := strings.ToLower(namesFile.FindString(name))
-	endsLikeData := !strings.Contains(name, "?") && !strings.HasSuffix(ending, "db")
-	if x.engine.config.AllowAll || ending == "" || endsLikeData && strings.ContainsAny(name, `\~:`) {
-		return nil
-	}
-	return x.engine.fences.private.Check(x.ctx, name)
-}
-
 // guardCalls judges each name by the token after it and never by its place, so that it does not
 // rest on an understanding of DuckDB's grammar.
 func (x *execution) guardCalls(tokens ducksql.Tokens) (edits []edit, err error) {
@@ -97,7 +85,7 @@ func (x *execution) guardCalls(tokens ducksql.Tokens) (edits []edit, err error) 
 			return nil, errs.New(errs.FeatureNotSupported, "named parameters are not supported").WithHint("Write $1, $2 and so on.").At(t.Position)
 		}
 		parts, _ := tokens.Name(i)
-		if err := x.checkPossibleFile(strings.Join(parts, ".")); err != nil {
+		if err := x.engine.sandbox.CheckPossibleFile(x.ctx, strings.Join(parts, ".")); err != nil {
 			return nil, err
 		}
 		if len(parts) == 0 || !tokens.At(i+1).Is("(") {
@@ -111,15 +99,15 @@ func (x *execution) guardCalls(tokens ducksql.Tokens) (edits []edit, err error) 
 			return nil, errs.From(err).At(t.Position)
 		}
 		switch {
-		case slices.Contains(readers, name):
-			edits = append(edits, guard(readableFunction, span{i + 2, comma})...)
-		case !slices.Contains(descenders, name):
+		case sandbox.ReadsFiles(name):
+			edits = append(edits, guard(sandbox.ReadableFunction, span{i + 2, comma})...)
+		case !sandbox.Descends(name):
 		case tokens.At(i - 1).Is("."):
-			return nil, notAsMethod(name).At(t.Position)
+			return nil, sandbox.NotAsMethod(name).At(t.Position)
 		default:
-			edits = append(edits, guard(shallowFunction, span{i + 2, comma})...)
+			edits = append(edits, guard(sandbox.ShallowFunction, span{i + 2, comma})...)
 			if arguments > 1 {
-				edits = append(edits, guard(shallowFunction, span{comma + 1, tokens.Find(comma+1, ",")})...)
+				edits = append(edits, guard(sandbox.ShallowFunction, span{comma + 1, tokens.Find(comma+1, ",")})...)
 			}
 		}
 	}

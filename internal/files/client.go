@@ -143,7 +143,7 @@ var bucketName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,254}$`)
 
 // Split returns the bucket and the key of an s3:// URL. The key may be empty.
 func Split(url string) (bucket, key string, err error) {
-	bucket, key, _ = strings.Cut(strings.TrimPrefix(url, scheme), "/")
+	bucket, key, _ = strings.Cut(strings.TrimPrefix(url, Scheme), "/")
 	if !IsRemote(url) || !bucketName.MatchString(bucket) {
 		// The URL is not repeated, since what spoils it may be a secret key.
 		return "", "", errs.New(errs.InvalidParameter, "the URL does not begin with s3:// and the name of a bucket").
@@ -161,7 +161,7 @@ func locate(ctx context.Context, url string) (object, error) {
 	return object{client: c, bucket: bucket, key: key}, err
 }
 
-func (o object) url() string { return scheme + o.bucket + "/" + o.key }
+func (o object) url() string { return Scheme + o.bucket + "/" + o.key }
 
 func (o object) at(key string) object { return object{client: o.client, bucket: o.bucket, key: key} }
 

@@ -69,7 +69,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 }
 
 func TestAnUnreachableEndpointIsGivenUpSoon(t *testing.T) {
-	closed := services.Address(must(services.FreePorts(1))[0])
+	closed := services.ClosedAddress
 	testenv.Setenv(t, someone.Environment("http://"+closed))
 	var meter files.Meter
 	_, err := files.Stat(files.WithMeter(t.Context(), &meter), "s3://lake/a")

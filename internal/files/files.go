@@ -12,7 +12,8 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 )
 
-const scheme = "s3://"
+// Scheme starts a location on S3.
+const Scheme = "s3://"
 
 // ErrChanged is wrapped by the error for a file that is no longer in the state asked for.
 var ErrChanged = errors.New("has changed")
@@ -29,7 +30,7 @@ type File struct {
 type Range struct{ Offset, Length int64 }
 
 // IsRemote reports whether a location is on S3.
-func IsRemote(location string) bool { return strings.HasPrefix(location, scheme) }
+func IsRemote(location string) bool { return strings.HasPrefix(location, Scheme) }
 
 // Stat returns the present state of a file. A folder is no file.
 func Stat(ctx context.Context, path string) (File, error) {

@@ -79,3 +79,8 @@ func (r *localReader) Read(into []byte) (int, error) {
 }
 
 func (r *localReader) Close() error { return r.handle.Close() }
+
+// IsAbsent reports whether nothing is at a path, be it that a part of the path is a file.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}

@@ -20,14 +20,8 @@ import (
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func wantError(t *testing.T, got, want error) {
 	t.Helper()
@@ -45,14 +39,14 @@ func wantFailure(t *testing.T, err error, code string, words ...string) {
 
 func noise(size int, seed byte) []byte {
 	data := make([]byte, size)
-	must(rand.NewChaCha8([32]byte{seed}).Read(data))
+	must.Value(rand.NewChaCha8([32]byte{seed}).Read(data))
 	return data
 }
 
 func TestReadsAreOfOneState(t *testing.T) {
 	check := func(t *testing.T, put func([]byte) string, remove func()) {
 		path, into := put([]byte("0123456789")), make([]byte, 3)
-		file := must(files.Stat(t.Context(), path))
+		file := must.Value(files.Stat(t.Context(), path))
 		if err := files.ReadAt(t.Context(), file, into, 7); err != nil || string(into) != "789" || file.Size != 10 {
 			t.Errorf("read %q of %+v: %v", into, file, err)
 		}
@@ -65,7 +59,7 @@ func TestReadsAreOfOneState(t *testing.T) {
 			err := files.ReadAt(t.Context(), file, into, 7)
 			wantError(t, err, files.ErrChanged)
 			wantFailure(t, err, errs.WrongState, path)
-			if now := must(files.Stat(t.Context(), path)); now.Size != int64(len(other)) || now.ETag == "" {
+			if now := must.Value(files.Stat(t.Context(), path)); now.Size != int64(len(other)) || now.ETag == "" {
 				t.Errorf("%q has the state %+v", other, now)
 			}
 		}
@@ -82,7 +76,7 @@ func TestReadsAreOfOneState(t *testing.T) {
 			writes++
 			wantError(t, os.WriteFile(path, data, 0o666), nil)
 			// The clock of the file system may not have moved.
-			wantError(t, os.Chtimes(path, must(os.Stat(path)).ModTime(), must(os.Stat(path)).ModTime().AddDate(0, 0, -writes)), nil)
+			wantError(t, os.Chtimes(path, must.Value(os.Stat(path)).ModTime(), must.Value(os.Stat(path)).ModTime().AddDate(0, 0, -writes)), nil)
 			return path
 		}, func() { wantError(t, os.Remove(path), nil) })
 	})
@@ -98,7 +92,7 @@ func TestReadsAreOfOneState(t *testing.T) {
 func TestABrokenBodyIsResumed(t *testing.T) {
 	bucket, data := testenv.S3(t), noise(1<<20, 1)
 	t.Setenv("WEFT_S3_TIMEOUT", "1s")
-	file := must(files.Stat(t.Context(), bucket.Put("a", data)))
+	file := must.Value(files.Stat(t.Context(), bucket.Put("a", data)))
 	bucket.SetRule(services.InTurn(services.SlowDown, services.CutBody, services.Stall, services.StallBody, services.SlowDown, services.CutBody))
 	var outer, inner files.Meter
 	before, got := bucket.Traffic(), make([]byte, len(data)-100)
@@ -148,14 +142,14 @@ func TestKeysAreTakenAsWritten(t *testing.T) {
 	for _, key := range keys {
 		url := bucket.URL + "/" + key
 		wantError(t, upload(t.Context(), url, []byte(key)), nil)
-		want = append(want, must(files.Stat(t.Context(), url)))
+		want = append(want, must.Value(files.Stat(t.Context(), url)))
 		folder := url[:strings.LastIndex(url, "/")+1]
-		if got := must(files.List(t.Context(), folder)); !slices.Equal(got, want[len(want)-1:]) || string(must(files.Get(t.Context(), url))) != key {
+		if got := must.Value(files.List(t.Context(), folder)); !slices.Equal(got, want[len(want)-1:]) || string(must.Value(files.Get(t.Context(), url))) != key {
 			t.Errorf("%q holds %v", folder, got)
 		}
 	}
 	bucket.Put("marker/", nil)
-	if got := must(files.List(t.Context(), bucket.URL)); !slices.Equal(got, want) {
+	if got := must.Value(files.List(t.Context(), bucket.URL)); !slices.Equal(got, want) {
 		t.Errorf("listed %v, want %v", got, want)
 	}
 	found, folders, err := files.ListLevel(t.Context(), bucket.URL+"/a")
@@ -173,7 +167,7 @@ func TestListingsAndDeletesGoInPages(t *testing.T) {
 	}
 	slices.Sort(want)
 	bucket.SetRule(services.InTurn(services.CutBody, services.Pass, services.SlowDown))
-	listed := must(files.List(t.Context(), bucket.URL+"/"))
+	listed := must.Value(files.List(t.Context(), bucket.URL+"/"))
 	if !slices.EqualFunc(listed, want, func(file files.File, url string) bool { return file.Path == url }) {
 		t.Errorf("listed %d files of %d, or out of order", len(listed), len(want))
 	}
@@ -184,7 +178,7 @@ func TestListingsAndDeletesGoInPages(t *testing.T) {
 		break
 	}
 	wantError(t, files.Delete(ctx, want[1:]...), nil)
-	if left := must(files.List(t.Context(), bucket.URL)); len(left) != 1 || meter.Traffic().Requests != 3 {
+	if left := must.Value(files.List(t.Context(), bucket.URL)); len(left) != 1 || meter.Traffic().Requests != 3 {
 		t.Errorf("%d files are left after %+v", len(left), meter.Traffic())
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
+
+	"github.com/weftdb/weft/internal/parallel"
 )
 
 const (
@@ -51,9 +53,7 @@ func (o object) prepareRetry(ctx context.Context, verb string, failure error, at
 	case attempt < limit && isTransient(failure, attempt):
 		// Half of the pause is random, so that requests which failed together do not return together.
 		pause := min(firstPause<<min(attempt-1, 16), longestPause)
-		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		case <-ctx.Done():
+		if parallel.Pause(ctx, pause/2+rand.N(pause/2)) != nil {
 			return ctx.Err()
 		}
 	default:

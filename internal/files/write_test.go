@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const partBytes = 8 << 20
@@ -38,7 +39,7 @@ func upload(ctx context.Context, url string, data []byte) error {
 
 func wantObject(t *testing.T, url string, data []byte) {
 	t.Helper()
-	listed := must(files.List(t.Context(), url))
+	listed := must.Value(files.List(t.Context(), url))
 	got := make([]byte, listed[0].Size)
 	if err := files.ReadAt(t.Context(), listed[0], got, 0); err != nil || !bytes.Equal(got, data) {
 		t.Errorf("read back %d bytes for %d, or other ones: %v", len(got), len(data), err)
@@ -100,7 +101,7 @@ func TestEachBodyHasASignedChecksum(t *testing.T) {
 	bucket := testenv.S3(t)
 	var checked atomic.Int64
 	bucket.SetRule(services.Rule(func(r *http.Request) services.Fault {
-		body := must(io.ReadAll(r.Body))
+		body := must.Value(io.ReadAll(r.Body))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		sum := binary.BigEndian.AppendUint32(nil, crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
 		if r.Header.Get("X-Amz-Checksum-Crc32c") == base64.StdEncoding.EncodeToString(sum) &&

@@ -1,8 +1,9 @@
-// Package format is the contract of the source formats that DuckDB has no reader for.
+// Package format is the contract of the source formats that Weft decodes itself, and what their decoders share.
 package format
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -53,6 +54,18 @@ type Selection struct {
 	Picks []Pick
 }
 
+// GroupsOf spells out the Groups, for a file that has so many.
+func (s Selection) GroupsOf(count int) []int {
+	if s.Groups != nil {
+		return s.Groups
+	}
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
 // Pick is some rows of one block, the least that can be read of a file.
 type Pick struct {
 	// Block is the number of a Parquet row group or an Arrow record batch, or the offset of an Avro block.
@@ -71,4 +84,24 @@ type Batch struct {
 	Rows  []int64
 	// Blocks, if it is set, has each row's block in place of Block. Rows is then set too.
 	Blocks []int64
+}
+
+// Emit hands a batch to the caller of a Decoder. It fails once that wants no more, which must end the reading.
+type Emit func(Batch) error
+
+var errStopped = errors.New("the caller wants no more batches")
+
+// Batches makes the result of a Decoder's Read from a function that reads.
+func Batches(read func(Emit) error) iter.Seq2[Batch, error] {
+	return func(yield func(Batch, error) bool) {
+		err := read(func(batch Batch) error {
+			if !yield(batch, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Batch{}, err)
+		}
+	}
 }

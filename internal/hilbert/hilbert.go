@@ -10,7 +10,7 @@ func Bits(axes int) uint { return min(16, 64/uint(axes)) }
 // Index returns the place of a point, whose coordinates are below 2^Bits. It overwrites point.
 func Index(point []uint32) uint64 {
 	if len(point) == 2 {
-		return Plane(point[0], point[1])
+		return plane(point[0], point[1])
 	}
 	// Skilling, "Programming the Hilbert curve" (2004): undo each level's rotation, then Gray-code.
 	bits := Bits(len(point))
@@ -58,8 +58,8 @@ var planeSteps = func() (steps [4 << 8]uint16) {
 	return steps
 }()
 
-// Plane is Index for two axes.
-func Plane(x, y uint32) uint64 {
+// plane is Index for two axes.
+func plane(x, y uint32) uint64 {
 	var index uint64
 	var step uint16
 	for shift := 12; shift >= 0; shift -= 4 {

@@ -1,4 +1,5 @@
-// Package job is all that a scheduler knows of a job: a series of stages, each some tasks that may run at once.
+// Package job is what schedulers, executors and VACUUM agree on about a job: its stages, each some tasks that may run at once,
+// its keys in the store, and the decision that ends it.
 //
 // A scheduler Runs every task of a stage, then Closes the stage, which gives the next, until one is Done. If a task fails for
 // good or the job is cancelled, it Abandons any of its stages. Any step may run twice, even at once, and even
@@ -22,6 +23,16 @@ type Target struct {
 	Version int64         `json:"version"`
 	ID      string        `json:"id"`
 	Commit  string        `json:"commit"`
+}
+
+// TargetOf returns that of the job that makes a draft.
+func TargetOf(m *manifest.Manifest) Target {
+	return Target{Name: m.Name, Version: m.Version, ID: m.ID, Commit: m.Commit}
+}
+
+// Draft has just what locates the job's files and its version.
+func (t Target) Draft() *manifest.Manifest {
+	return &manifest.Manifest{Name: t.Name, Version: t.Version, ID: t.ID, Commit: t.Commit}
 }
 
 // Stage is tasks that may run in any order.

@@ -11,138 +11,15 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/keyindex"
-	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/ordinal"
-	"github.com/weftdb/weft/internal/rows"
 	"github.com/weftdb/weft/internal/store"
-	"github.com/weftdb/weft/internal/tree"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // deep gives a few thousand entries three levels of nodes.
 var deep = keyindex.Sizes{PageRows: 24, PageBytes: 1 << 20, Fanout: 3}
-
-// fixture is an index of the table t, whose row i lies at the position {i / 1000, i / 100, i}.
-type fixture struct {
-	*testing.T
-	conn    *duck.Conn
-	store   store.Store
-	shape   *keyindex.Shape
-	built   manifest.BuiltIndex
-	columns []rows.Vector
-}
-
-func newFixture(t *testing.T, count int, selected string, keys int, sizes keyindex.Sizes) *fixture {
-	f := &fixture{T: t}
-	db, err := duck.Open("", map[string]string{"threads": "1"})
-	f.check(err)
-	t.Cleanup(db.Close)
-	f.conn, err = db.Connect()
-	f.check(err)
-	t.Cleanup(f.conn.Close)
-	f.store, err = store.OpenLocal(t.TempDir())
-	f.check(err)
-	f.query("CREATE TABLE t AS SELECT %s, (i // 1000)::INT AS f, i // 100 AS blk, i FROM (SELECT i, (hash(i) >> 1)::BIGINT AS h FROM range(%d) r(i))", selected, count)
-	result, err := f.conn.Query(t.Context(), "FROM t")
-	f.check(err)
-	defer result.Close()
-	index, columns := &manifest.Index{}, result.Columns()
-	for i, c := range columns[:len(columns)-3] {
-		if i < keys {
-			index.Keys = append(index.Keys, manifest.IndexKey{Column: c.Name})
-		} else {
-			index.Include = append(index.Include, c.Name)
-		}
-	}
-	f.shape, err = keyindex.NewShape(columns, index)
-	f.check(err)
-	batch := rows.NewBatch(f.shape.Types())
-	for {
-		chunk, err := result.Next(t.Context())
-		if f.check(err); chunk == nil {
-			break
-		}
-		f.check(batch.Append(chunk))
-	}
-	f.write(batch, sizes)
-	return f
-}
-
-func (f *fixture) write(batch *rows.Batch, sizes keyindex.Sizes) {
-	f.columns = make([]rows.Vector, len(f.shape.Columns))
-	for i := range f.columns {
-		f.columns[i].Load(rows.Runs{batch.All()}, i)
-	}
-	created := 0
-	w := keyindex.NewWriter(f.shape, sizes, func() (store.Writer, error) {
-		created++
-		return f.store.CreateScratch(f.Context(), fmt.Sprintf("%05d.parquet", created))
-	})
-	defer w.Abort()
-	f.check(w.Add(rows.Runs{batch.All()}))
-	files, err := w.Finish()
-	f.check(err)
-	f.built, err = keyindex.WriteTop(f.Context(), f.store, "top", f.shape, sizes, files, int64(batch.Len))
-	f.check(err)
-}
-
-func (f *fixture) check(err error) {
-	f.Helper()
-	if err != nil {
-		f.Fatal(err)
-	}
-}
-
-func (f *fixture) query(format string, args ...any) [][]any {
-	f.Helper()
-	found, err := f.conn.All(f.Context(), fmt.Sprintf(format, args...))
-	f.check(err)
-	return found
-}
-
-func (f *fixture) reader() *keyindex.Reader {
-	return keyindex.NewReader(tree.NewCache(f.store, 1<<30), f.shape, &f.built)
-}
-
-func (f *fixture) value(column, row int) keyindex.Value {
-	switch v := &f.columns[column]; {
-	case v.IsNull(row):
-		return keyindex.Value{Null: true}
-	case v.Narrow:
-		return keyindex.Value{Value: ordinal.Value{N: v.Numbers[row]}}
-	default:
-		return keyindex.Value{Value: ordinal.Value{S: v.Text(row)}}
-	}
-}
-
-// lookup returns the rows found, after checking each entry against its row.
-func (f *fixture) lookup(r *keyindex.Reader, s keyindex.Selection) (found []int64, _ error) {
-	var wanted []int
-	for column := range f.shape.Values {
-		if !f.shape.Columns[column].Type.IsNested() {
-			wanted = append(wanted, column)
-		}
-	}
-	for entries, err := range r.Lookup(f.Context(), s, wanted...) {
-		if err != nil {
-			return nil, err
-		}
-		for i := range entries.Len() {
-			at := entries.Position(i)
-			if found = append(found, at.Row); at != (keyindex.Position{File: int(at.Row / 1000), Block: at.Row / 100, Row: at.Row}) {
-				f.Fatalf("an entry has the position %+v", at)
-			}
-			for _, column := range wanted {
-				if got, want := entries.Value(column, i), f.value(column, int(at.Row)); got != want {
-					f.Fatalf("column %d of row %d is %+v, not %+v", column, at.Row, got, want)
-				}
-			}
-		}
-	}
-	return found, nil
-}
 
 // randomRange takes its values from random rows, and says the same in SQL.
 func (f *fixture) randomRange(random *rand.Rand) (r keyindex.Range, condition string) {
@@ -210,11 +87,11 @@ func TestLookupsFindWhatSQLDoes(t *testing.T) {
 				want = append(want, row[0].(int64))
 			}
 			got, err := f.lookup(r, selection)
-			if f.check(err); !slices.Equal(got, want) {
+			if must.Check(f, err); !slices.Equal(got, want) {
 				t.Fatalf("of %s\nwhere %s\nthe index has %d rows and the table %d, or in another order", c.selected, where, len(got), len(want))
 			}
 			e, err := r.Estimate(t.Context(), selection)
-			if f.check(err); e.MaxEntries < int64(len(want)) {
+			if must.Check(f, err); e.MaxEntries < int64(len(want)) {
 				t.Fatalf("where %s, %d rows are estimated as %+v", where, len(want), e)
 			}
 		}
@@ -247,13 +124,13 @@ func TestOneKeyTakesOneRequestBelowEachCachedNode(t *testing.T) {
 		f.store = read
 		r := f.reader()
 		e, err := r.Estimate(t.Context(), f.point(777))
-		if f.check(err); read.requests.Load() != levels || e.Pages != 1 || e.Entries > 1.01 || e.Blocks > 1.01 {
+		if must.Check(f, err); read.requests.Load() != levels || e.Pages != 1 || e.Entries > 1.01 || e.Blocks > 1.01 {
 			t.Errorf("an estimate of %+v took %d requests", e, read.requests.Load())
 		}
 		before := read.bytes.Load()
 		for range 2 {
 			found, err := f.lookup(r, f.point(777))
-			if f.check(err); !slices.Equal(found, []int64{777}) || read.requests.Load() != levels+1 || read.bytes.Load()-before != e.Bytes {
+			if must.Check(f, err); !slices.Equal(found, []int64{777}) || read.requests.Load() != levels+1 || read.bytes.Load()-before != e.Bytes {
 				t.Errorf("found %v, after %d requests and %d bytes of pages", found, read.requests.Load(), read.bytes.Load()-before)
 			}
 		}
@@ -265,7 +142,7 @@ func TestEstimatesTellClusteredKeysFromScatteredOnes(t *testing.T) {
 		f := newFixture(t, 50_000, key+" AS a", 1, keyindex.UsualSizes())
 		number := func(n int64) *keyindex.Bound { return &keyindex.Bound{Value: ordinal.Value{N: ordinal.FromInt(n)}} }
 		e, err := f.reader().Estimate(t.Context(), f.shape.Select(keyindex.Range{Low: number(20_000), High: number(21_999)}))
-		if f.check(err); math.Abs(e.Entries/2000-1) > 0.1 || math.Abs(e.Blocks/blocks-1) > 0.1 {
+		if must.Check(f, err); math.Abs(e.Entries/2000-1) > 0.1 || math.Abs(e.Blocks/blocks-1) > 0.1 {
 			t.Errorf("2,000 entries of %s are estimated as %+v", key, e)
 		}
 	}
@@ -280,21 +157,21 @@ func TestDamageIsAnErrorThatNamesTheFile(t *testing.T) {
 			return err
 		}
 		parts, err := r.Parts(t.Context(), all)
-		f.check(err)
+		must.Check(f, err)
 		return r.Verify(t.Context(), parts)
 	}
-	f.check(readAll())
+	must.Check(f, readAll())
 	files, err := f.reader().Files(t.Context())
-	f.check(err)
+	must.Check(f, err)
 	stored, err := f.store.List(t.Context(), "")
-	if f.check(err); len(files) != len(stored) {
+	if must.Check(f, err); len(files) != len(stored) {
 		t.Fatalf("the index lists %d of its %d files", len(files), len(stored))
 	}
 	for _, file := range []store.Ref{files[0], files[len(files)/2]} {
 		path := f.store.Locate(file.Key)
 		whole, err := os.ReadFile(path)
-		f.check(err)
-		f.check(os.Chmod(path, 0o600))
+		must.Check(f, err)
+		must.Check(f, os.Chmod(path, 0o600))
 		wantDamage := func(how string) {
 			if err := readAll(); !errs.Has(err, errs.DataCorrupted) || !strings.Contains(err.Error(), path) {
 				t.Fatalf("with %s %s, the error is %v", file.Key, how, err)
@@ -303,13 +180,13 @@ func TestDamageIsAnErrorThatNamesTheFile(t *testing.T) {
 		for at := len("PAR1"); at < len(whole); at += 7 {
 			changed := slices.Clone(whole)
 			changed[at] ^= 0x10
-			f.check(os.WriteFile(path, changed, 0o600))
+			must.Check(f, os.WriteFile(path, changed, 0o600))
 			wantDamage(fmt.Sprint("changed at ", at))
 		}
-		f.check(os.WriteFile(path, whole[:len(whole)-1], 0o600))
+		must.Check(f, os.WriteFile(path, whole[:len(whole)-1], 0o600))
 		wantDamage("cut short")
-		f.check(os.Remove(path))
+		must.Check(f, os.Remove(path))
 		wantDamage("removed")
-		f.check(os.WriteFile(path, whole, 0o600))
+		must.Check(f, os.WriteFile(path, whole, 0o600))
 	}
 }

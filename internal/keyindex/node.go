@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 
+	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/store"
 )
@@ -82,21 +83,13 @@ func encodeNode(node []branch) (dst []byte) {
 
 // decodeNode trusts bytes that have passed their checksum.
 func decodeNode(data []byte, keys int, own *store.Ref) (node []branch, err error) {
-	number := func() uint64 {
-		n, width := binary.Uvarint(data)
-		data = data[width:]
-		return n
-	}
-	text := func() (s []byte) {
-		size := number()
-		s, data = data[:size], data[size:]
-		return s
-	}
+	r := ordinal.NewReader(data)
+	text := func() []byte { return r.Bytes(r.Length()) }
 	after := func(other string) string {
-		shared := number()
+		shared := r.Unsigned()
 		return other[:shared] + string(text())
 	}
-	for previous := (branch{file: own}); len(data) > 0; {
+	for previous := (branch{file: own}); r.More(); {
 		b := branch{file: previous.file, distinct: make([]int64, keys)}
 		if file := text(); len(file) > 0 {
 			b.file = new(store.Ref)
@@ -107,13 +100,13 @@ func decodeNode(data []byte, keys int, own *store.Ref) (node []branch, err error
 		b.low = after(previous.high)
 		b.high = after(b.low)
 		for _, n := range b.numbers() {
-			*n = int64(number())
+			*n = int64(r.Unsigned())
 		}
-		b.group, b.Checksum = int(number())-1, uint32(number())
+		b.group, b.Checksum = int(r.Unsigned())-1, uint32(r.Unsigned())
 		b.Compressed = string(text())
 		node, previous = append(node, b), b
 	}
-	return node, nil
+	return node, r.End()
 }
 
 // memoryOf is about what a decoded node takes.

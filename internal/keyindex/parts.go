@@ -10,9 +10,9 @@ import (
 // Part is some pages of one of an index's Parquet files, whose columns are the Shape's.
 type Part struct {
 	File store.Ref
-	// Groups are ascending numbers of row groups, and Rows and Bytes their sizes together.
-	Groups      []int
-	Rows, Bytes int64
+	// Groups are ascending numbers of row groups, and Rows counts their entries.
+	Groups []int
+	Rows   int64
 
 	pages []*branch
 }
@@ -26,7 +26,6 @@ func (r *Reader) Parts(ctx context.Context, s Selection) (parts []Part, err erro
 		p := &parts[len(parts)-1]
 		p.Groups, p.pages = append(p.Groups, h.group), append(p.pages, h.branch)
 		p.Rows += h.entries
-		p.Bytes += h.bytes
 		return nil
 	})
 	return parts, err

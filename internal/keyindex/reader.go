@@ -21,7 +21,6 @@ const (
 	widestGap = 64 << 10
 	// longestRequest leaves work for several connections.
 	longestRequest = 2 << 20
-	requestsAtOnce = 16
 )
 
 // Reader reads one index of one segment. It is cheap to make, and safe for concurrent use.
@@ -62,7 +61,7 @@ func (r *Reader) fetch(ctx context.Context, branches []*branch) ([][]byte, error
 	}
 	starts = append(starts, len(branches))
 	fetched := make([][]byte, len(branches))
-	return fetched, parallel.Each(ctx, requestsAtOnce, len(starts)-1, func(ctx context.Context, _, i int) error {
+	return fetched, parallel.Each(ctx, store.RequestsAtOnce, len(starts)-1, func(ctx context.Context, _, i int) error {
 		return r.request(ctx, branches[starts[i]:starts[i+1]], fetched[starts[i]:])
 	})
 }
@@ -154,7 +153,7 @@ func (r *Reader) walkNode(ctx context.Context, node []branch, spans []span, ente
 			hits = append(hits, hit{&node[i], met})
 		}
 	}
-	for some := range slices.Chunk(hits, requestsAtOnce) {
+	for some := range slices.Chunk(hits, store.RequestsAtOnce) {
 		var entered []*branch
 		for _, h := range some {
 			if !h.isPage() && enter(h) {

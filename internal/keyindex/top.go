@@ -54,14 +54,7 @@ func WriteTop(ctx context.Context, to store.Store, key string, shape *Shape, siz
 	}
 	root := add(level)
 
-	out, err := to.Create(ctx, key)
-	if err != nil {
-		return built, err
-	}
-	defer out.Abort()
-	if _, err = out.Write(data); err == nil {
-		built.Top, err = out.Commit()
-	}
+	built.Top, err = store.Put(ctx, to.Create, key, data)
 	built.Top.Footer, built.Top.FooterChecksum = root.Offset, root.Checksum
 	built.Bytes += built.Top.Size
 	return built, err

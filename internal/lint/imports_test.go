@@ -1,19 +1,11 @@
-// Package lint holds the rules about the repository that no linter knows.
 package lint
 
 import (
-	"go/parser"
-	"go/token"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/weftdb/weft/internal/testenv"
 )
 
 const (
@@ -36,7 +28,8 @@ var mayImport = map[string][]string{
 	"functions/plugin": {},
 
 	"internal/lower":    {"sql"},
-	"internal/datasets": {"internal/lower", "executor", "planner", "catalog", "sql"},
+	"internal/vacuum":   {"catalog"},
+	"internal/datasets": {"internal/vacuum", "internal/lower", "executor", "planner", "catalog", "sql"},
 	"internal/engine":   {"internal/datasets", "internal/lower", "executor", "functions", "planner", "catalog", "sql", "pgwire"},
 	"internal/cli":      {"internal/engine", "internal/datasets", "executor", "sql", "pgwire"},
 	"internal/bench":    {"catalog"},
@@ -63,38 +56,24 @@ func permitted(from, to string) bool {
 }
 
 func TestImportsPointDownwards(t *testing.T) {
-	root, checked := testenv.Root(t), 0
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && (strings.ContainsAny(entry.Name()[:1], "._") || entry.Name() == "testdata"):
-			return fs.SkipDir
-		case entry.IsDir() || path.Ext(name) != ".go":
-			return nil
-		case partOf(path.Dir(name)) == "":
-			t.Errorf("%s is in a folder that mayImport does not know", name)
-			return nil
-		case strings.HasSuffix(name, "_test.go"):
-			return nil
+	checked := 0
+	for from, files := range productCode(t) {
+		if partOf(from) == "" {
+			t.Errorf("%s is a folder that mayImport does not know", from)
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, name), nil, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
-		for _, spec := range file.Imports {
-			imported, _ := strconv.Unquote(spec.Path.Value)
-			if folder, ours := strings.CutPrefix(imported, module); ours {
-				checked++
-				if !permitted(path.Dir(name), folder) {
-					t.Errorf("%s may not import %s", name, folder)
+		for _, file := range files {
+			for _, spec := range file.Imports {
+				imported, _ := strconv.Unquote(spec.Path.Value)
+				if to, ours := strings.CutPrefix(imported, module); ours {
+					if checked++; !permitted(from, to) {
+						t.Errorf("%s may not import %s", from, to)
+					}
 				}
 			}
 		}
-		return nil
-	})
-	if err != nil || checked == 0 {
-		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+	if checked == 0 {
+		t.Error("no import was checked")
 	}
 }
 

@@ -70,12 +70,10 @@ var riskyFunctions = []string{"divide", "error", "ln", "log", "log10", "sqrt", "
 
 // isRisky reports whether a lowered expression has what a filter is written to guard: a divisor, a domain or a parsed text.
 // Plain arithmetic stays as it is, which is how the planner knows a summary's measure.
-func isRisky(tree *pg.Node) (risky bool) {
-	pgtree.Walk(tree, func(n *pg.Node) bool {
+func isRisky(tree *pg.Node) bool {
+	return pgtree.Any(tree, func(n *pg.Node) bool {
 		op, name := n.GetAExpr(), pgtree.FuncName(n.GetFuncCall())
-		risky = risky || slices.Contains([]string{"/", "//", "%"}, pgtree.LastName(op.GetName())) && !isConstant(op.Rexpr) ||
+		return slices.Contains([]string{"/", "//", "%"}, pgtree.LastName(op.GetName())) && !isConstant(op.Rexpr) ||
 			slices.Contains(riskyFunctions, name) || strings.HasPrefix(name, "weft_")
-		return !risky
-	})
-	return risky && !isConstant(tree)
+	}) && !isConstant(tree)
 }

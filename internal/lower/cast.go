@@ -58,7 +58,7 @@ func (l *lowerer) typeCast(c *pg.TypeCast) expr {
 		l.failAt(c.TypeName.Location, errs.From(err))
 	}
 	if array := c.Arg.GetAArrayExpr(); array != nil && to.IsList() {
-		element := innermost(to)
+		element := pgtypes.BaseElement(to)
 		return l.array(array, &element)
 	}
 	shown := l.shown
@@ -178,7 +178,7 @@ func (l *lowerer) castElements(e expr, to types.Type, assigned bool) expr {
 			fail(unsupported("an array of several dimensions in a column of one").WithHint("Declare the column with a [] for each dimension."))
 		}
 	case wanted.IsList() && !from.IsList():
-		wanted = innermost(to)
+		wanted = pgtypes.BaseElement(to)
 	}
 	resultOf := func(element types.Type) types.Type {
 		t := pgtypes.ArrayOf(element)

@@ -104,7 +104,7 @@ func commonNumeric(values []expr, exact bool) types.Type {
 	if first := values[0].Type; !slices.ContainsFunc(values, func(e expr) bool { return !e.Type.Equal(first) || e.Type.As != first.As }) {
 		return first
 	}
-	if whole+scale > maxPrecision || exact && len(scales) > 1 {
+	if whole+scale > types.DecimalDigits || exact && len(scales) > 1 {
 		return numeric
 	}
 	t := types.DecimalOf(whole+scale, scale)

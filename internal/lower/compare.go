@@ -111,7 +111,7 @@ func (l *lowerer) operand(e expr, name string, ends ...types.Type) expr {
 		return e
 	case !isUnknown(e.Type):
 	case nanoseconds.MatchString(literal) && slices.ContainsFunc(ends, func(t types.Type) bool { return t.TicksPerSecond() > 1e6 }),
-		slices.ContainsFunc(ends, func(t types.Type) bool { return t.IsNested() && pgtypes.Name(t) == "json" }):
+		slices.ContainsFunc(ends, isDuckDBsOwn):
 		return e
 	case e.Node.GetAConst().GetIsnull():
 		return def.Held(expr{Node: e.Node}, int4)

@@ -82,7 +82,7 @@ func (p *proposed) keep(l *lowerer, test string, value *pg.Node, key UniqueKey) 
 	width := len(p.columns) + 1
 	var nulls []*pg.Node
 	for _, part := range p.of(key) {
-		nulls = append(nulls, l.template("$1 IS NULL", boolean, expr{Node: part}).Node)
+		nulls = append(nulls, pgtree.IsNull(part))
 	}
 	p.query = extended(p.from(width), value)
 	p.query = selectOf(p.first(width), p.from(width+1))
@@ -157,7 +157,7 @@ func propose(s *pg.InsertStmt, t target, keys []UniqueKey) *proposed {
 
 func isStored(table *pg.RangeVar, key UniqueKey, values []*pg.Node) *pg.Node {
 	const alias = "stored"
-	from := pgtree.Clone(&pg.Node{Node: &pg.Node_RangeVar{RangeVar: table}})
+	from := pgtree.Clone(pgtree.Table(table))
 	from.GetRangeVar().Alias = &pg.Alias{Aliasname: alias}
 	for i, name := range key.Columns {
 		values[i] = pgtree.Op("=", pgtree.Column(alias, name), values[i])

@@ -134,7 +134,7 @@ func (l *lowerer) nullTest(test *pg.NullTest) expr {
 	return expr{Node: pgtree.And(tests...), Type: boolean}
 }
 
-// branches lowers the values that one of which is the result, to one type.
+// branches lowers to one type the values of which one becomes the result.
 func (l *lowerer) branches(what string, nodes []*pg.Node) ([]expr, expr) {
 	before := l.aggregates
 	values := l.exprs(nodes)

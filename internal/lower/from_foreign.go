@@ -34,12 +34,7 @@ func (l *lowerer) foreignItem(n *pg.Node, name string) {
 // describedColumns are those that a call with parameters had before their values were known, and so must keep.
 // One whose type depends on a parameter was text.
 func (l *lowerer) describedColumns(n *pg.Node) (columns []types.Column) {
-	bound := false
-	pgtree.Walk(n, func(part *pg.Node) bool {
-		bound = bound || part.GetParamRef() != nil
-		return !bound
-	})
-	if !bound || l.macro != nil || len(l.Params) == 0 || l.Params[0].Value == nil {
+	if !pgtree.Contains[*pg.Node_ParamRef](n) || l.macro != nil || len(l.Params) == 0 || l.Params[0].Value == nil {
 		return nil
 	}
 	unbound, env := *l, *l.Env
@@ -60,7 +55,7 @@ func (l *lowerer) foreignRows(n *pg.Node) Relation {
 	for _, arg := range call.Args {
 		// DuckDB also takes an option as name = value.
 		if option := arg.GetAExpr(); option.GetKind() == pg.A_Expr_Kind_AEXPR_OP && pgtree.LastName(option.Name) == "=" && bareName(option.Lexpr) != "" {
-			arg.Node = &pg.Node_NamedArgExpr{NamedArgExpr: &pg.NamedArgExpr{Name: bareName(option.Lexpr), Arg: option.Rexpr, Argnumber: -1}}
+			arg.Node = pgtree.NamedArg(bareName(option.Lexpr), option.Rexpr).Node
 		}
 		if named := arg.GetNamedArgExpr(); named != nil {
 			arg = named.Arg
@@ -76,7 +71,7 @@ func (l *lowerer) foreignRows(n *pg.Node) Relation {
 	if from.Alias != nil {
 		bare.Alias = &pg.Alias{Aliasname: from.Alias.Aliasname}
 	}
-	query := pgtree.Select([]*pg.Node{pgtree.Target(pgtree.Star(), "")}, &pg.Node{Node: &pg.Node_RangeFunction{RangeFunction: bare}})
+	query := pgtree.SelectAll(&pg.Node{Node: &pg.Node_RangeFunction{RangeFunction: bare}})
 	columns := l.describe(query, args, false)
 	standIns := query.GetSelectStmt().FromClause[0].GetRangeSubselect().GetSubquery().GetSelectStmt().GetTargetList()
 	return Relation{Columns: columns[len(standIns):], AnyCase: true}

@@ -139,7 +139,7 @@ func (l *lowerer) boundSeries(list expr) {
 		return
 	}
 	bounds := []expr{{Node: args[0]}, {Node: args[1]}, {Node: append(args[:len(args):len(args)], pgtree.Int(1))[2]}}
-	if innermost(list.Type).IsNumber() {
+	if pgtypes.BaseElement(list.Type).IsNumber() {
 		args[0] = l.template("CASE WHEN ($2::float8 - $1) / nullif($3, 0)"+refusal, list.Type, bounds...).Node
 	} else {
 		args[0] = l.template("CASE WHEN (epoch($2) - epoch($1)) / nullif(epoch($3), 0)"+refusal, list.Type, bounds...).Node

@@ -14,8 +14,6 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-const maxPrecision = 38
-
 func (l *lowerer) literal(n *pg.Node) expr {
 	switch value := n.GetAConst().Val.(type) {
 	case *pg.A_Const_Ival:

@@ -9,7 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/builtin/def"
-	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -76,47 +76,15 @@ type lowerer struct {
 	traffic *traffic
 }
 
-type mistake struct{ error }
-
-func fail(err error) { panic(mistake{err}) }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		fail(err)
-	}
-	return value
-}
-
-func (l *lowerer) failAt(location int32, err *errs.Error) {
-	if l.macro == nil {
-		err = err.At(l.Position(location))
-	}
-	fail(err)
-}
-
-func unsupported(what string) *errs.Error {
-	return errs.New(errs.FeatureNotSupported, "%s is not supported", what)
-}
-
-func (l *lowerer) attempt(work func()) (err error) {
-	before := *l
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case mistake:
-			*l, err = before, r.error
-		default:
-			panic(r)
-		}
-	}()
-	work()
-	return nil
+func newLowerer(env *Env) *lowerer {
+	return &lowerer{Env: env, scope: &scope{}, copied: new(int), traffic: &traffic{}}
 }
 
 // Statement lowers a query or a change of rows in place, and returns the columns that it gives.
 // Shown says that they are for a client, and not to be stored.
 func Statement(env *Env, tree *pg.Node, shown bool) (columns []types.Column, err error) {
-	l := &lowerer{Env: env, scope: &scope{}, shown: shown, copied: new(int), traffic: &traffic{}}
+	l := newLowerer(env)
+	l.shown = shown
 	err = l.attempt(func() {
 		r := l.statement(tree)
 		l.settleUnknowns(r)
@@ -133,9 +101,14 @@ func Statement(env *Env, tree *pg.Node, shown bool) (columns []types.Column, err
 // Scalar lowers, in place, an expression of the columns of one relation, which it may call by a name.
 // If storedAs is not nil, the value is converted as for a column of that type.
 func Scalar(env *Env, tree *pg.Node, of Relation, name string, storedAs *types.Type) (t types.Type, err error) {
-	l := &lowerer{Env: env, scope: &scope{}, copied: new(int), traffic: &traffic{}}
+	l := newLowerer(env)
 	err = l.attempt(func() {
-		columns := columnsOf("", of, nil)
+		alias := ""
+		if name != "" && pgtree.Contains[*pg.Node_SubLink](tree) {
+			// In a subquery, DuckDB would take a bare name for one of that query's own columns.
+			alias = l.scope.newAlias(name)
+		}
+		columns := columnsOf(alias, of)
 		l.scope.add(&item{name: name, columns: columns}, columns)
 		e := l.expr(tree)
 		if storedAs != nil {
@@ -145,6 +118,14 @@ func Scalar(env *Env, tree *pg.Node, of Relation, name string, storedAs *types.T
 		tree.Node, t = e.Node.Node, e.Type
 	})
 	return t, err
+}
+
+// Key returns what stands for a lowered value in a unique index: values that are equal have the same bytes there.
+// If they have already, it is the same node.
+func Key(env *Env, value *pg.Node, t types.Type) (key *pg.Node, err error) {
+	l := newLowerer(env)
+	err = l.attempt(func() { key = l.comparable(expr{Node: value, Type: t}).Node })
+	return key, err
 }
 
 func (l *lowerer) statement(tree *pg.Node) *result {
@@ -162,44 +143,4 @@ func (l *lowerer) statement(tree *pg.Node) *result {
 		return readyResult(tree.GetSelectStmt(), *ready)
 	}
 	return l.query(tree.GetSelectStmt())
-}
-
-// definitions is how a definition reaches the lowerer.
-type definitions struct{ *lowerer }
-
-func (d definitions) Lower(expression string, args ...expr) (e expr, err error) {
-	err = d.attempt(func() { e = d.expand(expression, args...) })
-	return e, err
-}
-
-func (d definitions) Convert(from expr, to types.Type) (e expr, err error) {
-	err = d.attempt(func() { e = d.cast(from, to, false) })
-	return e, err
-}
-
-func (d definitions) Comparable(value expr) (e expr, err error) {
-	err = d.attempt(func() { e = d.comparable(value) })
-	return e, err
-}
-
-func (d definitions) ReadsDataset() bool { return d.Env.ReadsDataset }
-
-// expand lowers an expression that is written in the program, in PostgreSQL's SQL.
-func (l *lowerer) expand(expression string, args ...expr) expr {
-	tree := def.Parse(expression)
-	if err := l.Resolve(tree); err != nil {
-		fail(err)
-	}
-	return l.once(args, func(args []expr) expr {
-		outer, shown := l.macro, l.shown
-		l.macro, l.shown = args, false
-		e := l.expr(tree)
-		l.macro, l.shown = outer, shown
-		return e
-	})
-}
-
-// template fills in an expression that has DuckDB's meaning.
-func (l *lowerer) template(text string, result types.Type, args ...expr) expr {
-	return (&def.Call{Zone: l.Zone}).SQL(text, result, args...)
 }

@@ -86,7 +86,7 @@ func (l *lowerer) insert(s *pg.InsertStmt) *result {
 	l.storedTable(s.Relation)
 	if conflict := s.OnConflictClause; conflict != nil {
 		items := l.scope.items
-		l.scope.add(&item{name: "excluded", columns: columnsOf("excluded", t.Relation, nil)}, nil)
+		l.scope.add(&item{name: "excluded", columns: columnsOf("excluded", t.Relation)}, nil)
 		l.assignments(t, conflict.TargetList)
 		conflict.WhereClause = l.condition(conflict.WhereClause, "WHERE")
 		l.scope.items = items

@@ -30,7 +30,7 @@ func (l *lowerer) array(a *pg.A_ArrayExpr, element *types.Type) expr {
 	if element == nil {
 		l.failAt(a.Location, errs.New(errs.IndeterminateType, "cannot determine type of empty array").WithHint("Cast it, as in ARRAY[]::integer[]."))
 	}
-	return def.Held(expr{Node: &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: a}}}, pgtypes.ArrayOf(*element))
+	return def.Held(expr{Node: pgtree.Array()}, pgtypes.ArrayOf(*element))
 }
 
 func (l *lowerer) arrayOf(values []expr) expr {
@@ -40,7 +40,7 @@ func (l *lowerer) arrayOf(values []expr) expr {
 			fail(errs.New(errs.ArraySubscript, "multidimensional arrays must have array expressions with matching dimensions"))
 		}
 	}
-	return expr{Node: &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: &pg.A_ArrayExpr{Elements: nodesOf(values), Location: -1}}}, Type: pgtypes.ArrayOf(t)}
+	return expr{Node: pgtree.Array(nodesOf(values)...), Type: pgtypes.ArrayOf(t)}
 }
 
 // field selects from a struct. A column's field stays a dotted name, which is how the planner knows it.

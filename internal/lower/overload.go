@@ -63,7 +63,7 @@ func (l *lowerer) spreadOut(args arguments) arguments {
 	}
 	flat := arguments{values: slices.Clone(args.values[:len(args.values)-1])}
 	for _, item := range last.Node.GetAArrayExpr().Elements {
-		flat.values = append(flat.values, expr{Node: item, Type: innermost(last.Type)})
+		flat.values = append(flat.values, expr{Node: item, Type: pgtypes.BaseElement(last.Type)})
 	}
 	return flat
 }
@@ -96,7 +96,7 @@ func accepts(c candidate, values []expr) bool {
 		switch wanted := c.wants(i); {
 		case isUnknown(e.Type) || wanted == "any":
 		case wanted == "anyarray" && e.Type.IsList():
-			elements = append(elements, innermost(e.Type))
+			elements = append(elements, pgtypes.BaseElement(e.Type))
 		case wanted == "anyelement", wanted == "anynonarray" && !e.Type.IsList():
 			elements = append(elements, e.Type)
 		case !castsImplicitly(pgtypes.Name(e.Type), wanted):
@@ -182,7 +182,7 @@ func (l *lowerer) bind(c candidate, values []expr) *def.Call {
 		switch wants(i) {
 		case "anyarray":
 			if e.Type.IsList() {
-				elements = append(elements, expr{Node: unknownValue(), Type: innermost(e.Type)})
+				elements = append(elements, expr{Node: unknownValue(), Type: pgtypes.BaseElement(e.Type)})
 			}
 		case "anyelement", "anynonarray":
 			elements = append(elements, e)
@@ -199,8 +199,8 @@ func (l *lowerer) bind(c candidate, values []expr) *def.Call {
 			}
 		case wanted == "anyarray" && !e.Type.IsList():
 			e = l.cast(e, pgtypes.ArrayOf(element), false)
-		case wanted == "anyarray" && !innermost(e.Type).Equal(element):
-			e = l.hold(e, withInnermost(e.Type, element))
+		case wanted == "anyarray" && !pgtypes.BaseElement(e.Type).Equal(element):
+			e = l.hold(e, pgtypes.ArrayOfDimensions(element, pgtypes.Dimensions(e.Type)))
 		case wanted == "anyarray":
 		case isPolymorphic(wanted):
 			e = l.holdUnlessSame(e, element)

@@ -11,9 +11,12 @@ import (
 	"github.com/weftdb/weft/internal/pgtypes"
 )
 
+// isMembership is true of = ANY and <> ALL, which are IN and NOT IN.
+func isMembership(op string, all bool) bool { return op == "=" && !all || op == "<>" && all }
+
 // quantified is left op ANY or ALL of a list. It is IN or NOT IN where it can be, which the planner and DuckDB both do best.
 func (l *lowerer) quantified(op string, all bool, left expr, list []expr) expr {
-	if len(list) > 0 && left.Type.As != "record" && (op == "=" && !all || op == "<>" && all) {
+	if len(list) > 0 && left.Type.As != "record" && isMembership(op, all) {
 		nodes := nodesOf(l.comparables(op, append([]expr{left}, list...)))
 		return expr{Node: pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_IN, pgtree.Names(op), nodes[0], pg.MakeListNode(nodes[1:]), -1), Type: boolean}
 	}
@@ -63,7 +66,7 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 		return l.quantified(op, all, left, nil)
 	}
 	const mostSpelledOut = 100
-	if items := array.Node.GetAArrayExpr().GetElements(); len(items) > 0 && (len(items) <= mostSpelledOut || op == "=" && !all || op == "<>" && all) {
+	if items := array.Node.GetAArrayExpr().GetElements(); len(items) > 0 && (len(items) <= mostSpelledOut || isMembership(op, all)) {
 		list := make([]expr, len(items))
 		for i, item := range items {
 			list[i] = expr{Node: item, Type: element}
@@ -73,7 +76,7 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 
 	variable := expr{Node: pgtree.Variable("lowered_element"), Type: element}
 	// A long literal is left as text to be read when the statement runs, and is joined with.
-	if from := array.From; from != nil && from.Function.Name == "cast" && (op == "=" && !all || op == "<>" && all) {
+	if from := array.From; from != nil && from.Function.Name == "cast" && isMembership(op, all) {
 		if _, literal := from.Args[0].Text(); literal {
 			found := l.expand("$1 IN (SELECT unnest($2))", left, array)
 			if all {
@@ -92,7 +95,7 @@ func (l *lowerer) compareWithArray(x *pg.A_Expr) expr {
 	if subject.Node != left.Node {
 		variables, values = append(variables, subject.Node), append(values, left.Node)
 	}
-	outcomes = pgtree.Call("invoke", append([]*pg.Node{pgtree.Lambda(variables, outcomes)}, values...)...)
+	outcomes = pgtree.Invoke(variables, values, outcomes)
 	return l.template("CASE WHEN list_contains($1, $2) THEN $2 WHEN list_count($1) = len($1) THEN NOT $2 END", boolean, expr{Node: outcomes}, expr{Node: pgtree.Bool(!all)})
 }
 

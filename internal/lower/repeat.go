@@ -18,7 +18,7 @@ func (l *lowerer) once(values []expr, build func([]expr) expr) expr {
 	binds := slices.ContainsFunc(values, func(e expr) bool { return def.IsVolatile(e.Node) })
 	for i, e := range values {
 		// DuckDB takes no subquery in a lambda.
-		if binds && (def.IsVolatile(e.Node) || def.HasSubquery(e.Node)) {
+		if binds && (def.IsVolatile(e.Node) || pgtree.Contains[*pg.Node_SubLink](e.Node)) {
 			values[i] = expr{Node: pgtree.Variable(fmt.Sprint("lowered_once_", i)), Type: e.Type}
 			variables, bound = append(variables, pgtree.Clone(values[i].Node)), append(bound, e.Node)
 		}
@@ -27,7 +27,7 @@ func (l *lowerer) once(values []expr, build func([]expr) expr) expr {
 	if len(bound) == 0 {
 		return e
 	}
-	return expr{Node: pgtree.Call("invoke", append([]*pg.Node{pgtree.Lambda(variables, e.Node)}, bound...)...), Type: e.Type}
+	return expr{Node: pgtree.Invoke(variables, bound, e.Node), Type: e.Type}
 }
 
 // mostCopiedNodes stops a nest of forms that each repeat their operand, which would grow without bound.

@@ -41,7 +41,7 @@ func recordOf(fields []column) expr {
 			value = def.Held(expr{Node: value.Node}, text)
 		}
 		pack := e.Node.GetFuncCall()
-		pack.Args = append(pack.Args, &pg.Node{Node: &pg.Node_NamedArgExpr{NamedArgExpr: &pg.NamedArgExpr{Name: name, Arg: value.Node, Argnumber: -1}}})
+		pack.Args = append(pack.Args, pgtree.NamedArg(name, value.Node))
 		e.Type.Fields = append(e.Type.Fields, types.Column{Name: name, Type: value.Type})
 	}
 	return e
@@ -147,13 +147,11 @@ func (l *lowerer) compareRows(op string, a, b []expr) expr {
 
 // recordText writes a row as PostgreSQL does, quoting a field that is empty or has a space or a mark in it.
 func (l *lowerer) recordText(e expr) expr {
-	const quoted = `CASE WHEN $1 IS NULL THEN '' WHEN $1 = '' OR regexp_matches($1, '[\s(),"\\]') THEN '"' || replace(replace($1, '\', '\\'), '"', '""') || '"' ELSE $1 END`
+	const quoted = `CASE WHEN $1 IS NULL THEN '' WHEN $1 = '' OR regexp_matches($1, '[\s\v(),"\\]') THEN '"' || replace(replace($1, '\', '\\'), '"', '""') || '"' ELSE $1 END`
 	parts := []*pg.Node{pgtree.Text(",")}
+	call := &def.Call{Zone: l.Zone, Lowerer: definitions{l}}
 	for _, f := range l.fieldsOf(e) {
-		if f.Type.ID == types.Boolean {
-			f.expr = l.template("left($1::text, 1)", text, f.expr)
-		}
-		parts = append(parts, l.template(quoted, text, l.cast(f.expr, text, false)).Node)
+		parts = append(parts, l.template(quoted, text, must(call.Output(f.expr))).Node)
 	}
 	return l.template("CASE WHEN $1 IS NOT NULL THEN '(' || $2 || ')' END", text, e, expr{Node: pgtree.Call("concat_ws", parts...)})
 }

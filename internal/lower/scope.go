@@ -92,14 +92,11 @@ func distinctNames(names []string) []string {
 	return distinct
 }
 
-// columnsOf refers to a relation's columns by their own names, or by duckNames, under an alias that may be empty.
-func columnsOf(alias string, r Relation, duckNames []string) []column {
+// columnsOf refers to a relation's columns under an alias that may be empty.
+func columnsOf(alias string, r Relation) []column {
 	columns := make([]column, len(r.Columns))
 	for i, c := range r.Columns {
 		parts := []string{alias, c.Name}
-		if duckNames != nil {
-			parts[1] = duckNames[i]
-		}
 		if alias == "" {
 			parts = parts[1:]
 		}
@@ -109,14 +106,11 @@ func columnsOf(alias string, r Relation, duckNames []string) []column {
 }
 
 // refersTo reports whether a lowered tree has a column of one of the items that DuckDB knows by these aliases.
-func refersTo(tree *pg.Node, aliases []string) (found bool) {
-	pgtree.Walk(tree, func(n *pg.Node) bool {
-		if fields := n.GetColumnRef().GetFields(); len(fields) > 1 {
-			found = found || slices.Contains(aliases, types.FoldName(fields[0].GetString_().GetSval()))
-		}
-		return !found
+func refersTo(tree *pg.Node, aliases []string) bool {
+	return pgtree.Any(tree, func(n *pg.Node) bool {
+		fields := n.GetColumnRef().GetFields()
+		return len(fields) > 1 && slices.Contains(aliases, types.FoldName(fields[0].GetString_().GetSval()))
 	})
-	return found
 }
 
 func (s *scope) isCorrelated(subquery *pg.Node) bool {

@@ -13,6 +13,7 @@ import (
 
 func (l *lowerer) query(s *pg.SelectStmt) (r *result) {
 	defer l.enter()()
+	refuseClauses(s)
 	l.with(s.WithClause)
 	switch {
 	case s.Larg != nil:
@@ -25,6 +26,16 @@ func (l *lowerer) query(s *pg.SelectStmt) (r *result) {
 	l.scope.items, l.scope.visible, l.scope.groups, l.shown = nil, nil, nil, false
 	s.LimitCount, s.LimitOffset = l.count(s.LimitCount, "LIMIT", errs.InvalidLimit), l.count(s.LimitOffset, "OFFSET", errs.InvalidOffset)
 	return r
+}
+
+func refuseClauses(s *pg.SelectStmt) {
+	if len(s.LockingClause) > 0 {
+		fail(unsupported("FOR UPDATE or FOR SHARE").
+			WithHint("Leave it out. There are no row locks: of two transactions that change one row, the second fails with 40001."))
+	}
+	if s.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
+		fail(unsupported("WITH TIES").WithHint("Compute rank() OVER (ORDER BY ...) in a subquery, and filter on it."))
+	}
 }
 
 func (l *lowerer) plainSelect(s *pg.SelectStmt) *result {

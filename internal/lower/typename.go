@@ -51,13 +51,10 @@ func TypeOf(name *pg.TypeName) (types.Type, error) {
 		t.Modifiers = append(t.Modifiers, integer.Ival)
 	}
 	t, err := withModifiers(t)
-	if isArray || len(name.ArrayBounds) > 0 {
-		t = pgtypes.ArrayOf(t)
+	if isArray && len(name.ArrayBounds) == 0 {
+		return pgtypes.ArrayOf(t), err
 	}
-	for range len(name.ArrayBounds) - 1 {
-		t = pgtypes.ArrayOf(t)
-	}
-	return t, err
+	return pgtypes.ArrayOfDimensions(t, len(name.ArrayBounds)), err
 }
 
 func withModifiers(t types.Type) (types.Type, error) {
@@ -72,7 +69,7 @@ func withModifiers(t types.Type) (types.Type, error) {
 		if len(m) > 2 || precision < 1 || precision > most || scale < -most || scale > most {
 			return t, errs.New(errs.InvalidParameter, "a numeric's precision must be between 1 and %d, and its scale between -%[1]d and %[1]d", most)
 		}
-		if precision <= maxPrecision && 0 <= scale && scale <= precision {
+		if precision <= types.DecimalDigits && 0 <= scale && scale <= precision {
 			return types.DecimalOf(int(precision), int(scale)), nil
 		}
 		t.Modifiers = []int32{precision, scale}
@@ -103,23 +100,6 @@ func plainType(t types.Type) types.Type {
 	}
 	plain, _ := pgtypes.Named(pgtypes.Name(t))
 	return plain
-}
-
-// innermost returns the type of an array's elements, however many dimensions it has.
-func innermost(t types.Type) types.Type {
-	element, _ := pgtypes.Element(t)
-	if element.ID == types.List && strings.HasSuffix(pgtypes.Name(t), "[]") && pgtypes.Name(element) == pgtypes.Name(t) {
-		return innermost(element)
-	}
-	return element
-}
-
-// withInnermost returns an array of the same dimensions, of other elements.
-func withInnermost(array, element types.Type) types.Type {
-	if inner, _ := pgtypes.Element(array); inner.ID == types.List && pgtypes.Name(inner) == pgtypes.Name(array) && pgtypes.Name(array) != "json" {
-		return pgtypes.ArrayOf(withInnermost(inner, element))
-	}
-	return pgtypes.ArrayOf(element)
 }
 
 func categoryOf(name string) byte {

@@ -74,7 +74,7 @@ func (l *lowerer) with(clause *pg.WithClause) {
 		if c.result, written.Ctename = l.renamed(r, c.name, written.Aliascolnames), c.duckName; len(written.Aliascolnames) > 0 {
 			written.Aliascolnames = pgtree.Names(c.duckNames()...)
 		}
-		if table := changedBy(written.Ctequery); table != nil {
+		if table := pgtree.TargetOf(written.Ctequery); table != nil {
 			l.traffic.changed = append(l.traffic.changed, table)
 		} else {
 			c.unread = slices.Clone(l.traffic.read[firstRead:])
@@ -94,25 +94,11 @@ func (l *lowerer) newCTE(name string) *cte {
 	})}
 }
 
-func changedBy(statement *pg.Node) *pg.RangeVar {
-	switch n := statement.Node.(type) {
-	case *pg.Node_InsertStmt:
-		return n.InsertStmt.Relation
-	case *pg.Node_UpdateStmt:
-		return n.UpdateStmt.Relation
-	case *pg.Node_DeleteStmt:
-		return n.DeleteStmt.Relation
-	}
-	return nil
-}
-
-func mentions(query *pg.Node, name string) (found bool) {
-	pgtree.Walk(query, func(n *pg.Node) bool {
+func mentions(query *pg.Node, name string) bool {
+	return pgtree.Any(query, func(n *pg.Node) bool {
 		table := n.GetRangeVar()
-		found = found || table != nil && table.Schemaname == "" && table.Relname == name
-		return !found
+		return table != nil && table.Schemaname == "" && table.Relname == name
 	})
-	return found
 }
 
 // recursion gives the columns the types of the first arm. A numeric may gain digits at each step, so it is given room for any.

@@ -1,4 +1,4 @@
-// Package lru keeps the most recently used values, up to a number of bytes.
+// Package lru keeps the most recently used values, up to a number of bytes or of entries.
 package lru
 
 import (

@@ -11,3 +11,32 @@ type Making struct {
 	OtherRows int64  `json:"other_rows,omitempty"`
 	Grain     string `json:"grain,omitempty"`
 }
+
+// IsAdded reports whether a draft's segment is one of REFRESH or INSERT.
+func (s *Segment) IsAdded() bool { return s.Making != nil && s.Making.Added }
+
+// FreshFiles are those of a draft's segment whose rows are not taken from layouts.
+func (s *Segment) FreshFiles() []SourceFile {
+	if s.Making == nil {
+		return s.Files
+	}
+	return s.Files[s.Making.FromFiles:]
+}
+
+// LacksLayouts reports whether a job is to write the layouts of one of a draft's segments.
+func (m *Manifest) LacksLayouts(s *Segment) bool { return m.Structure != nil && len(s.Layouts) == 0 }
+
+// IsUnbuilt reports whether one of a draft's segments lacks its layouts or an index.
+func (m *Manifest) IsUnbuilt(s *Segment) bool {
+	return m.LacksLayouts(s) || len(s.Indexes) < len(m.Indexes)
+}
+
+// FilesToRead lists the files of the source that a draft's job reads.
+func (m *Manifest) FilesToRead() (files []SourceFile) {
+	for i := range m.Segments {
+		if s := &m.Segments[i]; m.IsUnbuilt(s) && len(s.Layouts) == 0 {
+			files = append(files, s.FreshFiles()...)
+		}
+	}
+	return files
+}

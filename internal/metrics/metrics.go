@@ -10,6 +10,14 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/version"
+)
+
+// The outcomes of jobs and tasks.
+const (
+	succeeded = "succeeded"
+	failed    = "failed"
+	cancelled = "cancelled"
 )
 
 var (
@@ -29,6 +37,9 @@ var (
 	// CatalogPollFailures counts the looks for other servers' commits that failed.
 	CatalogPollFailures = counter("weft_catalog_poll_failures_total", "Looks for other servers' commits that failed.")
 
+	// TaskCrashes counts the deaths of the child process that runs tasks.
+	TaskCrashes = counter("weft_task_crashes_total", "Deaths of the process that runs tasks, in the middle of one.")
+
 	queries      = define.NewHistogram(prometheus.HistogramOpts{Name: "weft_query_seconds", Help: "Duration of statements.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 10)})
 	queryErrors  = define.NewCounterVec(prometheus.CounterOpts{Name: "weft_query_errors_total", Help: "Statements that failed."}, []string{"sqlstate"})
 	jobsRunning  = gauge("weft_jobs_running", "Jobs that are running.")
@@ -40,6 +51,9 @@ var (
 func newRegistry() *prometheus.Registry {
 	r := prometheus.NewRegistry()
 	r.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	r.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "weft_build_info", Help: "Always 1, with the version of Weft.", ConstLabels: prometheus.Labels{"version": version.Weft()},
+	}, func() float64 { return 1 }))
 	traffic := func(name, help string, of func(files.Traffic) int64) {
 		r.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(of(files.Total.Traffic())) }))
 	}
@@ -62,6 +76,16 @@ func durations(name, help string, labels ...string) *prometheus.HistogramVec {
 	return define.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(0.1, 4, 10)}, labels)
 }
 
+// startAtZero makes the series that are alerted on. Prometheus sees no increase in one that first appears as 1.
+func startAtZero() {
+	for _, outcome := range []string{succeeded, failed, cancelled} {
+		jobs.WithLabelValues(outcome)
+	}
+	for _, code := range []string{errs.Internal, errs.DataCorrupted, errs.DiskFull, errs.OutOfMemory, errs.IOError} {
+		queryErrors.WithLabelValues(code)
+	}
+}
+
 // Query counts a statement that has ended.
 func Query(started time.Time, err error) {
 	queries.Observe(time.Since(started).Seconds())
@@ -71,20 +95,19 @@ func Query(started time.Time, err error) {
 }
 
 // Job counts a job as running until the function it returns is called.
-func Job() (end func(error)) { return track(jobsRunning, jobs) }
+func Job(started time.Time) (end func(error)) { return track(started, jobsRunning, jobs) }
 
 // Task does the same for an attempt at a task.
-func Task(phase string) (end func(error)) { return track(tasksRunning, tasks, phase) }
+func Task(phase string) (end func(error)) { return track(time.Now(), tasksRunning, tasks, phase) }
 
-func track(running prometheus.Gauge, durations *prometheus.HistogramVec, labels ...string) func(error) {
-	started := time.Now()
+func track(started time.Time, running prometheus.Gauge, durations *prometheus.HistogramVec, labels ...string) func(error) {
 	running.Inc()
 	return func(err error) {
-		outcome := "succeeded"
+		outcome := succeeded
 		if errs.Has(err, errs.QueryCanceled) {
-			outcome = "cancelled"
+			outcome = cancelled
 		} else if err != nil {
-			outcome = "failed"
+			outcome = failed
 		}
 		durations.WithLabelValues(append(labels, outcome)...).Observe(time.Since(started).Seconds())
 		running.Dec()

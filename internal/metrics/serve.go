@@ -28,6 +28,7 @@ func Serve(address string, logger *slog.Logger, check func(context.Context) erro
 	if err != nil {
 		return nil, errs.New(errs.InvalidParameter, "cannot serve HTTP on %q: %w", address, err).WithHint("Give --http as HOST:PORT, with a port that is free.")
 	}
+	startAtZero()
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	routes.HandleFunc("GET /health", func(w http.ResponseWriter, r *http.Request) {

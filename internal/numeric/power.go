@@ -107,7 +107,7 @@ func (n Number) wholePow(times int) (Number, error) {
 	return fromBinary(power, scale).checked()
 }
 
-// mostFactorial has the last factorial that does not overflow.
+// mostFactorial is the last number whose factorial does not overflow.
 const mostFactorial = 32177
 
 // Factorial is the product of 1 to n.

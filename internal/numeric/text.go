@@ -7,14 +7,12 @@ import (
 	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 )
-
-// Spaces are what may surround a number's text.
-const Spaces = " \t\n\r\v\f"
 
 // Parse reads what PostgreSQL accepts as a numeric.
 func Parse(text string) (Number, error) {
-	rest := strings.Trim(text, Spaces)
+	rest := strings.Trim(text, types.Spaces)
 	if strings.EqualFold(rest, "nan") {
 		return NaN, nil
 	}
@@ -27,7 +25,7 @@ func Parse(text string) (Number, error) {
 		valid := true
 		if at := strings.IndexAny(rest, "eE"); at >= 0 {
 			var err error
-			exponent, err = strconv.ParseInt(strings.TrimLeft(rest[at+1:], Spaces), 10, 32)
+			exponent, err = strconv.ParseInt(strings.TrimLeft(rest[at+1:], types.Spaces), 10, 32)
 			rest, valid = rest[:at], err == nil || exponent != 0
 		}
 		whole, fraction, _ := strings.Cut(rest, ".")
@@ -61,7 +59,8 @@ func fromDigits(digits string, scale int) Number {
 	if digits == "" {
 		return FromUnscaled(0, max(scale, 0))
 	}
-	if len(digits) > smallDigits || scale < 0 {
+	zeros := max(-scale, 0)
+	if len(digits)+zeros > smallDigits {
 		n, _ := new(big.Int).SetString(digits, 10)
 		return FromBig(n, scale)
 	}
@@ -70,7 +69,8 @@ func fromDigits(digits string, scale int) Number {
 		w, _ = w.times(10)
 		w = w.plus(wide{low: uint64(digits[i] - '0')})
 	}
-	return fromWide(w, false, scale)
+	w, _ = w.shifted(zeros)
+	return fromWide(w, false, scale+zeros)
 }
 
 func (n Number) String() string { return string(n.AppendText(nil)) }

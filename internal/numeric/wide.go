@@ -11,7 +11,7 @@ type wide struct{ high, low uint64 }
 
 const (
 	smallDigits = 38
-	// wordDigits is the largest power of ten that fits in 64 bits.
+	// wordDigits is how many digits always fit in 64 bits.
 	wordDigits = 19
 )
 

@@ -8,9 +8,6 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// maxTimeOffset is what DuckDB subtracts a TIMETZ's offset from, in its low 24 bits.
-const maxTimeOffset = 16*60*60 - 1
-
 // Encode converts a Go value of a Decodable type, as package types holds it.
 func Encode(t types.Type, value any) Value {
 	switch x := value.(type) {
@@ -35,7 +32,7 @@ func Encode(t types.Type, value any) Value {
 	case types.Span:
 		return Value{S: string(appendSpan(nil, x))}
 	case types.ZonedTime:
-		return Value{N: FromInt(x.Micros<<24 | int64(maxTimeOffset-x.Offset))}
+		return Value{N: FromInt(x.Packed())}
 	case [16]byte:
 		return Value{S: string(x[:])}
 	case []byte:
@@ -62,8 +59,7 @@ func Decode(t types.Type, v Value) any {
 	case types.UUID:
 		return [16]byte([]byte(v.S))
 	case types.TimeTZ:
-		bits := ToInt(v.N)
-		return types.ZonedTime{Micros: bits >> 24, Offset: maxTimeOffset - int32(bits&(1<<24-1))}
+		return types.UnpackZonedTime(ToInt(v.N))
 	case types.Interval:
 		part := func(i int) int64 { return ToInt(binary.BigEndian.Uint64([]byte(v.S[8*i:]))) }
 		return types.Span{Months: int32(part(2)), Days: int32(part(3)), Micros: part(4)}

@@ -2,7 +2,6 @@ package ordinal
 
 import (
 	"encoding/binary"
-	"errors"
 	"slices"
 	"strings"
 )
@@ -68,9 +67,6 @@ func (l *List) AppendBinary(dst []byte) []byte {
 	}
 	return dst
 }
-
-// ErrMalformed reports bytes that no writer of this format made.
-var ErrMalformed = errors.New("malformed values")
 
 // ReadList undoes AppendBinary and returns the bytes that follow.
 func ReadList(data []byte) (l List, rest []byte, err error) {

@@ -8,26 +8,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ordinal"
 	"github.com/weftdb/weft/internal/rows"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestOrderIsDuckDBs(t *testing.T) {
-	db, err := duck.Open("", nil)
-	check(t, err)
-	defer db.Close()
-	conn, err := db.Connect()
-	check(t, err)
-	defer conn.Close()
+	conn := ducktest.Connect(t)
 	const reals = "-inf|-3e38|-1|-1e-45|-0.0|0|1e-45|0.1|3e38|inf|nan|-nan"
 	for name, values := range map[string]string{
 		"BOOLEAN": "true|false", "TINYINT": "-128|-1|0|127", "SMALLINT": "-32768|0|32767", "INTEGER": "-2147483648|-1|2147483647",
@@ -43,12 +32,12 @@ func TestOrderIsDuckDBs(t *testing.T) {
 	} {
 		query := fmt.Sprintf("SELECT v, dense_rank() OVER (ORDER BY v) FROM (SELECT unnest(['%s'])::%s AS v)", strings.ReplaceAll(values, "|", "', '"), name)
 		result, err := conn.Query(t.Context(), query)
-		check(t, err)
+		must.Check(t, err)
 		chunk, err := result.Next(t.Context())
-		check(t, err)
+		must.Check(t, err)
 		typ, judged := result.Columns()[0].Type, chunk.Rows()
 		batch := rows.NewBatch([]types.Type{typ, types.Of(types.BigInt)})
-		check(t, batch.Append(chunk))
+		must.Check(t, batch.Append(chunk))
 		result.Close()
 		var loaded rows.Vector
 		loaded.Load(rows.Runs{batch.All()}, 0)

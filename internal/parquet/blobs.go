@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -73,12 +72,10 @@ func (c BlobChunk) Decode(data []byte, rows int) ([][]byte, error) {
 }
 
 func decodeBlobs(chunk []byte, codec int32) (values [][]byte, err error) {
-	var header pageHeader
-	rest := bytes.NewReader(chunk)
-	if err := thrift.NewDecoder(compact.NewReader(rest)).Decode(&header); err != nil {
+	header, page, err := readPageHeader(chunk)
+	if err != nil {
 		return nil, err
 	}
-	page := chunk[len(chunk)-rest.Len():]
 	if int32(crc32.ChecksumIEEE(page)) != header.CRC || header.Uncompressed < 0 {
 		return nil, errors.New("a page fails its checksum")
 	}

@@ -6,9 +6,6 @@ import (
 	"slices"
 )
 
-// Magic starts a file.
-const Magic = magic
-
 // Excerpt is the footer of a file that is put together from some columns of other files' row groups. It leads a
 // reader to no Bloom filter and no page index.
 type Excerpt struct {
@@ -102,5 +99,5 @@ func (e *Excerpt) End() (out []byte) {
 	}
 	out = appendNumber(appendStructs(out, fileSchema, e.schema()), fileRows, thriftI64, e.rows)
 	out = append(appendStructs(out, fileGroups, e.groups), thriftStop)
-	return append(binary.LittleEndian.AppendUint32(out, uint32(len(out))), magic...)
+	return append(binary.LittleEndian.AppendUint32(out, uint32(len(out))), Magic...)
 }

@@ -23,9 +23,10 @@ const (
 
 var oldWriter = regexp.MustCompile(`^parquet-mr( version 1\.[0-2]\.|$)`)
 
-// A file starts with MagicBytes. TrailerBytes follow its footer: the length of that, and the magic again.
+// A file starts with Magic. TrailerBytes follow its footer: the length of that, and the magic again.
 const (
-	MagicBytes   = len(magic)
+	Magic        = "PAR1"
+	MagicBytes   = len(Magic)
 	TrailerBytes = 4 + MagicBytes
 )
 
@@ -69,7 +70,7 @@ type Extent struct {
 
 // FooterLength reads the length of a footer from the end of a file.
 func FooterLength(tail []byte) (int64, error) {
-	if len(tail) < TrailerBytes || string(tail[len(tail)-len(magic):]) != magic {
+	if len(tail) < TrailerBytes || string(tail[len(tail)-len(Magic):]) != Magic {
 		return 0, errors.New("it does not end as Parquet does")
 	}
 	return int64(binary.LittleEndian.Uint32(tail[len(tail)-TrailerBytes:])), nil
@@ -163,7 +164,7 @@ func parseChunk(raw []byte) Extent {
 	})
 	e := Extent{raw: raw, Offset: numbers[metadataData], Length: numbers[metadataCompressed], Decoded: numbers[metadataUncompressed] + 8*numbers[metadataValues]}
 	// Some writers give 0 for a page that is not there.
-	if at := numbers[metadataDictionary]; at >= int64(len(magic)) && (at < e.Offset || e.Offset < int64(len(magic))) {
+	if at := numbers[metadataDictionary]; at >= int64(len(Magic)) && (at < e.Offset || e.Offset < int64(len(Magic))) {
 		e.Offset = at
 	}
 	return e

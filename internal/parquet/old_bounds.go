@@ -2,11 +2,10 @@ package parquet
 
 import "slices"
 
-// More numbers of fields in parquet.thrift, and its two physical types of bytes.
+// More numbers of fields in parquet.thrift.
 const (
 	metadataType, metadataStatistics = 1, 12
 	statisticsOldMax, statisticsMax  = 1, 5
-	typeOfBytes, typeOfFixedBytes    = 6, 7
 )
 
 // HasSignedBounds reports whether a chunk has only the deprecated bounds, which old writers found by comparing bytes and
@@ -17,7 +16,7 @@ func (f *Footer) HasSignedBounds(ofIntegers bool) bool {
 			var ofBytes, old, current bool
 			eachField(memberOf(e.raw, chunkMetadata), func(f rawField) {
 				if f.id == metadataType {
-					ofBytes = f.number() == typeOfBytes || f.number() == typeOfFixedBytes
+					ofBytes = f.number() == int64(physicalBytes) || f.number() == int64(physicalFixed)
 				} else if f.id == metadataStatistics && f.kind == thriftStruct {
 					eachField(f.value, func(f rawField) { old, current = old || f.id == statisticsOldMax, current || f.id == statisticsMax })
 				}

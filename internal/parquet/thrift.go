@@ -1,11 +1,10 @@
-// Package parquet writes Parquet files whose row groups are cut where the caller chooses, from
-// the same tallies that feed the summaries. It also reads back Weft's own side files.
-//
-// It uses only what pyarrow, DuckDB and Spark's vectorized reader all decode: version 1 pages;
-// plain, dictionary and delta encodings; and zstd.
 package parquet
 
-import "github.com/parquet-go/parquet-go/encoding/thrift"
+import (
+	"bytes"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+)
 
 // These are the parts of parquet.thrift that Weft writes.
 const (
@@ -25,8 +24,6 @@ const (
 	convertedUTF8, convertedMap, convertedList, convertedDecimal, convertedDate int32 = 0, 1, 3, 5, 6
 	convertedTimeMicros, convertedTimestampMicros                               int32 = 8, 10
 	convertedUint8, convertedInt8, convertedJSON, convertedInterval             int32 = 11, 15, 19, 21
-
-	magic = "PAR1"
 )
 
 var compact = new(thrift.CompactProtocol)
@@ -145,4 +142,11 @@ type dataHeader struct {
 type dictionaryHeader struct {
 	Values   int32 `thrift:"1,required"`
 	Encoding int32 `thrift:"2,required"`
+}
+
+// readPageHeader returns the bytes that follow the header too.
+func readPageHeader(data []byte) (header pageHeader, rest []byte, err error) {
+	unread := bytes.NewReader(data)
+	err = thrift.NewDecoder(compact.NewReader(unread)).Decode(&header)
+	return header, data[len(data)-unread.Len():], err
 }

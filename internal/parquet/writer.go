@@ -1,3 +1,9 @@
+// Package parquet writes Parquet files whose row groups are cut where the caller chooses, from
+// the same tallies that feed the summaries. It also reads back Weft's own side files and
+// index pages, and takes any writer's footer apart, so that a scan can fetch some chunks alone.
+//
+// It uses only what pyarrow, DuckDB and Spark's vectorized reader all decode: version 1 pages;
+// plain, dictionary and delta encodings; and zstd.
 package parquet
 
 import (
@@ -32,8 +38,8 @@ func (w *Writer) start() error {
 	if w.offset > 0 {
 		return nil
 	}
-	w.offset = int64(len(magic))
-	_, err := io.WriteString(w.out, magic)
+	w.offset = int64(len(Magic))
+	_, err := io.WriteString(w.out, Magic)
 	return err
 }
 
@@ -73,11 +79,47 @@ func (w *Writer) Commit() (store.Ref, error) {
 	if err != nil {
 		return store.Ref{}, err
 	}
-	footer = append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...)
+	footer = append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), Magic...)
 	if _, err := w.out.Write(footer); err != nil {
 		return store.Ref{}, err
 	}
 	ref, err := w.out.Commit()
 	ref.Footer, ref.FooterChecksum = w.offset, crc32.ChecksumIEEE(footer)
 	return ref, err
+}
+
+// Place is where a row group lies, with all that it takes to read it without the file's footer.
+type Place struct {
+	Offset, Size int64
+	// Checksum is the CRC-32 of its bytes.
+	Checksum uint32
+	// Compressed has a bit for each leaf, from the low end of each byte.
+	Compressed string
+}
+
+// AddPlaced is Add for a row group that will be read by itself.
+func (w *Writer) AddPlaced(rows int, chunks []Chunk) (Place, error) {
+	if err := w.start(); err != nil {
+		return Place{}, err
+	}
+	e, compressed := Place{Offset: w.offset}, make([]byte, (len(chunks)+7)/8)
+	for leaf, chunk := range chunks {
+		e.Size, e.Checksum = e.Size+chunk.Size(), crc32.Update(e.Checksum, crc32.IEEETable, chunk.data)
+		if chunk.metadata.Codec == codecZstd {
+			compressed[leaf/8] |= 1 << (leaf % 8)
+		}
+	}
+	e.Compressed = string(compressed)
+	return e, w.Add(rows, chunks)
+}
+
+// AddAside writes bytes that the footer does not mention, and so other readers pass over.
+func (w *Writer) AddAside(data []byte) (Place, error) {
+	if err := w.start(); err != nil {
+		return Place{}, err
+	}
+	e := Place{Offset: w.offset, Size: int64(len(data)), Checksum: crc32.ChecksumIEEE(data)}
+	w.offset += e.Size
+	_, err := w.out.Write(data)
+	return e, err
 }

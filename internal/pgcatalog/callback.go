@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -111,12 +112,8 @@ func fromText(value any, t types.Type) any {
 }
 
 // NeedsSession reports whether a lowered expression has a call that works only while its statement runs.
-func NeedsSession(expr *pg.Node) (needs bool) {
+func NeedsSession(expr *pg.Node) bool {
 	through := callbacks()
-	pgtree.Walk(expr, func(n *pg.Node) bool {
-		name := pgtree.FuncName(n.GetFuncCall())
-		needs = needs || name == through[0].DuckName() || name == through[1].DuckName()
-		return !needs
-	})
-	return needs
+	names := []string{through[0].DuckName(), through[1].DuckName()}
+	return pgtree.Any(expr, func(n *pg.Node) bool { return slices.Contains(names, pgtree.FuncName(n.GetFuncCall())) })
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
@@ -89,23 +87,6 @@ func measure(name string) def.Impl {
 		}
 		return nil, nil
 	}
-}
-
-func listKeywords([]any) (any, error) {
-	categories := map[pg.KeywordKind][2]string{
-		pg.KeywordKind_UNRESERVED_KEYWORD:     {"U", "unreserved"},
-		pg.KeywordKind_COL_NAME_KEYWORD:       {"C", "unreserved (cannot be function or type name)"},
-		pg.KeywordKind_TYPE_FUNC_NAME_KEYWORD: {"T", "reserved (can be function or type name)"},
-		pg.KeywordKind_RESERVED_KEYWORD:       {"R", "reserved"},
-	}
-	var rows []any
-	for _, word := range slices.Sorted(maps.Keys(keywords())) {
-		parsed, _ := pg.Parse("SELECT 1 " + word)
-		bare := len(parsed.GetStmts()) == 1 && parsed.Stmts[0].Stmt.GetSelectStmt().TargetList[0].GetResTarget().Name == word
-		category := categories[keywords()[word]]
-		rows = append(rows, []any{word, category[0], bare, category[1], either(bare, "can be bare label", "requires AS")})
-	}
-	return rows, nil
 }
 
 func expandArray(args []any) (any, error) {

@@ -20,7 +20,7 @@ const (
 // Kind is pg_class.relkind.
 type Kind string
 
-// The kinds of relation. A dataset is a Table that is ReadOnly.
+// The kinds of relation. A dataset is a KindTable that is ReadOnly.
 const (
 	KindTable    Kind = "r"
 	KindView     Kind = "v"
@@ -49,6 +49,8 @@ type Relation struct {
 	Constraints []Constraint
 	// Rows and Bytes are known of a relation that is ReadOnly.
 	Rows, Bytes int64
+	// Options are shown as its storage parameters, each as name=value.
+	Options []any
 	// Query and Reads are a view's.
 	Query    string
 	Reads    []manifest.Name

@@ -2,11 +2,7 @@ package pgcatalog
 
 import (
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
-
-	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
@@ -120,39 +116,4 @@ func splitName(text string) (parts []string, _ error) {
 			return parts, nil
 		}
 	}
-}
-
-// keywords are those of the parser, which names a token after each.
-var keywords = sync.OnceValue(func() map[string]pg.KeywordKind {
-	var words []string
-	for _, token := range pg.Token_name {
-		words = append(words, strings.ToLower(strings.TrimSuffix(token, "_P")))
-	}
-	text := strings.Join(words, " ")
-	scanned, _ := pg.Scan(text)
-	found := map[string]pg.KeywordKind{}
-	for _, token := range scanned.GetTokens() {
-		if token.KeywordKind != pg.KeywordKind_NO_KEYWORD {
-			found[text[token.Start:token.End]] = token.KeywordKind
-		}
-	}
-	return found
-})
-
-var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-
-// Quote spells a name, in quotes if it needs them.
-func Quote(name string) string {
-	if plainName.MatchString(name) && keywords()[name] <= pg.KeywordKind_UNRESERVED_KEYWORD {
-		return name
-	}
-	return types.QuoteName(name)
-}
-
-func quoteAll(names []string) string {
-	quoted := slices.Clone(names)
-	for i := range quoted {
-		quoted[i] = Quote(quoted[i])
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -39,7 +39,7 @@ func classes(s *Snapshot, add func(row)) {
 			"relpersistence": either(r.temporary(), "t", either(r.Unlogged, "u", "p")), "relkind": r.Kind, "relnatts": len(r.Columns),
 			// In PostgreSQL triggers uphold foreign keys, so psql looks for those only where this is set.
 			"relhastriggers": keyed[r], "relchecks": checks, "relhasrules": r.Kind == KindView,
-			"relispopulated": true, "relreplident": either(r.Kind == KindTable && r.schema.oid != systemOID, "d", "n"),
+			"reloptions": r.Options, "relispopulated": true, "relreplident": either(r.Kind == KindTable && r.schema.oid != systemOID, "d", "n"),
 		})
 	}
 }

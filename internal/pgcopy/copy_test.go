@@ -112,3 +112,18 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEncodingLosesNoByte(t *testing.T) {
+	for _, c := range []struct{ encoding, data, want, code string }{
+		{"latin2", "\xb1\x85", "ą\u0085", ""},
+		{"win1252", "\x80", "€", ""},
+		{"koi8-r", "\xd6", "ж", ""},
+		{"win1252", "\x81", "", errs.UntranslatableCharacter},
+		{"latin1", "\x00", "", errs.InvalidEncoding},
+	} {
+		rows, err := read(optionsOf(t, "format csv, encoding '"+c.encoding+"'"), 1, []byte(c.data+"\n"))
+		if c.code != "" && !errs.Has(err, c.code) || c.code == "" && (err != nil || !reflect.DeepEqual(rows, [][]any{{c.want}})) {
+			t.Errorf("%q in %s gives %q, %v", c.data, c.encoding, rows, err)
+		}
+	}
+}

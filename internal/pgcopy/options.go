@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
+	"github.com/weftdb/weft/internal/pgvalue"
 )
 
 const (
@@ -26,20 +26,12 @@ type Options struct {
 	delimiter, quote, escape byte
 	null                     string
 	header, matchHeader      bool
-	// encoding is nil for UTF-8.
-	encoding *charmap.Charmap
+	encoding                 pgvalue.Charset
 	// given has each option as it was written.
 	given map[string]*pg.DefElem
 }
 
-var (
-	optionNames = []string{"format", "freeze", "delimiter", "null", "header", "quote", "escape", "force_quote", "force_not_null", "force_null", "encoding"}
-	encodings   = map[string]*charmap.Charmap{
-		"utf8": nil, "unicode": nil, "sqlascii": nil, "latin1": charmap.ISO8859_1, "iso88591": charmap.ISO8859_1, "latin2": charmap.ISO8859_2,
-		"latin9": charmap.ISO8859_15, "win1250": charmap.Windows1250, "win1251": charmap.Windows1251, "win1252": charmap.Windows1252,
-		"windows1250": charmap.Windows1250, "windows1251": charmap.Windows1251, "windows1252": charmap.Windows1252,
-	}
-)
+var optionNames = []string{"format", "freeze", "delimiter", "null", "header", "quote", "escape", "force_quote", "force_not_null", "force_null", "encoding"}
 
 // Knows reports whether the options, and the format that they name, are all PostgreSQL's.
 func Knows(options []*pg.Node) bool {
@@ -139,15 +131,13 @@ func (o *Options) checkPlaces(isFrom bool) error {
 	return nil
 }
 
-func (o *Options) readEncoding(isFrom bool) error {
+func (o *Options) readEncoding(isFrom bool) (err error) {
 	name := o.value("encoding", "utf8")
-	encoding, known := encodings[strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))]
-	if !known || encoding != nil && (!isFrom || o.Binary()) {
+	if o.encoding, err = pgvalue.CharsetNamed(name); !o.encoding.IsUTF8() && (!isFrom || o.Binary()) {
 		return errs.New(errs.FeatureNotSupported, "the encoding %q is not supported in this COPY", name).
-			WithHint("Use UTF8. COPY FROM also reads text and CSV in LATIN1, LATIN2, LATIN9, WIN1250, WIN1251 and WIN1252.")
+			WithHint("Use UTF8. Only COPY FROM reads other encodings, in text and CSV.")
 	}
-	o.encoding = encoding
-	return nil
+	return err
 }
 
 func (o *Options) readCharacters() error {
@@ -196,25 +186,4 @@ func (o *Options) forced(name string, columns []string) ([]bool, error) {
 		chosen[i] = true
 	}
 	return chosen, nil
-}
-
-// byteSet marks some bytes.
-type byteSet [256]bool
-
-func setOf(members ...byte) *byteSet {
-	var set byteSet
-	for _, c := range members {
-		set[c] = true
-	}
-	return &set
-}
-
-// firstIn returns the index of the first member in data, or else its length.
-func firstIn[T string | []byte](set *byteSet, data T) int {
-	for i := range len(data) {
-		if set[data[i]] {
-			return i
-		}
-	}
-	return len(data)
 }

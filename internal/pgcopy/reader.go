@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/internal/pgvalue"
 )
 
 const (
@@ -57,9 +56,6 @@ func (o *Options) NewReader(names []string, oids []uint32) (*Reader, error) {
 
 // Begin precedes Next.
 func (r *Reader) Begin(in io.Reader) {
-	if r.encoding != nil {
-		in = r.encoding.NewDecoder().Reader(in)
-	}
 	r.in = bufio.NewReaderSize(&sticky{in: in}, readBuffer)
 }
 
@@ -165,8 +161,8 @@ func (r *Reader) readLine() error {
 	if err != nil {
 		return err
 	}
-	line := string(r.buffer)
-	if err := pgvalue.CheckText(line); err != nil {
+	line, err := r.encoding.Decode(r.buffer)
+	if err != nil {
 		return err
 	}
 	r.Text, r.Bytes = line, r.Bytes+int64(len(line))

@@ -18,7 +18,7 @@ func Add(at int64, v types.Span, zone *time.Location) (_ int64, err error) {
 		}
 	}
 	if v.Days != 0 && !IsInfinite(at) {
-		days, micros := split(Wall(at, zone), Day)
+		days, micros := Split(Wall(at, zone), Day)
 		if at, err = InstantOn(days+int64(v.Days), micros, zone); err != nil {
 			return 0, err
 		}
@@ -43,7 +43,7 @@ func Age(a, b int64, zone *time.Location) (types.Span, error) {
 	late, early := Wall(max(a, b), zone), Wall(min(a, b), zone)
 	lateYear, lateMonth, lateDay := Civil(late).Date()
 	year, month, day := Civil(early).Date()
-	borrowed, micros := split(TimeOfDay(late)-TimeOfDay(early), Day)
+	borrowed, micros := Split(TimeOfDay(late)-TimeOfDay(early), Day)
 	months, days := (lateYear-year)*12+int(lateMonth-month), lateDay-day+int(borrowed)
 	for ; days < 0; months-- {
 		days += daysIn(year, int(month))
@@ -84,7 +84,7 @@ func Bin(v types.Span, at, origin int64) (int64, error) {
 	if (at-origin < 0) != (at < origin) {
 		return 0, errIntervalRange
 	}
-	_, into := split(at-origin, stride)
+	_, into := Split(at-origin, stride)
 	return Shift(at, -into)
 }
 
@@ -102,19 +102,19 @@ func Truncate(name string, at int64, zone *time.Location) (int64, error) {
 	}
 	unit, wall := UnitNamed(name), Wall(at, zone)
 	if length := unitMicros[unit]; length > 0 {
-		_, into := split(wall, length)
+		_, into := Split(wall, length)
 		return at - into, nil
 	}
-	days, _ := split(wall, Day)
+	days, _ := Split(wall, Day)
 	switch length, t := unitMonths[unit], Civil(wall); {
 	case unit == Weeks:
 		days -= int64(ISOWeekday(t) - 1)
 	case length > 0:
 		months := int64(t.Year()*12 + int(t.Month()) - 1)
-		_, into := split(months, length)
+		_, into := Split(months, length)
 		// Centuries and millennia begin in a year that ends in 1.
 		if unit == Centuries || unit == Millennia {
-			_, into = split(months-12, length)
+			_, into = Split(months-12, length)
 		}
 		days = DayNumber(0, int(months-into)+1, 1)
 	case unit != Days:

@@ -77,7 +77,7 @@ func CheckDate(days int64) (int64, error) {
 
 // Join makes a timestamp of a day and the time since its start.
 func Join(days, micros int64) (int64, error) {
-	carry, micros := split(micros, Day)
+	carry, micros := Split(micros, Day)
 	if days += carry; days < -JulianEpoch || days > lastTimestampDay {
 		return 0, errTimestampRange
 	}
@@ -102,12 +102,12 @@ func OnDate(days, micros int64) (int64, error) {
 
 // TimeOfDay wraps any count of microseconds around the clock.
 func TimeOfDay(micros int64) int64 {
-	_, rest := split(micros, Day)
+	_, rest := Split(micros, Day)
 	return rest
 }
 
-// split divides so that the remainder is never negative.
-func split(n, unit int64) (quotient, remainder int64) {
+// Split divides so that the remainder is never negative.
+func Split(n, unit int64) (quotient, remainder int64) {
 	if quotient, remainder = n/unit, n%unit; remainder < 0 {
 		return quotient - 1, remainder + unit
 	}

@@ -105,7 +105,7 @@ func calendarField(unit Unit, days int64) (Number, bool) {
 	case Years, Centuries, Millennia:
 		return whole(Ordinal(t.Year(), int(unitMonths[unit]/12))), true
 	case Decades:
-		decade, _ := split(int64(t.Year()), 10)
+		decade, _ := Split(int64(t.Year()), 10)
 		return whole(decade), true
 	case Weeks:
 		_, week := t.ISOWeek()
@@ -155,7 +155,7 @@ func TimestampField(name string, at int64, zone *time.Location) (Number, error) 
 		}
 		at += offset
 	}
-	days, micros := split(at, Day)
+	days, micros := Split(at, Day)
 	n, found := clockField(unit, micros)
 	if !found {
 		n, found = calendarField(unit, days)

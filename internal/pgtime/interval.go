@@ -57,7 +57,7 @@ func cutInterval(v types.Span, unit Unit) types.Span {
 
 // Sign compares an interval with nothing, taking a month as 30 days.
 func Sign(v types.Span) int {
-	days, micros := split(v.Micros, Day)
+	days, micros := Split(v.Micros, Day)
 	switch days += int64(v.Months)*daysPerMonth + int64(v.Days); {
 	case days < 0:
 		return -1
@@ -86,12 +86,6 @@ func Difference(a, b types.Span) (types.Span, error) {
 
 // Negate turns the sign of each field.
 func Negate(v types.Span) (types.Span, error) { return Difference(types.Span{}, v) }
-
-func (t *tally) addSpan(v types.Span, sign int64) {
-	t.addTo(&t.months, int64(v.Months), sign)
-	t.addTo(&t.days, int64(v.Days), sign)
-	t.addTo(&t.micros, v.Micros, sign)
-}
 
 // Multiply spills the fraction of a month into days, and that of a day into the time.
 func Multiply(v types.Span, factor float64) (types.Span, error) {

@@ -1,6 +1,7 @@
 package pgtime
 
 import (
+	"errors"
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
@@ -88,4 +89,27 @@ func ZoneOrOffset(name string) (*time.Location, error) {
 		return nil, unknownZone(name)
 	}
 	return Zone(name)
+}
+
+// What can be wrong with input. The message is made by explain, which knows the whole text.
+var (
+	errSyntax = errors.New("syntax")
+	errField  = errors.New("field")
+	errOffset = errors.New("offset")
+)
+
+func explain(err error, typeName, text string) error {
+	switch {
+	case errors.Is(err, errSyntax):
+		return errs.New(errs.InvalidDatetime, "invalid input syntax for type %s: %q", typeName, text)
+	case errors.Is(err, errField) && typeName == "interval":
+		return errs.New(errs.IntervalOverflow, "interval field value out of range: %q", text)
+	case errors.Is(err, errField):
+		return errs.New(errs.DatetimeOverflow, "date/time field value out of range: %q", text)
+	case errors.Is(err, errOffset):
+		return errs.New(errs.InvalidTimeZoneOffset, "time zone displacement out of range: %q", text)
+	case errs.Has(err, errs.DatetimeOverflow):
+		return errs.New(errs.DatetimeOverflow, "%v: %q", err, text)
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package pgtime
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -88,7 +89,7 @@ func (r *reading) take(t token, mayBeDate bool) (err error) {
 		if r.clock, err = readClock(t.text, false); err == nil && r.pastMidnight() {
 			return errField
 		}
-		return firstError(err, r.give(timePart))
+		return cmp.Or(err, r.give(timePart))
 	case t.shape == numberShape:
 		return r.takeNumber(t.text, label == "t" || r.timeOnly)
 	case mayBeDate && label == "" && !r.has(monthPart|dayPart):
@@ -98,7 +99,7 @@ func (r *reading) take(t token, mayBeDate bool) (err error) {
 		if dash < 0 || r.has(timePart) {
 			return errSyntax
 		}
-		return firstError(r.takeOffset(t.text[dash:]), r.takeRun(t.text[:dash], r.timeOnly))
+		return cmp.Or(r.takeOffset(t.text[dash:]), r.takeRun(t.text[:dash], r.timeOnly))
 	}
 	if r.zone, r.zoneByName = namedZone(t.text), true; r.zone == nil {
 		return unknownZone(t.text)
@@ -106,65 +107,23 @@ func (r *reading) take(t token, mayBeDate bool) (err error) {
 	return r.give(zonePart)
 }
 
-func firstError(first, second error) error {
-	if first != nil {
-		return first
-	}
-	return second
-}
-
-func (c clock) pastMidnight() bool { return c.hours > 24 || c.sinceMidnight() > Day }
-
-func (c clock) sinceMidnight() int64 { return c.hours*Hour + c.micros }
-
 func (r *reading) takeOffset(text string) (err error) {
 	r.zone = nil
 	r.offset, err = readOffset(text)
-	return firstError(err, r.give(zonePart))
-}
-
-// readOffset reads +5, -0330 and +05:30:15, which count east of Greenwich.
-func readOffset(text string) (int64, error) {
-	if c := byteAt(text, 0); c != '+' && c != '-' {
-		return 0, errSyntax
-	}
-	var fields [3]int64
-	rest, count := text[1:], 0
-	for more := true; more && count < len(fields); count++ {
-		var err error
-		if fields[count], rest, err = leadingInt(rest, 32); err != nil {
-			return 0, errOffset
-		}
-		if count < 2 {
-			rest, more = strings.CutPrefix(rest, ":")
-		}
-	}
-	if count == 1 && rest == "" && len(text) > 3 {
-		fields[0], fields[1] = fields[0]/100, fields[0]%100
-	}
-	offset := fields[0]*Hour + fields[1]*Minute + fields[2]*Second
-	switch {
-	case min(fields[0], fields[1], fields[2]) < 0 || fields[0] > 15 || max(fields[1], fields[2]) > 59:
-		return 0, errOffset
-	case rest != "":
-		return 0, errSyntax
-	case text[0] == '-':
-		return -offset, nil
-	}
-	return offset, nil
+	return cmp.Or(err, r.give(zonePart))
 }
 
 func (r *reading) takeJulian(text string) error {
 	day, rest, err := leadingInt(text, 32)
-	if err = firstError(err, r.takeDay(day-JulianEpoch)); err != nil || rest == "" {
+	if err = cmp.Or(err, r.takeDay(day-JulianEpoch)); err != nil || rest == "" {
 		return err
 	}
 	if rest[0] != '.' {
-		return firstError(r.takeOffset(rest), r.give(timePart))
+		return cmp.Or(r.takeOffset(rest), r.give(timePart))
 	}
 	ofDay, err := fraction(rest)
 	r.micros = int64(ofDay * float64(Day))
-	return firstError(err, r.give(timePart))
+	return cmp.Or(err, r.give(timePart))
 }
 
 func (r *reading) takeDay(days int64) error {

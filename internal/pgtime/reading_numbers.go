@@ -1,6 +1,7 @@
 package pgtime
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -30,7 +31,7 @@ func (r *reading) takeRun(text string, isTime bool) error {
 	n, rest, tooLarge := leadingInt(text, 64)
 	switch {
 	case err != nil || rest != "":
-		return firstError(tooLarge, errSyntax)
+		return cmp.Or(tooLarge, errSyntax)
 	case !isTime && !r.has(dateParts) && len(text) >= 6:
 		r.year, r.month, r.day, r.shortYear = int(min(n/10000, InfiniteDate)), int(n/100%100), int(n%100), len(text) == 6
 		return r.give(dateParts)
@@ -78,7 +79,7 @@ func (r *reading) takeDate(text string) error {
 func (r *reading) takeField(text string, namedMonth bool) error {
 	value, rest, err := leadingInt(text, 32)
 	if err != nil || rest == text {
-		return firstError(err, errSyntax)
+		return cmp.Or(err, errSyntax)
 	}
 	if rest != "" {
 		micros, err := fractionMicros(rest)

@@ -1,6 +1,7 @@
 package pgtime
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -90,9 +91,9 @@ func (r *reading) takeNow() error {
 	}
 	now := time.Now().UnixMicro()
 	r.zone, r.offset = nil, Offset(now, r.zone)
-	days, micros := split(now+r.offset, Day)
+	days, micros := Split(now+r.offset, Day)
 	r.micros = micros
-	return firstError(r.takeDay(days), r.give(timePart|zonePart))
+	return cmp.Or(r.takeDay(days), r.give(timePart|zonePart))
 }
 
 func today(zone *time.Location) int64 { return Wall(time.Now().UnixMicro(), zone) / Day }

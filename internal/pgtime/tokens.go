@@ -1,12 +1,11 @@
 package pgtime
 
 import (
-	"errors"
 	"math"
 	"strconv"
 	"strings"
 
-	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 )
 
 // shape is what a token looks like, before its place gives it a meaning.
@@ -30,33 +29,9 @@ const (
 	mostTokenBytes = 256
 )
 
-// What can be wrong with input. The message is made by explain, which knows the whole text.
-var (
-	errSyntax = errors.New("syntax")
-	errField  = errors.New("field")
-	errOffset = errors.New("offset")
-)
-
-func explain(err error, typeName, text string) error {
-	switch {
-	case errors.Is(err, errSyntax):
-		return errs.New(errs.InvalidDatetime, "invalid input syntax for type %s: %q", typeName, text)
-	case errors.Is(err, errField) && typeName == "interval":
-		return errs.New(errs.IntervalOverflow, "interval field value out of range: %q", text)
-	case errors.Is(err, errField):
-		return errs.New(errs.DatetimeOverflow, "date/time field value out of range: %q", text)
-	case errors.Is(err, errOffset):
-		return errs.New(errs.InvalidTimeZoneOffset, "time zone displacement out of range: %q", text)
-	case errs.Has(err, errs.DatetimeOverflow):
-		return errs.New(errs.DatetimeOverflow, "%v: %q", err, text)
-	}
-	return err
-}
-
 const (
 	digits  = "0123456789"
 	letters = "abcdefghijklmnopqrstuvwxyz"
-	spaces  = " \t\n\r\v\f"
 )
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
@@ -92,7 +67,7 @@ func tokenize(tokens []token, text string) ([]token, error) {
 		case isLetter(c):
 			t.shape, end = scanWord(s)
 		case c == '+' || c == '-':
-			start := skip(s, 1, spaces)
+			start := skip(s, 1, types.Spaces)
 			if t.shape, end = wordShape, skip(s, start, letters); isDigit(byteAt(s, start)) {
 				t.shape, end = signedShape, skip(s, start, digits+":.-")
 			}
@@ -102,7 +77,7 @@ func tokenize(tokens []token, text string) ([]token, error) {
 			if start > 1 {
 				t.text = s[:1] + s[start:end]
 			}
-		case ' ' <= c && c <= '~' || strings.IndexByte(spaces, c) >= 0:
+		case ' ' <= c && c <= '~' || strings.IndexByte(types.Spaces, c) >= 0:
 			s = s[1:]
 			continue
 		default:
@@ -179,33 +154,4 @@ func fraction(s string) (float64, error) {
 func fractionMicros(s string) (int64, error) {
 	f, err := fraction(s)
 	return int64(math.RoundToEven(f * float64(Second))), err
-}
-
-// clock is a time of day or a duration, whose hours are kept apart since they may be many.
-type clock struct{ hours, micros int64 }
-
-// readClock takes two fields as minutes and seconds if they have a fraction, or if asked to.
-func readClock(s string, minutesFirst bool) (clock, error) {
-	var fields [3]int64
-	count := 0
-	for more := true; more && count < len(fields); count++ {
-		var err error
-		if fields[count], s, err = leadingInt(s, 64); err != nil {
-			return clock{}, err
-		}
-		if count < 2 {
-			s, more = strings.CutPrefix(s, ":")
-		}
-	}
-	micros, err := fractionMicros(s)
-	if err != nil || count < 2 {
-		return clock{}, errSyntax
-	}
-	if count == 2 && (s != "" || minutesFirst) {
-		fields = [3]int64{0, fields[0], fields[1]}
-	}
-	if min(fields[0], fields[1], fields[2]) < 0 || fields[1] > 59 || fields[2] > 60 {
-		return clock{}, errField
-	}
-	return clock{fields[0], fields[1]*Minute + fields[2]*Second + micros}, nil
 }

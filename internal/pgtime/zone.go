@@ -17,7 +17,7 @@ func Offset(at int64, zone *time.Location) int64 {
 }
 
 func wholeSeconds(at int64) int64 {
-	seconds, _ := split(at, Second)
+	seconds, _ := Split(at, Second)
 	return seconds
 }
 

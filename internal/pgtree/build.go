@@ -97,6 +97,16 @@ func Call(name string, args ...*pg.Node) *pg.Node {
 	}}}
 }
 
+// NamedArg is name => value, for a Call.
+func NamedArg(name string, value *pg.Node) *pg.Node {
+	return &pg.Node{Node: &pg.Node_NamedArgExpr{NamedArgExpr: &pg.NamedArgExpr{Name: name, Arg: value, Argnumber: -1, Location: nowhere}}}
+}
+
+// Array is ARRAY[…].
+func Array(elements ...*pg.Node) *pg.Node {
+	return &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: &pg.A_ArrayExpr{Elements: elements, Location: nowhere}}}
+}
+
 // Op applies an operator; left is nil for a prefix one.
 func Op(op string, left, right *pg.Node) *pg.Node {
 	return pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, Names(op), left, right, nowhere)
@@ -148,4 +158,15 @@ func Query(s *pg.SelectStmt) *pg.Node { return &pg.Node{Node: &pg.Node_SelectStm
 // Subquery is (query) AS alias, for a FROM clause.
 func Subquery(query *pg.Node, alias *pg.Alias) *pg.Node {
 	return &pg.Node{Node: &pg.Node_RangeSubselect{RangeSubselect: &pg.RangeSubselect{Subquery: query, Alias: alias}}}
+}
+
+// SelectAll is SELECT * FROM from.
+func SelectAll(from *pg.Node) *pg.Node { return Select([]*pg.Node{Target(Star(), "")}, from) }
+
+// Table wraps a relation's name in a node.
+func Table(name *pg.RangeVar) *pg.Node { return &pg.Node{Node: &pg.Node_RangeVar{RangeVar: name}} }
+
+// IsNull is value IS NULL.
+func IsNull(value *pg.Node) *pg.Node {
+	return &pg.Node{Node: &pg.Node_NullTest{NullTest: &pg.NullTest{Arg: value, Nulltesttype: pg.NullTestType_IS_NULL}}}
 }

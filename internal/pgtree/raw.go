@@ -45,6 +45,11 @@ func Lambda(variables []*pg.Node, body *pg.Node) *pg.Node {
 	return call
 }
 
+// Invoke computes each value once, and then a body in which the variables stand for them.
+func Invoke(variables, values []*pg.Node, body *pg.Node) *pg.Node {
+	return Call("invoke", append([]*pg.Node{Lambda(variables, body)}, values...)...)
+}
+
 // IsLambda reports whether Lambda made a call.
 func IsLambda(call *pg.FuncCall) bool {
 	return len(call.GetFuncname()) == 1 && call.Funcname[0].GetInlineCodeBlock().GetLangOid() == rawLambda

@@ -129,3 +129,20 @@ func Location(n *pg.Node) int {
 	})
 	return first
 }
+
+// Any reports whether some node of a tree passes a test.
+func Any(tree *pg.Node, test func(*pg.Node) bool) (found bool) {
+	Walk(tree, func(n *pg.Node) bool {
+		found = found || test(n)
+		return !found
+	})
+	return found
+}
+
+// Contains reports whether a tree has a node of a kind.
+func Contains[Kind any](tree *pg.Node) bool {
+	return Any(tree, func(n *pg.Node) bool {
+		_, is := n.Node.(Kind)
+		return is
+	})
+}

@@ -106,23 +106,6 @@ func Name(t types.Type) string {
 	return "json"
 }
 
-// Element returns the type of a list's elements.
-func Element(t types.Type) (types.Type, bool) {
-	if !t.IsList() {
-		return types.Type{}, false
-	}
-	return t.Fields[0].Type, true
-}
-
-// ArrayOf returns the array of a type. An array of arrays keeps their name.
-func ArrayOf(element types.Type) types.Type {
-	t := types.Type{ID: types.List, Fields: []types.Column{{Name: "element", Type: element}}}
-	if element.ID == types.List && strings.HasSuffix(Name(element), "[]") {
-		t.As = Name(element)
-	}
-	return t
-}
-
 // Named returns the type of a name that Name gives.
 func Named(name string) (types.Type, bool) {
 	base, isArray := strings.CutSuffix(name, "[]")

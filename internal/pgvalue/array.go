@@ -11,10 +11,10 @@ import (
 )
 
 // arrayEncoder serves arrays and vectors.
-func arrayEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (Encoder, bool) {
-	inner, dimensions := innermost(&t)
+func arrayEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (encoder, bool) {
+	inner, dimensions := dimensionsOf(&t)
 	w := wireTypes[oid]
-	element, ok := NewEncoder(*inner, w.element, format, zone)
+	element, ok := newEncoder(*inner, w.element, format, zone)
 	return func(dst []byte, v any) ([]byte, error) {
 		values := v.([]any)
 		if w.family == vector && format == Text {
@@ -54,7 +54,7 @@ func flatten(values []any, dimensions int) (lengths []int, elements []any, err e
 	return lengths, values, nil
 }
 
-func appendBinaryArray(dst []byte, lengths []int, lowerBound int, elements []any, element Encoder, elementOID uint32) ([]byte, error) {
+func appendBinaryArray(dst []byte, lengths []int, lowerBound int, elements []any, element encoder, elementOID uint32) ([]byte, error) {
 	header := []int{len(lengths), 0, int(elementOID)}
 	if slices.Contains(elements, nil) {
 		header[1] = 1
@@ -67,14 +67,14 @@ func appendBinaryArray(dst []byte, lengths []int, lowerBound int, elements []any
 	}
 	for _, v := range elements {
 		var err error
-		if dst, err = element.AppendField(dst, v); err != nil {
+		if dst, err = element.appendField(dst, v); err != nil {
 			return nil, err
 		}
 	}
 	return dst, nil
 }
 
-func appendTextArray(dst []byte, values []any, dimensions int, element Encoder) (_ []byte, err error) {
+func appendTextArray(dst []byte, values []any, dimensions int, element encoder) (_ []byte, err error) {
 	dst = append(dst, '{')
 	for i, v := range values {
 		if i > 0 {
@@ -97,12 +97,10 @@ func appendTextArray(dst []byte, values []any, dimensions int, element Encoder) 
 	return append(dst, '}'), nil
 }
 
-const blanks = " \t\n\r\v\f"
-
 // quoteElement quotes dst[start:] if an array's reader would otherwise mistake it.
 func quoteElement(dst []byte, start int) []byte {
 	text := dst[start:]
-	if len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+blanks) && !bytes.EqualFold(text, []byte("NULL")) {
+	if len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+types.Spaces) && !bytes.EqualFold(text, []byte("NULL")) {
 		return dst
 	}
 	return quote(dst, start, '\\')
@@ -142,26 +140,26 @@ func appendTextRecord(dst []byte, t *types.Type, values []any, zone *time.Locati
 		}
 		start := len(dst)
 		dst = appendText(dst, &t.Fields[i].Type, v, zone)
-		if v != nil && (len(dst) == start || bytes.ContainsAny(dst[start:], `(),"\`+blanks)) {
+		if v != nil && (len(dst) == start || bytes.ContainsAny(dst[start:], `(),"\`+types.Spaces)) {
 			dst = quote(dst, start, '"')
 		}
 	}
 	return append(dst, ')')
 }
 
-func binaryRecordEncoder(t types.Type, zone *time.Location) (Encoder, bool) {
-	oids, members := make([]uint32, len(t.Fields)), make([]Encoder, len(t.Fields))
+func binaryRecordEncoder(t types.Type, zone *time.Location) (encoder, bool) {
+	oids, members := make([]uint32, len(t.Fields)), make([]encoder, len(t.Fields))
 	for i, f := range t.Fields {
 		var ok bool
 		oids[i] = OID(f.Type)
-		if members[i], ok = NewEncoder(f.Type, oids[i], Binary, zone); !ok {
+		if members[i], ok = newEncoder(f.Type, oids[i], Binary, zone); !ok {
 			return nil, false
 		}
 	}
 	return func(dst []byte, v any) (_ []byte, err error) {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(len(members)))
 		for i, member := range v.([]any) {
-			if dst, err = members[i].AppendField(binary.BigEndian.AppendUint32(dst, oids[i]), member); err != nil {
+			if dst, err = members[i].appendField(binary.BigEndian.AppendUint32(dst, oids[i]), member); err != nil {
 				return nil, err
 			}
 		}

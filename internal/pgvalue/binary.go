@@ -10,13 +10,15 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/pgtime"
 	"github.com/weftdb/weft/internal/types"
 )
 
 const nullLength = math.MaxUint32
 
 // binaryEncoder serves the types whose binary form is neither text, a numeric nor an array.
-func binaryEncoder(t types.Type, oid uint32) Encoder {
+func binaryEncoder(t types.Type, oid uint32) encoder {
 	if ints := binaryIntEncoder(t, oid); ints != nil {
 		return func(dst []byte, v any) ([]byte, error) { return ints(dst, v.(int64)) }
 	}
@@ -52,28 +54,19 @@ func binaryIntEncoder(t types.Type, oid uint32) func(dst []byte, v int64) ([]byt
 const jsonbVersion = 1
 
 // wrappedEncoder gives the binary form of jsonb, jsonpath, "char" and record.
-func wrappedEncoder(t types.Type, oid uint32, zone *time.Location) (Encoder, bool) {
+func wrappedEncoder(t types.Type, oid uint32, zone *time.Location) (encoder, bool) {
 	switch oid {
 	case pgtype.JSONBOID, pgtype.JSONPathOID:
 		return func(dst []byte, v any) ([]byte, error) {
 			return appendText(append(dst, jsonbVersion), &t, v, zone), nil
 		}, true
 	case pgtype.QCharOID:
-		return appendBinaryChar, t.ID == types.Varchar
+		return func(dst []byte, v any) ([]byte, error) { return append(dst, ParseChar(v.(string))), nil }, t.ID == types.Varchar
 	}
 	if t.ID != types.Struct {
 		return nil, false
 	}
 	return binaryRecordEncoder(t, zone)
-}
-
-// appendBinaryChar takes a "char" as it is shown: nothing for 0, and in octal after a backslash above 127.
-func appendBinaryChar(dst []byte, v any) ([]byte, error) {
-	text := v.(string) + "\x00"
-	if n, err := strconv.ParseUint(v.(string)[min(1, len(text)-1):], 8, 8); err == nil && text[0] == '\\' {
-		return append(dst, byte(n)), nil
-	}
-	return append(dst, text[0]), nil
 }
 
 func appendBinaryByGoType(dst []byte, v any) ([]byte, error) {
@@ -127,7 +120,7 @@ func appendBinaryTimestamp(dst []byte, ticks, perSecond int64) ([]byte, error) {
 	switch micros, ok := toMicros(ticks, perSecond); {
 	case ticks == math.MaxInt64:
 		return appendSized(dst, math.MaxInt64, 8), nil
-	case isInfinite(ticks):
+	case pgtime.IsInfinite(ticks):
 		return appendSized(dst, math.MinInt64, 8), nil
 	case !ok || micros <= math.MinInt64+epochMicros:
 		return nil, errs.New(errs.DataException, "timestamp out of range")
@@ -138,12 +131,11 @@ func appendBinaryTimestamp(dst []byte, ticks, perSecond int64) ([]byte, error) {
 
 // toMicros rounds toward the past, and keeps the infinities.
 func toMicros(ticks, perSecond int64) (micros int64, ok bool) {
-	if perSecond == 1e6 || isInfinite(ticks) {
+	if perSecond == 1e6 || pgtime.IsInfinite(ticks) {
 		return ticks, true
 	}
 	if perSecond > 1e6 {
-		micros, _ = floorDivide(ticks, perSecond/1e6)
-		return micros, true
+		return ordinal.FloorDivide(ticks, perSecond/1e6), true
 	}
 	factor := 1e6 / perSecond
 	return ticks * factor, ticks*factor/factor == ticks

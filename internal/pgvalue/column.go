@@ -67,17 +67,17 @@ func (b Batch) Rows() [][]any {
 // Null reports whether a row is NULL.
 func (c *Column) Null(row int) bool { return c.IsNull != nil && c.IsNull(row) }
 
-// ColumnEncoder is an Encoder with short cuts for the common types.
+// ColumnEncoder appends the values of one column, with short cuts for the common types. It is not safe for concurrent use.
 type ColumnEncoder struct {
-	general  Encoder
+	general  encoder
 	ints     func(dst []byte, v int64) ([]byte, error)
 	floats   func(dst []byte, v float64) []byte
 	verbatim bool
 }
 
-// NewColumnEncoder takes what NewEncoder does.
+// NewColumnEncoder sends values of t as the type oid, and reports whether they can be.
 func NewColumnEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (e ColumnEncoder, ok bool) {
-	if e.general, ok = NewEncoder(t, oid, format, zone); !ok {
+	if e.general, ok = newEncoder(t, oid, format, zone); !ok {
 		return e, false
 	}
 	size := 8 * int(Size(oid))

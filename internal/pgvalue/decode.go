@@ -106,9 +106,7 @@ func appendDecodedFixed(dst []byte, oid uint32, data []byte) ([]byte, bool) {
 	case pgtype.BoolOID:
 		v = n != 0
 	case pgtype.QCharOID:
-		if v = strings.TrimSuffix(string(data), "\x00"); data[0] >= utf8.RuneSelf {
-			v = `\` + strconv.FormatUint(uint64(data[0]), 8)
-		}
+		v = ShowChar(data[0])
 	case pgtype.Float4OID:
 		v = math.Float32frombits(uint32(n))
 	case pgtype.Float8OID:

@@ -21,12 +21,12 @@ const (
 	Binary Format = 1
 )
 
-// Encoder appends a value that is not NULL. It is not safe for concurrent use.
-type Encoder func(dst []byte, v any) ([]byte, error)
+// encoder appends a value that is not NULL. It is not safe for concurrent use.
+type encoder func(dst []byte, v any) ([]byte, error)
 
-// NewEncoder sends values of t as the type oid, and reports whether they can be. Beside a type's
+// newEncoder sends values of t as the type oid, and reports whether they can be. Beside a type's
 // own OID, anything can be text, and a number can be another number that loses no fraction.
-func NewEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (Encoder, bool) {
+func newEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (encoder, bool) {
 	held, family := heldOID(t), wireTypes[oid].family
 	isNumber := t.IsNumber() || t.ID == types.BigNum || t.ID == types.Numeric
 	isBits := (t.ID == types.Bit || t.ID == types.Varchar) && (oid == pgtype.BitOID || oid == pgtype.VarbitOID)
@@ -59,7 +59,7 @@ func NewEncoder(t types.Type, oid uint32, format Format, zone *time.Location) (E
 	return nil, false
 }
 
-func textEncoder(t types.Type, zone *time.Location) Encoder {
+func textEncoder(t types.Type, zone *time.Location) encoder {
 	if t.TicksPerSecond() == 1e9 {
 		// Drivers fail on more than six digits after the point.
 		coarse := types.Of(microsecondTypes[t.ID])
@@ -77,7 +77,7 @@ var microsecondTypes = map[types.ID]types.ID{
 	types.TimestampTZNS: types.TimestampTZ,
 }
 
-func numericEncoder(t types.Type, format Format) Encoder {
+func numericEncoder(t types.Type, format Format) encoder {
 	var text []byte
 	return func(dst []byte, v any) ([]byte, error) {
 		text = appendText(text[:0], &t, v, nil)
@@ -92,7 +92,7 @@ func numericEncoder(t types.Type, format Format) Encoder {
 	}
 }
 
-func integerEncoder(t types.Type, oid uint32, format Format) Encoder {
+func integerEncoder(t types.Type, oid uint32, format Format) encoder {
 	size := int(Size(oid))
 	high := int64(math.MaxInt64) >> (64 - 8*size)
 	low := -high - 1
@@ -116,7 +116,7 @@ func integerEncoder(t types.Type, oid uint32, format Format) Encoder {
 	}
 }
 
-func doubleEncoder(t types.Type, format Format) Encoder {
+func doubleEncoder(t types.Type, format Format) encoder {
 	return func(dst []byte, v any) ([]byte, error) {
 		var wide float64
 		if narrow, ok := v.(float32); ok {
@@ -135,7 +135,7 @@ func doubleEncoder(t types.Type, format Format) Encoder {
 }
 
 // identifierEncoder sends a value that is held as the text to show, which has no number if it is a name.
-func identifierEncoder(oid uint32) Encoder {
+func identifierEncoder(oid uint32) encoder {
 	return func(dst []byte, v any) ([]byte, error) {
 		n, err := strconv.ParseUint(v.(string), 10, 32)
 		if err != nil && v != "-" {
@@ -146,8 +146,8 @@ func identifierEncoder(oid uint32) Encoder {
 	}
 }
 
-// AppendField appends a value after its length, as rows and binary arrays hold it.
-func (e Encoder) AppendField(dst []byte, v any) ([]byte, error) {
+// appendField appends a value after its length, as rows and binary arrays hold it.
+func (e encoder) appendField(dst []byte, v any) ([]byte, error) {
 	dst = binary.BigEndian.AppendUint32(dst, nullLength)
 	if v == nil {
 		return dst, nil

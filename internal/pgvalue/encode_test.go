@@ -107,7 +107,7 @@ var samples = []struct {
 
 func encode(t *testing.T, from types.Type, oid uint32, format Format, v any) ([]byte, error) {
 	t.Helper()
-	encoder, ok := NewEncoder(from, oid, format, time.UTC)
+	encoder, ok := newEncoder(from, oid, format, time.UTC)
 	if !ok {
 		t.Fatalf("%s cannot be sent as %d", from, oid)
 	}
@@ -223,7 +223,7 @@ func TestConversionToAnnouncedType(t *testing.T) {
 		}
 	}
 	for _, from := range []types.Type{varchar, double, types.DecimalOf(4, 1), types.Of(types.Date), nested(types.List, integer)} {
-		if _, ok := NewEncoder(from, pgtype.Int8OID, Binary, nil); ok {
+		if _, ok := newEncoder(from, pgtype.Int8OID, Binary, nil); ok {
 			t.Errorf("%s may be sent as bigint", from)
 		}
 	}
@@ -234,7 +234,7 @@ func TestEveryTypeCanBeSent(t *testing.T) {
 		for _, oid := range []uint32{info.OID, info.ArrayOID} {
 			of, known := pgtypes.ByOID(oid)
 			for _, format := range []Format{Text, Binary} {
-				if _, ok := NewEncoder(of, oid, format, nil); known && !ok {
+				if _, ok := newEncoder(of, oid, format, nil); known && !ok {
 					t.Errorf("%s cannot be sent in format %d", pgtypes.Shown(of), format)
 				}
 			}

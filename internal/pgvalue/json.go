@@ -21,7 +21,7 @@ func appendJSON(dst []byte, t *types.Type, v any, zone *time.Location) []byte {
 		if t.ID == types.JSON || t.ID == types.Numeric && v != "NaN" && !strings.HasSuffix(v, "Infinity") {
 			return append(dst, v...)
 		}
-		return appendJSONString(dst, v)
+		return AppendJSONString(dst, v)
 	case int64:
 		if t.IsCalendar() && t.ID != types.Date {
 			return append(appendTimestamp(append(dst, '"'), t, v, zone, true), '"')
@@ -32,7 +32,7 @@ func appendJSON(dst []byte, t *types.Type, v any, zone *time.Location) []byte {
 	if (t.IsNumber() || t.ID == types.BigNum) && isFinite(v) {
 		return appendText(dst, t, v, zone)
 	}
-	return appendJSONString(dst, string(appendText(nil, t, v, zone)))
+	return AppendJSONString(dst, string(appendText(nil, t, v, zone)))
 }
 
 func isFinite(v any) bool {
@@ -65,16 +65,12 @@ func appendNestedJSON(dst []byte, t *types.Type, values []any, zone *time.Locati
 		}
 		switch t.ID {
 		case types.Struct:
-			name := t.Fields[i].Name
-			if name == "" {
-				name = "f" + strconv.Itoa(i+1)
-			}
-			dst = append(appendJSONString(dst, name), ':')
+			dst = append(AppendJSONString(dst, t.FieldName(i)), ':')
 			dst = appendJSON(dst, &t.Fields[i].Type, v, zone)
 		case types.Map:
 			entry := v.([]any)
 			key := appendText(nil, &t.Fields[0].Type, entry[0], zone)
-			dst = append(appendJSONString(dst, string(key)), ':')
+			dst = append(AppendJSONString(dst, string(key)), ':')
 			dst = appendJSON(dst, &t.Fields[1].Type, entry[1], zone)
 		default:
 			dst = appendJSON(dst, &t.Fields[0].Type, v, zone)
@@ -83,18 +79,19 @@ func appendNestedJSON(dst []byte, t *types.Type, values []any, zone *time.Locati
 	return append(dst, brackets[1])
 }
 
-var jsonEscapes = [...]string{'\b': `\b`, '\t': `\t`, '\n': `\n`, '\f': `\f`, '\r': `\r`, '"': `\"`, '\\': `\\`}
+var jsonEscapes = [...]byte{'\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r', '"': '"', '\\': '\\'}
 
-func appendJSONString(dst []byte, text string) []byte {
+// AppendJSONString quotes a text, and escapes no more of it than PostgreSQL does.
+func AppendJSONString(dst []byte, text string) []byte {
 	dst = append(dst, '"')
 	for _, c := range []byte(text) {
 		switch {
-		case int(c) < len(jsonEscapes) && jsonEscapes[c] != "":
-			dst = append(dst, jsonEscapes[c]...)
-		case c < ' ':
-			dst = fmt.Appendf(dst, `\u%04x`, c)
-		default:
+		case c >= ' ' && c != '"' && c != '\\':
 			dst = append(dst, c)
+		case jsonEscapes[c] != 0:
+			dst = append(dst, '\\', jsonEscapes[c])
+		default:
+			dst = fmt.Appendf(dst, `\u%04x`, c)
 		}
 	}
 	return append(dst, '"')

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/ordinal"
 )
 
 // A binary numeric is four 16-bit words (count of digits, weight of the first, sign, scale)
@@ -117,7 +118,7 @@ func (d decimal) appendBinary(dst []byte) []byte {
 	var weight int64
 	var first, count int
 	if significant > 0 {
-		weight, _ = floorDivide(int64(d.whole-1), groupSize)
+		weight = ordinal.FloorDivide(int64(d.whole-1), groupSize)
 		first = d.whole - int(weight+1)*groupSize
 		count = (significant - first + groupSize - 1) / groupSize
 	}

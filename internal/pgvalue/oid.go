@@ -58,14 +58,10 @@ var wireTypes = func() map[uint32]wireType {
 
 // OID is the PostgreSQL type that t is announced as. A value of no known type is text.
 func OID(t types.Type) uint32 {
-	switch oid := pgtypes.OID(t); oid {
-	case pgtype.UnknownOID:
-		return pgtype.TextOID
-	case 0:
-		return pgtype.TextArrayOID
-	default:
+	if oid := pgtypes.OID(t); oid != pgtype.UnknownOID {
 		return oid
 	}
+	return pgtype.TextOID
 }
 
 // heldOID is the type that the values of t would have if it were not announced as another.
@@ -83,8 +79,8 @@ func isArray(t *types.Type) bool {
 	return !element.IsNested() || element.As == "record"
 }
 
-// innermost returns the elements of an array of any number of dimensions.
-func innermost(t *types.Type) (element *types.Type, dimensions int) {
+// dimensionsOf counts those of an array, and returns the type of its elements.
+func dimensionsOf(t *types.Type) (element *types.Type, dimensions int) {
 	for element, dimensions = &t.Fields[0].Type, 1; element.IsList() && families[element.As] != vector; dimensions++ {
 		element = &element.Fields[0].Type
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // AppendText appends v as PostgreSQL prints it, and nothing for NULL. Instants are shown in zone,
-// or in UTC if that is nil. Unlike an Encoder, it keeps nanoseconds.
+// or in UTC if that is nil. Unlike an encoder, it keeps nanoseconds.
 func AppendText(dst []byte, t types.Type, v any, zone *time.Location) []byte {
 	return appendText(dst, &t, v, zone)
 }
@@ -68,7 +68,7 @@ func appendNestedText(dst []byte, t *types.Type, values []any, zone *time.Locati
 	case !isArray(t):
 		return appendJSON(dst, t, values, zone)
 	}
-	element, dimensions := innermost(t)
+	element, dimensions := dimensionsOf(t)
 	dst, _ = appendTextArray(dst, values, dimensions, func(dst []byte, v any) ([]byte, error) {
 		return appendText(dst, element, v, zone), nil
 	})

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/weftdb/weft/internal/pgtime"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -22,8 +23,6 @@ func appendInfinity(dst []byte, sign int64) []byte {
 	return append(dst, "infinity"...)
 }
 
-func isInfinite(ticks int64) bool { return ticks == math.MaxInt64 || ticks <= -math.MaxInt64 }
-
 func isInfiniteDate(days int64) bool { return days >= math.MaxInt32 || days <= -math.MaxInt32 }
 
 func appendDate(dst []byte, days int64) []byte {
@@ -34,7 +33,7 @@ func appendDate(dst []byte, days int64) []byte {
 }
 
 func appendDay(dst []byte, days int64) (_ []byte, beforeChrist bool) {
-	year, month, day := time.Unix(days*secondsPerDay, 0).UTC().Date()
+	year, month, day := pgtime.CivilDate(days).Date()
 	if beforeChrist = year <= 0; beforeChrist {
 		year = 1 - year
 	}
@@ -52,16 +51,16 @@ func appendEra(dst []byte, beforeChrist bool) []byte {
 
 // appendTimestamp spells a timestamp as SQL does or, with inJSON, as to_json does.
 func appendTimestamp(dst []byte, t *types.Type, ticks int64, zone *time.Location, inJSON bool) []byte {
-	if isInfinite(ticks) {
+	if pgtime.IsInfinite(ticks) {
 		return appendInfinity(dst, ticks)
 	}
 	perSecond := t.TicksPerSecond()
-	seconds, fraction := floorDivide(ticks, perSecond)
+	seconds, fraction := pgtime.Split(ticks, perSecond)
 	zoned, offset := t.IsZoned(), 0
 	if zoned && zone != nil {
 		_, offset = time.Unix(seconds, 0).In(zone).Zone()
 	}
-	days, seconds := floorDivide(seconds+int64(offset), secondsPerDay)
+	days, seconds := pgtime.Split(seconds+int64(offset), secondsPerDay)
 	dst, beforeChrist := appendDay(dst, days)
 	if inJSON {
 		dst = append(dst, 'T')
@@ -155,12 +154,4 @@ func appendPadded(dst []byte, n int64) []byte {
 		return appendPair(dst, n)
 	}
 	return strconv.AppendInt(dst, n, 10)
-}
-
-func floorDivide(n, divisor int64) (quotient, remainder int64) {
-	quotient, remainder = n/divisor, n%divisor
-	if remainder < 0 {
-		return quotient - 1, remainder + divisor
-	}
-	return quotient, remainder
 }

@@ -15,16 +15,16 @@ import (
 	"github.com/weftdb/weft/internal/plugwire"
 )
 
-// MethodError is an error that a method returned, or its panic. The plugin lives on.
-type MethodError struct{ Text string }
+// methodError is an error that a method returned, or its panic. The plugin lives on.
+type methodError struct{ Text string }
 
-func (e *MethodError) Error() string { return e.Text }
+func (e *methodError) Error() string { return e.Text }
 
 // Call copies batches to memory that the plugin shares, runs a method, and lends the reply to use. That must keep
 // nothing of it, and must check what it reads. Call returns at once if ctx ends. A plugin that overruns its time is killed.
 func (p *Plugin) Call(ctx context.Context, method string, batches []arrow.RecordBatch, use func([]arrow.RecordBatch) error) error {
 	run, lane, err := p.send(ctx, method, batches)
-	if isLost(err) {
+	if run != nil && isLost(err) {
 		// It had died before this call, so this one is not to blame.
 		run.stop()
 		run, lane, err = p.send(ctx, method, batches)
@@ -38,7 +38,7 @@ func (p *Plugin) Call(ctx context.Context, method string, batches []arrow.Record
 	}
 	defer run.returnLane(lane)
 	if reply.Error != "" {
-		return errs.New(errs.ExternalRoutine, "plugin %q failed in %s: %w", p.Name, method, &MethodError{reply.Error})
+		return errs.New(errs.ExternalRoutine, "plugin %q failed in %s: %w", p.Name, method, &methodError{reply.Error})
 	}
 	if batches, err = lane.Get(reply); err != nil {
 		return errs.New(errs.ExternalInvocation, "plugin %q gave a reply to %s that cannot be read: %v", p.Name, method, err)

@@ -62,7 +62,7 @@ func (p *Plugin) WrongResult(method, format string, args ...any) error {
 
 // Unavailable reports whether a kernel's error says that it cannot run now, and why.
 func Unavailable(err error) (cause string, ok bool) {
-	if failed, ok := errors.AsType[*MethodError](err); ok {
+	if failed, ok := errors.AsType[*methodError](err); ok {
 		return strings.CutPrefix(failed.Text, plugwire.Unavailable)
 	}
 	return "", false

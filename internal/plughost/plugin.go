@@ -43,8 +43,8 @@ type Plugin struct {
 	closed  bool
 }
 
-// Start runs a program, and learns what it offers. A timeout of 0 is the default, and the logger may be nil.
-func Start(path string, timeout time.Duration, logger *slog.Logger) (*Plugin, error) {
+// startPlugin runs a program, and learns what it offers. A timeout of 0 is the default, and the logger may be nil.
+func startPlugin(path string, timeout time.Duration, logger *slog.Logger) (*Plugin, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (p *Plugin) launch(run *process) error {
 		return errors.New("it speaks another version of the protocol, so build it with this version of Weft")
 	case said != nil:
 		return fmt.Errorf("it said %q", *said)
-	case run.cmd.Process != nil:
+	case run.Cmd.Process != nil:
 		return errors.New("it did not answer as a plugin of Weft does")
 	}
 	return err
@@ -95,7 +95,7 @@ func (p *Plugin) running(ctx context.Context) (*process, error) {
 	p.mu.Lock()
 	if p.closed {
 		p.mu.Unlock()
-		return nil, errs.New(errs.AdminShutdown, "the server is shutting down")
+		return nil, errs.ErrShuttingDown
 	}
 	if p.process == nil || p.process.stopped.Load() {
 		p.process = newProcess(p.path, p.logger)

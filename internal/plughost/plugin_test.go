@@ -20,6 +20,7 @@ import (
 
 	"github.com/weftdb/weft/functions/plugin"
 	"github.com/weftdb/weft/internal/plugwire"
+	"github.com/weftdb/weft/internal/testenv"
 )
 
 // The first argument tells the test's plugin what to do. Given any other, it returns its arguments.
@@ -42,7 +43,7 @@ func TestMain(m *testing.M) {
 			{Name: "obey", Params: []arrow.DataType{whole}, Result: whole, Call: obey},
 		}})
 	}
-	m.Run()
+	os.Exit(testenv.Run(m))
 }
 
 func obey(ctx context.Context, args arrow.RecordBatch) (arrow.Array, error) {
@@ -84,7 +85,7 @@ func (l logLines) await(text string) {
 func start(t *testing.T, timeout time.Duration) (*Plugin, logLines) {
 	t.Helper()
 	log := make(logLines, 1000)
-	p, err := Start(os.Args[0], timeout, slog.New(slog.NewTextHandler(log, nil)))
+	p, err := startPlugin(os.Args[0], timeout, slog.New(slog.NewTextHandler(log, nil)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,7 +172,7 @@ func TestACancelReachesTheFunction(t *testing.T) {
 func TestARestartedPluginIsChecked(t *testing.T) {
 	p, log := start(t, 0)
 	t.Setenv("WEFT_PLUGIN_SUFFIX", ".1")
-	expect(t, syscall.Kill(p.process.cmd.Process.Pid, syscall.SIGKILL), "")
+	expect(t, syscall.Kill(p.process.Cmd.Process.Pid, syscall.SIGKILL), "")
 	log.await("a plugin died")
 	for range 2 {
 		expect(t, echo(t.Context(), p, 1), `plugin "trial" has changed`)
@@ -209,4 +210,13 @@ func TestWhatCannotStartSaysWhyInOneLine(t *testing.T) {
 	refused(`version "1 beta" must`, os.Args[0])
 	t.Setenv("WEFT_PLUGIN_NEWER", "yes")
 	refused("another version of the protocol", os.Args[0])
+}
+
+// A task's context ends with the first error of any of its goroutines.
+func TestACallWhoseContextEndedWithALostConnection(t *testing.T) {
+	p, _ := start(t, 0)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cancel(fmt.Errorf("reading the source: %w", syscall.ECONNRESET))
+	expect(t, echo(ctx, p, 1), "reading the source")
+	expect(t, echo(t.Context(), p, 1), "")
 }

@@ -14,33 +14,27 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 
 	"github.com/weftdb/weft/internal/plugwire"
+	"github.com/weftdb/weft/internal/subprocess"
 )
 
-const (
-	// maxSocketParent leaves room for a socket's name in the 104 bytes that macOS allows.
-	maxSocketParent = 64
-	// idleAfter is how long unused lanes keep their memory.
-	idleAfter = 2 * time.Second
-)
+// idleAfter is how long unused lanes keep their memory.
+const idleAfter = 2 * time.Second
 
 // A plugin gets only these of the host's variables, and those that start with a prefix.
 var (
-	passedVariables = []string{"PATH", "HOME", "TMPDIR", "TZ", "LANG", "LD_LIBRARY_PATH", "GOMAXPROCS", "GOTRACEBACK", "GOCOVERDIR"}
+	passedVariables = []string{"PATH", "HOME", "TMPDIR", "TZ", "LANG", "LD_LIBRARY_PATH", "GOMAXPROCS", "GOTRACEBACK", "GOCOVERDIR", "GORACE"}
 	passedPrefixes  = []string{"WEFT_PLUGIN_", "WEFT_GPU_", "LC_", "CUDA_", "NVIDIA_", "OMP_"}
 )
 
 // process is one run of a plugin's program.
 type process struct {
+	subprocess.Process
 	plugwire.Link
 	description plugwire.Description
-	cmd         *exec.Cmd
-	client      *plugin.Client
 	control     *net.UnixConn
-	socketDir   string
 	output      *output
 	stopping    sync.Once
 	stopped     atomic.Bool
@@ -54,7 +48,7 @@ type process struct {
 }
 
 func newProcess(path string, logger *slog.Logger) *process {
-	p := &process{cmd: exec.Command(path), output: &output{logger: logger}, ready: make(chan struct{})}
+	p := &process{Process: subprocess.Process{Cmd: exec.Command(path)}, output: &output{logger: logger}, ready: make(chan struct{})}
 	p.tidy = time.AfterFunc(idleAfter, p.freeLanes)
 	return p
 }
@@ -66,41 +60,22 @@ func withheld(variable string) bool {
 }
 
 func (p *process) start(limit time.Duration) (err error) {
-	// A private folder keeps other users off the socket, whatever the umask.
-	parent := os.TempDir()
-	if len(parent) > maxSocketParent {
-		parent = "/tmp"
-	}
-	if p.socketDir, err = os.MkdirTemp(parent, "weft-"); err != nil {
-		return err
-	}
 	var theirs *os.File
 	if p.control, theirs, err = plugwire.SocketPair(); err != nil {
 		return err
 	}
 	defer theirs.Close()
-	p.cmd.ExtraFiles = []*os.File{theirs}
-	p.cmd.Env = append(slices.DeleteFunc(os.Environ(), withheld), plugin.EnvUnixSocketDir+"="+p.socketDir)
-	// In a group of its own, it does not get the terminal's Ctrl-C, and can be killed with all that it started.
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.Cmd.ExtraFiles = []*os.File{theirs}
+	p.Cmd.Env = slices.DeleteFunc(os.Environ(), withheld)
 
-	p.client = plugin.NewClient(&plugin.ClientConfig{
-		HandshakeConfig:  plugwire.Handshake,
-		Plugins:          plugin.PluginSet{plugwire.Service: &plugwire.Ends{}},
-		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
-		Cmd:              p.cmd,
-		StartTimeout:     limit,
-		SkipHostEnv:      true,
-		Logger:           hclog.NewNullLogger(),
-		Stderr:           p.output.stream(),
-		SyncStdout:       p.output.stream(),
-		SyncStderr:       p.output.stream(),
-	})
-	protocol, err := p.client.Client()
-	if err != nil {
-		return err
-	}
-	dispensed, err := protocol.Dispense(plugwire.Service)
+	dispensed, err := p.Start(plugin.ClientConfig{
+		HandshakeConfig: plugwire.Handshake,
+		Plugins:         plugin.PluginSet{plugwire.Service: &plugwire.Ends{}},
+		StartTimeout:    limit,
+		Stderr:          p.output.stream(),
+		SyncStdout:      p.output.stream(),
+		SyncStderr:      p.output.stream(),
+	}, plugwire.Service)
 	if err != nil {
 		return err
 	}
@@ -115,19 +90,16 @@ func (p *process) start(limit time.Duration) (err error) {
 func (p *process) stop() {
 	p.stopped.Store(true)
 	p.stopping.Do(func() {
-		if p.cmd.Process != nil && !p.client.Exited() {
-			_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
+		if p.Running() {
+			_ = syscall.Kill(-p.Cmd.Process.Pid, syscall.SIGKILL)
 		}
 		if p.Exited != nil {
 			<-p.Exited
 		}
-		if p.client != nil {
-			p.client.Kill()
-		}
+		p.Release()
 		if p.control != nil {
 			_ = p.control.Close()
 		}
-		_ = os.RemoveAll(p.socketDir)
 		p.freeLanes()
 	})
 }
@@ -135,7 +107,7 @@ func (p *process) stop() {
 // fate stops the process, and says how it ended.
 func (p *process) fate() error {
 	p.stop()
-	return errors.New(p.cmd.ProcessState.String())
+	return errors.New(p.Cmd.ProcessState.String())
 }
 
 func (p *process) takeLane() (*plugwire.Lane, error) {

@@ -11,15 +11,15 @@ import (
 // Set is the plugins of a server or an executor.
 type Set []*Plugin
 
-// StartAll starts each program, as Start does.
+// StartAll starts each program, as startPlugin does.
 func StartAll(paths []string, timeout time.Duration, logger *slog.Logger) (set Set, err error) {
 	for _, path := range paths {
-		p, err := Start(path, timeout, logger)
+		p, err := startPlugin(path, timeout, logger)
 		if err != nil {
 			set.Close()
 			return nil, err
 		}
-		earlier := set.Named(p.Name)
+		earlier := set.named(p.Name)
 		if set = append(set, p); earlier != nil {
 			set.Close()
 			return nil, errs.New(errs.DuplicateObject, "the plugins %q and %q are both named %s", earlier.path, p.path, p.Name)
@@ -32,8 +32,8 @@ func StartAll(paths []string, timeout time.Duration, logger *slog.Logger) (set S
 	return set, nil
 }
 
-// Named returns a plugin, or nil.
-func (s Set) Named(name string) *Plugin {
+// named returns a plugin, or nil.
+func (s Set) named(name string) *Plugin {
 	if i := slices.IndexFunc(s, func(p *Plugin) bool { return p.Name == name }); i >= 0 {
 		return s[i]
 	}

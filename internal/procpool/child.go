@@ -8,33 +8,27 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
-	"syscall"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
+
+	"github.com/weftdb/weft/internal/subprocess"
 )
 
-const (
-	maxStderrBytes = 4 << 10
-	// maxSocketParent leaves room for a socket's name in the 104 bytes that macOS allows.
-	maxSocketParent = 64
-)
+const maxStderrBytes = 4 << 10
 
 // child is one executor process, as its parent sees it.
 type child struct {
+	subprocess.Process
 	link
-	cmd       *exec.Cmd
-	client    *plugin.Client
-	lifeline  *os.File
-	socketDir string
-	stderr    firstBytes
+	lifeline *os.File
+	stderr   firstBytes
 	// opened belongs to whoever has the pool's turn.
 	opened   bool
 	stopping sync.Once
 }
 
 func startChild(executable string, config Config) (*child, error) {
-	c := &child{cmd: exec.Command(executable)}
+	c := &child{Process: subprocess.Process{Cmd: exec.Command(executable)}}
 	if err := c.start(config); err != nil {
 		c.stop()
 		return nil, fmt.Errorf("%w %s", err, c.stderr.String())
@@ -43,14 +37,6 @@ func startChild(executable string, config Config) (*child, error) {
 }
 
 func (c *child) start(config Config) (err error) {
-	// A private folder keeps other users off the socket, whatever the umask.
-	parent := os.TempDir()
-	if len(parent) > maxSocketParent {
-		parent = "/tmp"
-	}
-	if c.socketDir, err = os.MkdirTemp(parent, "weft-"); err != nil {
-		return err
-	}
 	childsEnd, lifeline, err := os.Pipe()
 	if err != nil {
 		return err
@@ -62,26 +48,15 @@ func (c *child) start(config Config) (err error) {
 		return err
 	}
 	defer log.Close()
-	c.cmd.ExtraFiles = []*os.File{childsEnd, cmp.Or(config.Lock, childsEnd), log}
-	c.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+c.socketDir, fmt.Sprintf("GOMAXPROCS=%d", config.Threads))
-	// In a group of its own, the child does not get the terminal's Ctrl-C.
-	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	c.Cmd.ExtraFiles = []*os.File{childsEnd, cmp.Or(config.Lock, childsEnd), log}
+	c.Cmd.Env = append(os.Environ(), fmt.Sprintf("GOMAXPROCS=%d", config.Threads))
 
-	c.client = plugin.NewClient(&plugin.ClientConfig{
-		HandshakeConfig:  handshake,
-		Plugins:          plugin.PluginSet{pluginName: &executorPlugin{}},
-		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
-		Cmd:              c.cmd,
-		SkipHostEnv:      true,
-		Logger:           hclog.NewNullLogger(),
-		Stderr:           &c.stderr,
-		SyncStderr:       &c.stderr,
-	})
-	protocol, err := c.client.Client()
-	if err != nil {
-		return err
-	}
-	dispensed, err := protocol.Dispense(pluginName)
+	dispensed, err := c.Start(plugin.ClientConfig{
+		HandshakeConfig: handshake,
+		Plugins:         plugin.PluginSet{pluginName: &executorPlugin{}},
+		Stderr:          &c.stderr,
+		SyncStderr:      &c.stderr,
+	}, pluginName)
 	if err != nil {
 		return err
 	}
@@ -114,17 +89,14 @@ func (c *child) alive() bool {
 // stop returns once the process is gone. A task can run twice, so there is nothing to wind down.
 func (c *child) stop() {
 	c.stopping.Do(func() {
-		if c.cmd.Process != nil {
-			_ = c.cmd.Process.Kill()
+		if c.Cmd.Process != nil {
+			_ = c.Cmd.Process.Kill()
 		}
 		if c.exited != nil {
 			<-c.exited
 		}
-		if c.client != nil {
-			c.client.Kill()
-		}
+		c.Release()
 		_ = c.lifeline.Close()
-		_ = os.RemoveAll(c.socketDir)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/metrics"
 )
 
 const (
@@ -97,7 +98,8 @@ func (p *Pool) Run(ctx context.Context, task []byte, progress func(fraction floa
 		case err == nil:
 			return nil, outcome.failure
 		default:
-			p.config.Logger.Warn("an executor died during a task", "pid", c.cmd.Process.Pid, "status", c.cmd.ProcessState.String(), "stderr", c.stderr.String())
+			metrics.TaskCrashes.Inc()
+			p.config.Logger.Warn("an executor died during a task", "pid", c.Cmd.Process.Pid, "status", c.Cmd.ProcessState.String(), "stderr", c.stderr.String())
 			if retries == maxRetries {
 				return nil, keptDying(c)
 			}
@@ -107,7 +109,7 @@ func (p *Pool) Run(ctx context.Context, task []byte, progress func(fraction floa
 }
 
 func keptDying(last *child) error {
-	return errs.New(errs.InsufficientResources, "the executor died %d times on the same task, last with %s", maxRetries+1, last.cmd.ProcessState).
+	return errs.New(errs.InsufficientResources, "the executor died %d times on the same task, last with %s", maxRetries+1, last.Cmd.ProcessState).
 		WithDetail("%s", last.stderr.String()).
 		WithHint("The system may have killed it for lack of memory. Lower --memory-limit or --threads, or choose a smaller partition_size.")
 }
@@ -118,7 +120,7 @@ func (p *Pool) Executors() []Executor {
 	if err != nil {
 		return nil
 	}
-	pid := c.cmd.Process.Pid
+	pid := c.Cmd.Process.Pid
 	return []Executor{{
 		Name: fmt.Sprintf("local-%d", pid), PID: pid, Threads: p.config.Threads, MemoryBytes: p.config.MemoryBytes,
 		TasksRunning: len(p.turn), SeenAt: time.Now(),
@@ -140,7 +142,7 @@ func (p *Pool) liveChild() (*child, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		return nil, errs.New(errs.AdminShutdown, "the server is shutting down")
+		return nil, errs.ErrShuttingDown
 	}
 	if p.child != nil && p.child.alive() {
 		return p.child, nil

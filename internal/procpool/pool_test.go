@@ -19,6 +19,8 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/procpool"
+	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const parentVariable = "WEFT_TEST_PARENT"
@@ -26,31 +28,24 @@ const parentVariable = "WEFT_TEST_PARENT"
 func TestMain(m *testing.M) {
 	procpool.ServeIfChild(open)
 	if dir := os.Getenv(parentVariable); dir != "" {
-		pool := must(procpool.Start(procpool.Config{Setup: []byte(dir)}))
+		pool := must.Value(procpool.Start(procpool.Config{Setup: []byte(dir)}))
 		_, _ = pool.Run(context.Background(), []byte("hang"), func(float64) { fmt.Println("running") })
 	}
-	os.Exit(m.Run())
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	os.Exit(testenv.Run(m))
 }
 
 // open takes a folder, in which each task adds a byte to the file "attempts".
 func open(setup []byte) (procpool.Handler, error) {
 	attempts, err := os.OpenFile(filepath.Join(string(setup), "attempts"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
 	return func(_ context.Context, task []byte, progress func(float64)) ([]byte, error) {
-		must(attempts.WriteString("."))
+		must.Value(attempts.WriteString("."))
 		switch string(task) {
 		case "fail":
 			return nil, errs.New(errs.BadFileFormat, "bad file").WithHint("Mend it.")
 		case "panic":
 			panic("oh no")
 		case "die", "die twice":
-			if string(task) == "die" || must(attempts.Stat()).Size() <= 2 {
+			if string(task) == "die" || must.Value(attempts.Stat()).Size() <= 2 {
 				_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 				select {}
 			}
@@ -67,9 +62,9 @@ func open(setup []byte) (procpool.Handler, error) {
 
 func start(t *testing.T) (pool *procpool.Pool, attempts func() int) {
 	dir := t.TempDir()
-	pool = must(procpool.Start(procpool.Config{Threads: 1, Setup: []byte(dir)}))
+	pool = must.Value(procpool.Start(procpool.Config{Threads: 1, Setup: []byte(dir)}))
 	t.Cleanup(pool.Close)
-	return pool, func() int { return len(must(os.ReadFile(filepath.Join(dir, "attempts")))) }
+	return pool, func() int { return len(must.Value(os.ReadFile(filepath.Join(dir, "attempts")))) }
 }
 
 func wantEcho(t *testing.T, pool *procpool.Pool, task []byte) {
@@ -110,7 +105,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestABadSetupFailsTheTask(t *testing.T) {
-	pool := must(procpool.Start(procpool.Config{Setup: []byte(filepath.Join(t.TempDir(), "none"))}))
+	pool := must.Value(procpool.Start(procpool.Config{Setup: []byte(filepath.Join(t.TempDir(), "none"))}))
 	defer pool.Close()
 	if _, err := pool.Run(t.Context(), nil, nil); !errs.Has(err, errs.UndefinedFile) {
 		t.Errorf("got %v", err)
@@ -171,17 +166,17 @@ func TestAChildExitsWithItsParent(t *testing.T) {
 	if err := syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	parent := exec.CommandContext(t.Context(), must(os.Executable()))
+	parent := exec.CommandContext(t.Context(), must.Value(os.Executable()))
 	parent.Env = append(os.Environ(), parentVariable+"="+dir)
 	var stderr bytes.Buffer
 	parent.Stderr = &stderr
-	stdout := must(parent.StdoutPipe())
+	stdout := must.Value(parent.StdoutPipe())
 	if err := parent.Start(); err != nil {
 		t.Fatal(err)
 	}
-	held := must(os.Open(filepath.Join(dir, "pipe")))
+	held := must.Value(os.Open(filepath.Join(dir, "pipe")))
 	defer held.Close()
-	must(bufio.NewReader(stdout).ReadString('\n'))
+	must.Value(bufio.NewReader(stdout).ReadString('\n'))
 	_ = parent.Process.Kill()
 	_ = parent.Wait()
 	if _, err := held.Read(make([]byte, 1)); !errors.Is(err, io.EOF) || stderr.Len() > 0 {

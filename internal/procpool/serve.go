@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/subprocess"
 )
 
 const (
@@ -42,23 +42,20 @@ func ServeIfChild(open func(setup []byte) (Handler, error)) {
 	logToParent()
 	go exitWithParent()
 	s := &server{newHandler: open, idle: time.AfterFunc(math.MaxInt64, debug.FreeOSMemory)}
-	plugin.Serve(&plugin.ServeConfig{
+	subprocess.Serve(plugin.ServeConfig{
 		HandshakeConfig: handshake,
 		Plugins:         plugin.PluginSet{pluginName: &executorPlugin{server: s}},
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32))...)
 		},
-		Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
 	})
-	os.Exit(0)
 }
 
 func isChild() bool { return os.Getenv(handshake.MagicCookieKey) == handshake.MagicCookieValue }
 
 func exitWithParent() {
 	_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
-	_ = os.RemoveAll(os.Getenv(plugin.EnvUnixSocketDir))
-	os.Exit(1)
+	subprocess.ExitOrphaned()
 }
 
 // server is the child's end. The parent makes one call at a time, and Open before any Run.
@@ -99,12 +96,7 @@ func serveCalls(handle Handler) grpc.StreamHandler {
 }
 
 func recovering(ctx context.Context, handle Handler, task []byte, progress func(float64)) (result []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = errs.New(errs.Internal, "a task failed unexpectedly: %v", cause).
-				WithDetail("%s", debug.Stack()).WithHint("This is a bug in Weft. Please report it.")
-		}
-	}()
+	defer errs.Recover(&err, "a task")
 	return handle(ctx, task, progress)
 }
 

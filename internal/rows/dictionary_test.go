@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -25,7 +26,7 @@ func TestTextsStayTheSameWhetherOrNotTheyAreCoded(t *testing.T) {
 		var want [2][]cell
 		var all []cell
 		chunks := 0
-		eachChunk(t, "SELECT "+text+" FROM range(16 * 2048) t(i)", func(of []types.Type, chunk *duck.Chunk) error {
+		ducktest.EachChunk(t, "SELECT "+text+" FROM range(16 * 2048) t(i)", func(of []types.Type, chunk *duck.Chunk) error {
 			lane := min(1, chunks%4)
 			if chunks++; lanes[lane] == nil {
 				lanes[lane], schema = NewBatch(of), of
@@ -62,7 +63,7 @@ func TestDictionariesOfManyColumnsShareOneBound(t *testing.T) {
 	// Few rows have a text, so a batch is small while its dictionary goes on growing.
 	sparse := strings.Repeat(", CASE WHEN i % 16 = 0 THEN lpad(i::TEXT, 200, 'x') END", columns)
 	var b *Batch
-	eachChunk(t, fmt.Sprintf("SELECT 'town-' || i %% 50%s FROM range(%d) t(i)", sparse, rows), func(schema []types.Type, chunk *duck.Chunk) error {
+	ducktest.EachChunk(t, fmt.Sprintf("SELECT 'town-' || i %% 50%s FROM range(%d) t(i)", sparse, rows), func(schema []types.Type, chunk *duck.Chunk) error {
 		if b == nil {
 			b = NewBatch(schema)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/ordinal"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -20,42 +21,13 @@ const columns = `(hash(i) % 200)::UTINYINT, nullif(hash(i) % 900, 1)::SMALLINT, 
 	timestamp '2025-01-01' + to_seconds(hash(i) % 99999), nullif(i, 4321)`
 
 func load(t *testing.T) (b *Batch, schema []types.Type) {
-	eachChunk(t, "SELECT "+columns+" FROM range(5000) t(i)", func(of []types.Type, chunk *duck.Chunk) error {
+	ducktest.EachChunk(t, "SELECT "+columns+" FROM range(5000) t(i)", func(of []types.Type, chunk *duck.Chunk) error {
 		if b == nil {
 			b, schema = NewBatch(of), of
 		}
 		return b.Append(chunk)
 	})
 	return b, schema
-}
-
-func eachChunk(t *testing.T, query string, use func([]types.Type, *duck.Chunk) error) {
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	db, err := duck.Open("", nil)
-	check(err)
-	defer db.Close()
-	conn, err := db.Connect()
-	check(err)
-	defer conn.Close()
-	result, err := conn.Query(t.Context(), query)
-	check(err)
-	defer result.Close()
-	var schema []types.Type
-	for _, c := range result.Columns() {
-		schema = append(schema, c.Type)
-	}
-	for {
-		chunk, err := result.Next(t.Context())
-		if check(err); chunk == nil {
-			return
-		}
-		check(use(schema, chunk))
-	}
 }
 
 type cell struct {

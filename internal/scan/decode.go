@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"slices"
-
 	"github.com/weftdb/weft/internal/arrowvec"
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
@@ -10,54 +8,11 @@ import (
 )
 
 const (
-	mostPicks = 256
 	// A decoder fetches as it reads, so on S3 this many are at work even for one thread.
 	leastRemoteDecoders = 4
-	// expansion guesses what a stored byte takes once it is decoded.
-	expansion = 4
 	// blockBytes ends a block of wide rows early.
 	blockBytes = 4 << 20
 )
-
-func (f *flow) cutForDecoder(from *opened) (pieces []*piece) {
-	perRow := float64(from.Size) / float64(max(1, from.SourceFile.Rows()))
-	grow := func(p *piece, rows int64) {
-		p.rows += rows
-		p.bytes = int64(perRow * float64(p.rows))
-		p.decoded = expansion * p.bytes
-	}
-	if len(from.Picks) > 0 {
-		for picks := range slices.Chunk(from.Picks, min(mostPicks, 1+len(from.Picks)/f.config.Threads)) {
-			p := &piece{picks: picks}
-			grow(p, (&File{Picks: picks}).wantedRows())
-			pieces = append(pieces, p)
-		}
-		return pieces
-	}
-	for _, g := range from.groupsAmong(len(from.RowGroups)) {
-		if len(pieces) == 0 || f.isFull(pieces[len(pieces)-1]) {
-			pieces = append(pieces, new(piece))
-		}
-		p := pieces[len(pieces)-1]
-		p.groups = append(p.groups, g)
-		grow(p, from.RowGroups[g])
-	}
-	return pieces
-}
-
-// groupsAmong lists the wanted row groups of a file that has so many.
-func (f *File) groupsAmong(count int) (groups []int) {
-	for _, pick := range f.Picks {
-		groups = append(groups, int(pick.Block))
-	}
-	if groups == nil && f.Groups != nil {
-		return f.Groups
-	}
-	for g := 0; g < count && len(f.Picks) == 0; g++ {
-		groups = append(groups, g)
-	}
-	return groups
-}
 
 func (f *flow) decode(p *piece) error {
 	atOnce := f.config.Threads

@@ -66,7 +66,7 @@ func (f *flow) recipeOf(p *piece) fetch.Recipe {
 	}
 	text := fmt.Append(nil, leavesOf(p.from.footer, f.wanted))
 	for _, member := range p.members() {
-		text = fmt.Appendf(text, "%#v%v", stateOf(member.file.SourceFile), member.groups)
+		text = fmt.Appendf(text, "%#v%v", member.file.State(), member.groups)
 	}
 	return sha256.Sum256(text)
 }
@@ -127,26 +127,4 @@ func (o *opened) each(ctx context.Context, ranges []files.Range, use func(offset
 
 func cacheError(dir string, err error) error {
 	return files.LocalError("write to the cache in", dir, err)
-}
-
-// findCulprit reads each file of a piece afresh and alone, to name the one that failed.
-func (f *flow) findCulprit(p *piece, failure error) error {
-	spare := p.work.Made
-	for _, member := range p.members() {
-		member.work = p.work
-		if err := f.assemble(member); err != nil {
-			return err
-		}
-		err := f.decodeParquet(member, func(b batch) error {
-			b.block.Free()
-			return nil
-		})
-		if err != nil {
-			return f.blame(member.file, err)
-		}
-	}
-	if spare {
-		return errs.New(errs.DataCorrupted, "a file in the cache in %q was damaged", f.config.Dir).WithHint("Run the statement again.")
-	}
-	return f.blame(p.file, failure)
 }

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 
 	"github.com/weftdb/weft/internal/duck"
@@ -67,11 +66,7 @@ func (t *table) start(ctx context.Context, columns []int) duck.Flow {
 
 // survive keeps a panic from ending the process.
 func survive(do func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = errs.New(errs.Internal, "a scan failed unexpectedly: %v", r).WithDetail("%s", debug.Stack())
-		}
-	}()
+	defer errs.Recover(&err, "a scan")
 	return do()
 }
 

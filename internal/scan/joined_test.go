@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/scan"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const lakeFiles = 7
@@ -47,22 +47,26 @@ func TestSmallFilesAreReadTogether(t *testing.T) {
 func TestFilesThatAreReadTogetherAreFetchedTogether(t *testing.T) {
 	l := newLab(t, roomy)
 	local, remote := l.lake()
+	// These have the same columns, and so make one piece.
+	local.Files, remote.Files = local.Files[3:], remote.Files[3:]
 	l.wantSame(local, remote, "SELECT count(*) FROM ROWS")
 	var waiting atomic.Int64
-	var once sync.Once
 	together := make(chan struct{})
 	l.bucket.SetRule(func(*http.Request) services.Fault {
-		if waiting.Add(1) >= lakeFiles {
-			once.Do(func() { close(together) })
+		if waiting.Add(1) == int64(len(remote.Files)) {
+			close(together)
 		}
 		select {
 		case <-together:
 			return services.Pass
 		case <-time.After(time.Minute):
+			t.Errorf("only %d requests came together", waiting.Load())
 			return services.Deny
 		}
 	})
-	l.wantSame(local, remote, "SELECT max(a) FROM ROWS")
+	if l.wantSame(local, remote, "SELECT max(a) FROM ROWS"); waiting.Load() == 0 {
+		t.Error("nothing was fetched")
+	}
 }
 
 func TestADamagedLayoutFileIsNamedAndNotKept(t *testing.T) {
@@ -74,7 +78,7 @@ func TestADamagedLayoutFileIsNamedAndNotKept(t *testing.T) {
 	}
 	const name, query = "lake/5.parquet", "SELECT sum(i) FROM ROWS"
 	data, err := os.ReadFile(l.path(name))
-	l.check(err)
+	must.Check(l, err)
 	clear(data[4:2000])
 	l.wantError(remote, query, errs.DataCorrupted, l.bucket.Put(name, data))
 	l.bucket.PutFile(name, l.path(name))
@@ -87,7 +91,7 @@ func TestARepeatedScanUsesItsWorkFilesAgain(t *testing.T) {
 	l.wantSame(local, remote, digest)
 	for _, path := range l.cached() {
 		if filepath.Ext(path) != ".work" {
-			l.check(os.Remove(path))
+			must.Check(l, os.Remove(path))
 		}
 	}
 	if got := l.traffic(func() { l.wantSame(local, remote, digest) }); got.BytesRead > 1 {
@@ -98,7 +102,7 @@ func TestARepeatedScanUsesItsWorkFilesAgain(t *testing.T) {
 		local.Files[0].Groups, remote.Files[0].Groups = groups, groups
 		l.wantSame(local, remote, digest)
 	}
-	l.check(os.RemoveAll(l.path("cache")))
+	must.Check(l, os.RemoveAll(l.path("cache")))
 	l.wantSame(local, remote, digest)
 }
 
@@ -110,10 +114,10 @@ func TestTheCacheMayBeClearedUnderACursor(t *testing.T) {
 	local, remote := l.numbers("a.parquet", rows, 40_960)
 	l.wantSame(local, remote, "SELECT max(a) FROM ROWS")
 	result, err := l.conn.Query(t.Context(), l.on(l.conn, remote, "SELECT a FROM ROWS"))
-	l.check(err)
+	must.Check(l, err)
 	defer result.Close()
-	l.check(result.Await(t.Context()))
-	l.check(os.Rename(l.path("cache"), l.path("gone")))
+	must.Check(l, result.Await(t.Context()))
+	must.Check(l, os.Rename(l.path("cache"), l.path("gone")))
 	for seen := 0; seen < rows; {
 		chunk, err := result.Next(t.Context())
 		if chunk == nil {
@@ -131,9 +135,9 @@ func TestAStalledCursorHoldsNoCore(t *testing.T) {
 	for range 2 {
 		stalled := l.connect()
 		result, err := stalled.Query(t.Context(), l.on(stalled, remote, "SELECT * FROM ROWS"))
-		l.check(err)
+		must.Check(l, err)
 		defer result.Close()
-		l.check(result.Await(t.Context()))
+		must.Check(l, result.Await(t.Context()))
 	}
 	l.wantSame(local, remote, "SELECT count(*), bit_xor(x.a), bit_xor(y.c) FROM ROWS x JOIN ROWS y USING (i)")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/internal/scan"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const roomy = 1 << 30
@@ -33,7 +34,7 @@ func newLab(t *testing.T, cacheBytes int64) *lab {
 	l := &lab{T: t, dir: t.TempDir(), bucket: testenv.S3(t)}
 	var err error
 	l.db, err = duck.Open("", map[string]string{"threads": "3"})
-	l.check(err)
+	must.Check(l, err)
 	t.Cleanup(l.db.Close)
 	l.restart(cacheBytes)
 	l.conn = l.connect()
@@ -48,18 +49,11 @@ func (l *lab) restart(cacheBytes int64) {
 
 func (l *lab) connect() *duck.Conn {
 	conn, err := l.db.Connect()
-	l.check(err)
+	must.Check(l, err)
 	l.Cleanup(conn.Close)
 	_, err = conn.Exec(l.Context(), "SET TimeZone = 'UTC'")
-	l.check(err)
+	must.Check(l, err)
 	return conn
-}
-
-func (l *lab) check(err error) {
-	l.Helper()
-	if err != nil {
-		l.Fatal(err)
-	}
 }
 
 func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
@@ -76,7 +70,7 @@ func (l *lab) rows(query string) string {
 // write makes a local Parquet file and returns its path.
 func (l *lab) write(name, query, options string) string {
 	l.Helper()
-	l.check(os.MkdirAll(filepath.Dir(l.path(name)), 0o700))
+	must.Check(l, os.MkdirAll(filepath.Dir(l.path(name)), 0o700))
 	l.rows(fmt.Sprintf("COPY (%s) TO '%s' (FORMAT parquet%s)", query, l.path(name), options))
 	return l.path(name)
 }
@@ -92,7 +86,7 @@ func (l *lab) numbers(name string, rows, groupRows int) (local, remote scan.Requ
 func (l *lab) discover(location string) scan.Request {
 	l.Helper()
 	src, columns, listed, err := source.Discover(l.Context(), l.conn, location, nil)
-	l.check(err)
+	must.Check(l, err)
 	r := scan.Request{Manifest: &manifest.Manifest{Source: src, Columns: columns}}
 	for i, file := range listed {
 		r.Files = append(r.Files, scan.File{SourceFile: file, Number: i})
@@ -132,6 +126,6 @@ func (l *lab) traffic(do func()) files.Traffic {
 
 func (l *lab) cached() []string {
 	paths, err := filepath.Glob(l.path("cache/*"))
-	l.check(err)
+	must.Check(l, err)
 	return paths
 }

@@ -1,14 +1,9 @@
 package scan
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"strings"
 
 	"github.com/weftdb/weft/internal/duck"
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/fetch"
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/format"
@@ -16,12 +11,6 @@ import (
 	"github.com/weftdb/weft/internal/parquet"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/types"
-)
-
-const (
-	// A piece ends at about so many stored bytes. It ends sooner to give each thread some, but not before leastRows.
-	pieceBytes = 8 << 20
-	leastRows  = 1 << 16
 )
 
 // opened is a file that is being read.
@@ -81,29 +70,6 @@ func (p *piece) free() {
 	p.keys.Free()
 }
 
-// isFull reports whether a piece that is being cut should take no more.
-func (t *table) isFull(p *piece) bool {
-	return p.bytes >= pieceBytes || p.rows >= leastRows && (p.picks != nil || p.rows >= t.rows/int64(4*t.config.Threads))
-}
-
-func (f *flow) cut(ctx context.Context, file *File) (pieces []*piece, err error) {
-	if !f.Stored && !f.Manifest.Source.Owned() && f.config.Allowed != nil {
-		if err := f.config.Allowed(file.Path); err != nil {
-			return nil, err
-		}
-	}
-	from := &opened{File: file, in: f.cache.Input(stateOf(file.SourceFile))}
-	if f.decoder() != nil {
-		pieces = f.cutForDecoder(from)
-	} else if pieces, err = f.cutParquet(ctx, from); err != nil {
-		return nil, err
-	}
-	for i, p := range pieces {
-		p.file, p.from, p.last = file, from, i == len(pieces)-1
-	}
-	return pieces, nil
-}
-
 // produce fetches and decodes a piece. Its errors name their file.
 func (f *flow) produce(p *piece) (err error) {
 	if len(f.keys) > 0 {
@@ -132,10 +98,11 @@ func (f *flow) readKeys(path string) (keys *duck.Block, err error) {
 			values[i] = source.HiveSQL(path, key)
 		}
 	}
-	return keys, f.readers.read(f.ctx, reading{query: "SELECT " + strings.Join(values, ", "), columns: f.keys, small: true}, func(b *duck.Block) error {
+	err = f.readers.read(f.ctx, reading{query: "SELECT " + strings.Join(values, ", "), columns: f.keys, small: true}, func(b *duck.Block) error {
 		keys = b
 		return nil
 	})
+	return keys, err
 }
 
 func (f *flow) pour(p *piece, b batch, out *duck.Outlet) {
@@ -159,38 +126,3 @@ func (f *flow) pour(p *piece, b batch, out *duck.Outlet) {
 		}
 	}
 }
-
-// blame makes sure that an error names its file, and tells a file that has changed from one that is damaged.
-func (f *flow) blame(file *File, err error) error {
-	if err == nil || f.ctx.Err() != nil {
-		return err
-	}
-	if errs.Has(err, errs.DataCorrupted) || errs.Has(err, errs.BadFileFormat) {
-		f.cache.Forget(stateOf(file.SourceFile))
-	}
-	switch lost := errors.Is(err, fs.ErrNotExist) || errors.Is(err, files.ErrChanged); {
-	case lost && (f.Stored || file.hasChecksums() || f.Manifest.Source.Owned()):
-		return parquet.Damaged(file.Path, errors.New("it is missing, or of another size"))
-	case errs.Has(err, errs.DataCorrupted) && file.hasChecksums():
-		return errs.From(err).WithHint(parquet.RebuildHint)
-	case lost:
-		return source.Explain(file.Path, err)
-	case file.ETag != "" && !file.isRemote() && !errs.Has(err, errs.InsufficientPrivilege):
-		if changed := source.Check(f.ctx, []manifest.SourceFile{file.SourceFile}); changed != nil {
-			return changed
-		}
-	}
-	if !strings.Contains(err.Error(), fmt.Sprintf("%q", file.Path)) {
-		return fmt.Errorf("could not read %q: %w", file.Path, err)
-	}
-	return err
-}
-
-func (f *flow) damaged(file *File, cause error) error {
-	if f.Stored || file.hasChecksums() {
-		return parquet.Damaged(file.Path, cause)
-	}
-	return errs.New(errs.BadFileFormat, "file %q is damaged: %w", file.Path, cause).WithHint("Replace or remove the file.")
-}
-
-var errRowCount = errors.New("it does not hold the rows that it should")

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/services"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 const digest = "SELECT count(*), bit_xor(a), bit_xor(c) FROM ROWS"
@@ -61,8 +62,8 @@ func TestALimitStopsFetching(t *testing.T) {
 	_, remote := l.numbers("a.parquet", 2_000_000, 65_536)
 	got := l.traffic(func() {
 		result, err := l.conn.Query(t.Context(), l.on(l.conn, remote, "SELECT * FROM ROWS LIMIT 5"))
-		l.check(err)
-		l.check(result.Await(t.Context()))
+		must.Check(l, err)
+		must.Check(l, result.Await(t.Context()))
 		result.Close()
 		l.rows("SELECT 1")
 	})
@@ -87,12 +88,12 @@ func TestScansLargerThanTheCacheRunSideBySide(t *testing.T) {
 	local, remote := l.numbers("a.parquet", 600_000, 40_960)
 	stalled := l.connect()
 	result, err := stalled.Query(t.Context(), l.on(stalled, remote, "SELECT * FROM ROWS"))
-	l.check(err)
-	l.check(result.Await(t.Context()))
+	must.Check(l, err)
+	must.Check(l, result.Await(t.Context()))
 
 	const join = "SELECT count(*), bit_xor(x.a), bit_xor(y.c) FROM ROWS x JOIN ROWS y USING (i)"
 	want := l.rows(l.on(l.conn, local, join))
-	l.check(parallel.Each(t.Context(), 4, 4, func(ctx context.Context, _, _ int) error {
+	must.Check(l, parallel.Each(t.Context(), 4, 4, func(ctx context.Context, _, _ int) error {
 		conn := l.connect()
 		rows, err := conn.All(ctx, l.on(conn, remote, join))
 		if err == nil && fmt.Sprint(rows) != want {
@@ -143,7 +144,7 @@ func TestTheCacheOutlivesItsProcessAndHeals(t *testing.T) {
 	}
 	for i, path := range l.cached() {
 		data, err := os.ReadFile(path)
-		l.check(err)
+		must.Check(l, err)
 		switch i % 4 {
 		case 0:
 			clear(data)
@@ -152,11 +153,11 @@ func TestTheCacheOutlivesItsProcessAndHeals(t *testing.T) {
 		case 2:
 			data[len(data)/2] ^= 1
 		}
-		if l.check(os.WriteFile(path, data, 0o600)); i%4 == 3 {
-			l.check(os.Remove(path))
+		if must.Check(l, os.WriteFile(path, data, 0o600)); i%4 == 3 {
+			must.Check(l, os.Remove(path))
 		}
 	}
-	l.check(os.WriteFile(l.path("cache/1.work"), []byte("left by a crash"), 0o600))
+	must.Check(l, os.WriteFile(l.path("cache/1.work"), []byte("left by a crash"), 0o600))
 	l.wantSame(local, remote, digest)
 	l.restart(roomy)
 	if strings.Contains(fmt.Sprint(l.cached()), ".work") {
@@ -201,7 +202,7 @@ func TestASourceThatChangesIsAnError(t *testing.T) {
 	url := remote.Files[0].Path
 	l.wantSame(local, remote, "SELECT max(b) FROM ROWS")
 	data, err := os.ReadFile(local.Files[0].Path)
-	l.check(err)
+	must.Check(l, err)
 	data[len(data)/2] ^= 1
 	var seen atomic.Int64
 	var replace sync.Once
@@ -218,7 +219,7 @@ func TestASourceThatChangesIsAnError(t *testing.T) {
 	l.bucket.Delete("a.parquet")
 	l.wantError(remote, digest, errs.UndefinedFile, url)
 
-	l.check(os.WriteFile(local.Files[0].Path, data, 0o600))
+	must.Check(l, os.WriteFile(local.Files[0].Path, data, 0o600))
 	local.Files[0].Picks = []format.Pick{{Block: 1, Rows: []int64{1}}}
 	l.wantError(local, digest, errs.WrongState, local.Files[0].Path)
 }
@@ -227,7 +228,7 @@ func TestErrorsNameTheObject(t *testing.T) {
 	l := newLab(t, roomy)
 	path := l.write("a.parquet", "SELECT i AS a, i AS c FROM range(100000) t(i)", ", COMPRESSION zstd")
 	data, err := os.ReadFile(path)
-	l.check(err)
+	must.Check(l, err)
 	clear(data[4:2000])
 	url := l.bucket.Put("a.parquet", data)
 	remote := l.discover(url)

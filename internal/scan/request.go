@@ -61,10 +61,6 @@ func StoredFile(location string, ref store.Ref) File {
 	return File{SourceFile: manifest.SourceFile{Path: location, Size: ref.Size, Footer: ref.Footer, FooterChecksum: ref.FooterChecksum}}
 }
 
-func stateOf(file manifest.SourceFile) files.File {
-	return files.File{Path: file.Path, Size: file.Size, ETag: file.ETag}
-}
-
 func (f *File) isRemote() bool { return files.IsRemote(f.Path) }
 
 // wantedRows is exact if the file has Picks or is a source's.

@@ -6,7 +6,6 @@ package scan
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/fetch"
+	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/lru"
 	"github.com/weftdb/weft/internal/manifest"
@@ -41,7 +41,7 @@ type Config struct {
 type Scanner struct {
 	config     Config
 	cache      *fetch.Cache
-	footers    *lru.Loader[footerKey, *parquet.Footer]
+	footers    *lru.Loader[files.File, *parquet.Footer]
 	chunkLists *lru.Loader[diskState, *chunkList]
 	readers    readers
 	// cores has an entry for each that decodes.
@@ -57,7 +57,7 @@ type Scanner struct {
 // New returns a Scanner, which takes no resources until it feeds a scan.
 func New(config Config) *Scanner {
 	config.Threads = max(1, config.Threads)
-	s := &Scanner{config: config, cache: fetch.Open(config.Dir, config.CacheBytes), footers: lru.NewLoader[footerKey, *parquet.Footer](footerCacheBytes)}
+	s := &Scanner{config: config, cache: fetch.Open(config.Dir, config.CacheBytes), footers: lru.NewLoader[files.File, *parquet.Footer](footerCacheBytes)}
 	s.chunkLists = lru.NewLoader[diskState, *chunkList](verifiedCacheBytes)
 	s.cores = make(chan struct{}, max(config.Threads, config.Cores))
 	s.life, s.end = context.WithCancel(context.Background())
@@ -72,7 +72,7 @@ func (s *Scanner) Close() {
 }
 
 // Input reads bytes of a source's file through the cache.
-func (s *Scanner) Input(file manifest.SourceFile) format.Input { return s.cache.Input(stateOf(file)) }
+func (s *Scanner) Input(file manifest.SourceFile) format.Input { return s.cache.Input(file.State()) }
 
 // Open returns a SELECT of all the dataset's columns, and then of any positions, in the order of the files if they are alike. It works
 // on conn until release is called. Nothing is read until it runs, and what it then asks of S3 counts on ctx's meters.
@@ -140,7 +140,7 @@ func (r *Request) plainSQL() string {
 		for _, file := range sharing[condition] {
 			paths = append(paths, file.Path)
 		}
-		selects[i] = fmt.Sprintf("SELECT * FROM read_parquet(%s, hive_partitioning = false)%s", source.FileList(paths), condition)
+		selects[i] = "SELECT * FROM " + source.ReadParquet(paths...) + condition
 	}
 	return strings.Join(selects, " UNION ALL ")
 }

@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"errors"
-	"hash/crc32"
 	"os"
 	"sync/atomic"
 
@@ -22,8 +21,6 @@ const (
 	mostVerifiedAhead  = 128 << 20
 	verifiedCacheBytes = 32 << 20
 )
-
-var errFooterChecksum = errors.New("its footer fails its checksum")
 
 // hasChecksums is true for a file that Weft wrote.
 func (f *File) hasChecksums() bool { return f.FooterChecksum != 0 }
@@ -59,13 +56,10 @@ func (s *Scanner) chunksOnDisk(ctx context.Context, file *File) (*chunkList, err
 	state := diskState{file.Path, info.ModTime().UnixNano(), file.FooterChecksum}
 	return s.chunkLists.Get(ctx, state, func() (*chunkList, int, error) {
 		tail := make([]byte, file.Size-file.Footer)
-		if err := files.ReadAt(ctx, stateOf(file.SourceFile), tail, file.Footer); err != nil {
+		if err := files.ReadAt(ctx, file.State(), tail, file.Footer); err != nil {
 			return nil, 0, err
 		}
-		if crc32.ChecksumIEEE(tail) != file.FooterChecksum {
-			return nil, 0, parquet.Damaged(file.Path, errFooterChecksum)
-		}
-		footer, err := parquet.ParseFooter(tail[:len(tail)-parquet.TrailerBytes])
+		footer, err := file.parseFooter(tail)
 		if err != nil {
 			return nil, 0, parquet.Damaged(file.Path, err)
 		}

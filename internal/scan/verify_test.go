@@ -7,27 +7,22 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/parquet"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
 func TestAScanThatIsTooLargeToVerifyAheadIsNotFedForGood(t *testing.T) {
 	const chunkBytes, groups = 1 << 20, mostVerifiedAhead>>20 + 8
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	// The file is a hole, whose chunks are listed by hand.
 	path := filepath.Join(t.TempDir(), "layout")
-	check(os.WriteFile(path, nil, 0o600))
-	check(os.Truncate(path, groups*chunkBytes))
+	must.Check(t, os.WriteFile(path, nil, 0o600))
+	must.Check(t, os.Truncate(path, groups*chunkBytes))
 	info, err := os.Stat(path)
-	check(err)
+	must.Check(t, err)
 	list := &chunkList{columns: []parquet.TopColumn{{Name: "a", Leaves: 1}}}
 	zeros := crc32.Checksum(make([]byte, chunkBytes), crc32.MakeTable(crc32.Castagnoli))
 	for g := range int64(groups) {
@@ -36,14 +31,9 @@ func TestAScanThatIsTooLargeToVerifyAheadIsNotFedForGood(t *testing.T) {
 	s := New(Config{Dir: t.TempDir()})
 	defer s.Close()
 	_, err = s.chunkLists.Get(t.Context(), diskState{path, info.ModTime().UnixNano(), 1}, func() (*chunkList, int, error) { return list, 1, nil })
-	check(err)
+	must.Check(t, err)
 
-	db, err := duck.Open("", nil)
-	check(err)
-	defer db.Close()
-	conn, err := db.Connect()
-	check(err)
-	defer conn.Close()
+	conn := ducktest.Connect(t)
 	r := Request{
 		Manifest: &manifest.Manifest{Columns: []types.Column{{Name: "a", Type: types.Of(types.BigInt)}}}, Stored: true, Needed: []int{0},
 		Files: []File{{SourceFile: manifest.SourceFile{Path: path, Size: info.Size(), FooterChecksum: 1}}},

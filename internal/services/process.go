@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,75 +13,10 @@ import (
 	"time"
 )
 
-const (
-	loopback     = "127.0.0.1"
-	startTimeout = 2 * time.Minute
-)
-
-// FreePorts returns ports of loopback on which nothing listens. They lie below those that the system gives to
-// outgoing connections, so that none is taken by one of these before its server starts.
-func FreePorts(count int) ([]int, error) {
-	var ports []int
-	for range 100 * count {
-		port := 20_000 + rand.N(12_000)
-		listener, err := net.Listen("tcp", Address(port))
-		if err != nil {
-			continue
-		}
-		defer listener.Close()
-		if ports = append(ports, port); len(ports) == count {
-			return ports, nil
-		}
-	}
-	return nil, errors.New("found no free port")
-}
-
-// Address is a port of loopback.
-func Address(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
+const startTimeout = 10 * time.Minute
 
 // inOwnGroup lets a test pause a process. In the test's own group, that would bring SIGHUP on them all once their shell had gone.
 func inOwnGroup(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
-
-// janitor is a shell that runs a script once its input closes, which this process's death also brings about.
-type janitor struct {
-	shell *exec.Cmd
-	input io.WriteCloser
-}
-
-func startJanitor(script string, arguments ...string) (*janitor, error) {
-	shell := exec.Command("sh", append([]string{"-c", `trap "" INT TERM HUP; ` + script, "sh"}, arguments...)...)
-	inOwnGroup(shell)
-	input, err := shell.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &janitor{shell: shell, input: input}, shell.Start()
-}
-
-// dismiss sends a line, by which the script knows that this process lives.
-func (j *janitor) dismiss() {
-	_, _ = io.WriteString(j.input, "\n")
-	_ = j.shell.Wait()
-}
-
-// TempDir makes a folder that is removed by remove, or soon after this process ends.
-func TempDir() (dir string, remove func(), err error) {
-	if dir, err = os.MkdirTemp("", "weft-service-"); err != nil {
-		return "", nil, err
-	}
-	if remove, err = removeLater(dir); err != nil {
-		return "", nil, errors.Join(err, os.Remove(dir))
-	}
-	return dir, remove, nil
-}
-
-func removeLater(paths ...string) (remove func(), err error) {
-	j, err := startJanitor(`read -r _ || sleep 1; rm -rf "$@"`, paths...)
-	if err != nil {
-		return nil, err
-	}
-	return j.dismiss, nil
-}
 
 // Process is a server that ends when this process does, at the latest.
 type Process struct {
@@ -137,7 +69,7 @@ func (p *Process) Await(ctx context.Context, ready func(context.Context) error) 
 			return nil
 		}
 		select {
-		case <-time.After(50 * time.Millisecond):
+		case <-time.After(20 * time.Millisecond):
 			continue
 		case <-p.exited:
 			// What is awaited may have been its last act.
@@ -154,5 +86,8 @@ func (p *Process) Await(ctx context.Context, ready func(context.Context) error) 
 // Stop kills the process and waits for it.
 func (p *Process) Stop() {
 	_ = p.command.Process.Kill()
-	<-p.exited
+	p.Wait()
 }
+
+// Wait returns once the process has ended.
+func (p *Process) Wait() { <-p.exited }

@@ -53,13 +53,13 @@ type Seaweed struct {
 	// Client acts as Admin.
 	Client *s3.Client
 
-	master                   string
+	port, masterPort         int
 	removeDir, removeSockets func()
 }
 
 // StartSeaweed runs the program weed with a temporary folder, and waits until it takes objects.
 func StartSeaweed(ctx context.Context, program string) (*Seaweed, error) {
-	dir, remove, err := TempDir()
+	dir, remove, err := tempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -96,11 +96,8 @@ func (s *Seaweed) start(program, dir string) error {
 	}
 	// It would take an identity from the AWS_* variables, and make seven volumes for each bucket.
 	command.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
-	s.Endpoint, s.master = "http://"+Address(ports[0]), "http://"+Address(ports[2])
-	s.Client = s3.New(s3.Options{
-		BaseEndpoint: &s.Endpoint, UsePathStyle: true, Region: region,
-		Credentials: credentials.NewStaticCredentialsProvider(s.Admin.AccessKey, s.Admin.SecretKey, ""),
-	})
+	s.port, s.masterPort = ports[0], ports[2]
+	s.connect()
 	if s.Process, err = Start(command, dir); err != nil {
 		return err
 	}
@@ -108,6 +105,14 @@ func (s *Seaweed) start(program, dir string) error {
 		s.Process.Stop()
 	}
 	return err
+}
+
+func (s *Seaweed) connect() {
+	s.Endpoint = "http://" + Address(s.port)
+	s.Client = s3.New(s3.Options{
+		BaseEndpoint: &s.Endpoint, UsePathStyle: true, Region: region,
+		Credentials: credentials.NewStaticCredentialsProvider(s.Admin.AccessKey, s.Admin.SecretKey, ""),
+	})
 }
 
 func (s *Seaweed) ready(ctx context.Context) error {
@@ -126,7 +131,7 @@ func (s *Seaweed) ready(ctx context.Context) error {
 // CreateBucket makes an empty bucket.
 func (s *Seaweed) CreateBucket(ctx context.Context, name string) error {
 	// The bucket's first write would otherwise wait for a volume.
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.master+"/vol/grow?count=1&collection="+url.QueryEscape(name), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+Address(s.masterPort)+"/vol/grow?count=1&collection="+url.QueryEscape(name), nil)
 	if err != nil {
 		return err
 	}

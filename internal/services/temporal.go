@@ -33,7 +33,7 @@ func StartTemporal(ctx context.Context, program string, durable bool) (*Temporal
 		return nil, err
 	}
 	t := &Temporal{Address: Address(ports[0]), Namespace: "weft-" + strings.ToLower(rand.Text()[:8])}
-	if t.dir, t.removeDir, err = TempDir(); err != nil {
+	if t.dir, t.removeDir, err = tempDir(); err != nil {
 		return nil, err
 	}
 	t.arguments = []string{

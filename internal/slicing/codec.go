@@ -33,38 +33,38 @@ func (k *Keys) Append(dst []byte) []byte {
 
 // ReadKeys undoes Append.
 func ReadKeys(data []byte) (k Keys, err error) {
-	r := reader{data: data}
-	k.Units = make([]Unit, r.length())
+	r := ordinal.NewReader(data)
+	k.Units = make([]Unit, r.Length())
 	var before Unit
 	for i := range k.Units {
-		u := Unit{Number: before.Number + r.signed(), Min: before.Max + uint64(r.signed())}
-		u.Max = u.Min + r.unsigned()
+		u := Unit{Number: before.Number + r.Signed(), Min: before.Max + uint64(r.Signed())}
+		u.Max = u.Min + r.Unsigned()
 		k.Units[i], before = u, u
 	}
-	k.Values = make([]Tuple, r.length())
+	k.Values = make([]Tuple, r.Length())
 	for i := range k.Values {
-		k.Values[i] = Tuple(r.bytes(r.length()))
+		k.Values[i] = Tuple(r.Bytes(r.Length()))
 	}
-	k.Slices = make([]Slice, r.length())
+	k.Slices = make([]Slice, r.Length())
 	var unit int32
 	for i := range k.Slices {
-		unit += int32(r.signed())
-		s := Slice{unit, int32(r.unsigned()), int64(r.unsigned())}
-		k.Slices[i], r.failed = s, r.failed || uint(s.Unit) >= uint(len(k.Units)) || uint(s.Value) >= uint(len(k.Values))
+		unit += int32(r.Signed())
+		k.Slices[i] = Slice{unit, int32(r.Unsigned()), int64(r.Unsigned())}
+		r.Check(uint(unit) < uint(len(k.Units)) && uint(k.Slices[i].Value) < uint(len(k.Values)))
 	}
-	return k, r.end()
+	return k, r.End()
 }
 
 // column is one number of a slice's statistics.
 type column struct {
 	write func(dst []byte, s, before *summary.Stats) []byte
-	read  func(r *reader, s, before *summary.Stats)
+	read  func(r *ordinal.Reader, s, before *summary.Stats)
 }
 
 func word(field func(*summary.Stats) *uint64) column {
 	return column{
 		func(dst []byte, s, _ *summary.Stats) []byte { return binary.LittleEndian.AppendUint64(dst, *field(s)) },
-		func(r *reader, s, _ *summary.Stats) { *field(s) = r.word() },
+		func(r *ordinal.Reader, s, _ *summary.Stats) { *field(s) = r.Word() },
 	}
 }
 
@@ -73,7 +73,7 @@ func double(field func(*summary.Stats) *float64) column {
 		func(dst []byte, s, _ *summary.Stats) []byte {
 			return binary.LittleEndian.AppendUint64(dst, math.Float64bits(*field(s)))
 		},
-		func(r *reader, s, _ *summary.Stats) { *field(s) = math.Float64frombits(r.word()) },
+		func(r *ordinal.Reader, s, _ *summary.Stats) { *field(s) = math.Float64frombits(r.Word()) },
 	}
 }
 
@@ -83,7 +83,7 @@ func offset(field func(*summary.Stats) *uint64, from func(s, before *summary.Sta
 		func(dst []byte, s, before *summary.Stats) []byte {
 			return binary.AppendVarint(dst, int64(*field(s)-from(s, before)))
 		},
-		func(r *reader, s, before *summary.Stats) { *field(s) = from(s, before) + uint64(r.signed()) },
+		func(r *ordinal.Reader, s, before *summary.Stats) { *field(s) = from(s, before) + uint64(r.Signed()) },
 	}
 }
 
@@ -112,7 +112,9 @@ func columnsOf(t types.Type) []column {
 	}
 	return append(sums, excess, squares, column{
 		func(dst []byte, s, _ *summary.Stats) []byte { return append(append(dst, s.Min.S...), s.Max.S...) },
-		func(r *reader, s, _ *summary.Stats) { s.Min.S, s.Max.S = string(r.bytes(16)), string(r.bytes(16)) },
+		func(r *ordinal.Reader, s, _ *summary.Stats) {
+			s.Min.S, s.Max.S = string(r.Bytes(16)), string(r.Bytes(16))
+		},
 	})
 }
 
@@ -140,9 +142,9 @@ func AppendStats(dst []byte, t types.Type, stats []summary.Stats) []byte {
 
 // ReadStats undoes AppendStats.
 func ReadStats(data []byte, t types.Type, keys *Keys) ([]summary.Stats, error) {
-	r, stats := reader{data: data}, make([]summary.Stats, len(keys.Slices))
+	r, stats := ordinal.NewReader(data), make([]summary.Stats, len(keys.Slices))
 	for i := range stats {
-		stats[i].Rows, stats[i].Nulls = keys.Slices[i].Rows, int64(r.unsigned())
+		stats[i].Rows, stats[i].Nulls = keys.Slices[i].Rows, int64(r.Unsigned())
 	}
 	for _, c := range columnsOf(t) {
 		eachFilled(stats, func(s, before *summary.Stats) { c.read(&r, s, before) })
@@ -150,49 +152,5 @@ func ReadStats(data []byte, t types.Type, keys *Keys) ([]summary.Stats, error) {
 	if t.IsExact() && ordinal.Narrow(t) {
 		eachFilled(stats, func(s, _ *summary.Stats) { s.DeriveExcess(t) })
 	}
-	return stats, r.end()
-}
-
-// reader gives zeros once it has failed.
-type reader struct {
-	data   []byte
-	failed bool
-}
-
-func (r *reader) unsigned() uint64 {
-	n, width := binary.Uvarint(r.data)
-	r.data, r.failed = r.data[max(0, width):], r.failed || width <= 0
-	return n
-}
-
-func (r *reader) signed() int64 {
-	n := r.unsigned()
-	return int64(n>>1) ^ -int64(n&1)
-}
-
-// length reads a count of things that take at least a byte each.
-func (r *reader) length() int {
-	if n := r.unsigned(); n <= uint64(len(r.data)) {
-		return int(n)
-	}
-	r.failed = true
-	return 0
-}
-
-func (r *reader) bytes(n int) (taken []byte) {
-	if n > len(r.data) {
-		r.failed = true
-		return make([]byte, n)
-	}
-	taken, r.data = r.data[:n], r.data[n:]
-	return taken
-}
-
-func (r *reader) word() uint64 { return binary.LittleEndian.Uint64(r.bytes(8)) }
-
-func (r *reader) end() error {
-	if r.failed || len(r.data) > 0 {
-		return ordinal.ErrMalformed
-	}
-	return nil
+	return stats, r.End()
 }

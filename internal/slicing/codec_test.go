@@ -66,7 +66,7 @@ func statsOf(t types.Type, values [3]any) (*Keys, []summary.Stats) {
 	}
 	v.Nulls = []byte{0, 0, 1, 0, 1}
 	keys := &Keys{Slices: []Slice{{Rows: 2}, {Rows: 1}, {Rows: 2}}}
-	return keys, new(summary.Grouper).Stats(t, &v, rows.ByGroup([]int32{0, 0, 1, 2, 2}, keys.Sizes()))
+	return keys, new(summary.Grouper).Stats(t, &v, rows.ByGroup([]int32{0, 0, 1, 2, 2}, keys.sizes()))
 }
 
 func TestStatsSurviveTheirEncoding(t *testing.T) {

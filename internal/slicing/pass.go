@@ -44,7 +44,7 @@ func (s *Slicer) Plan(passes []*Pass, set *Set, sliceOf Coded) []*Pass {
 		p.sizes, p.sets, p.sliceOf = sizes, append(p.sets, set), append(p.sliceOf, mine)
 		return passes
 	}
-	p := &Pass{groupOf: sliceOf, sizes: set.Sizes(), sets: []*Set{set}, sliceOf: [][]int32{rows.Identity(nil, len(set.Slices))}}
+	p := &Pass{groupOf: sliceOf, sizes: set.sizes(), sets: []*Set{set}, sliceOf: [][]int32{rows.Identity(nil, len(set.Slices))}}
 	p.groups = sync.OnceValue(func() [][]int32 { return rows.ByGroup(p.groupOf, p.sizes) })
 	return append(passes, p)
 }

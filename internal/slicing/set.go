@@ -62,8 +62,8 @@ func (t Tuple) At(index int) *ordinal.Value {
 	}
 }
 
-// Sizes has each slice's number of rows.
-func (k *Keys) Sizes() []int64 {
+// sizes has each slice's number of rows.
+func (k *Keys) sizes() []int64 {
 	sizes := make([]int64, len(k.Slices))
 	for i, s := range k.Slices {
 		sizes[i] = s.Rows

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/locations"
 	"github.com/weftdb/weft/internal/parallel"
 )
 
@@ -30,11 +31,11 @@ func startInBucket(ctx context.Context, location string, allowed func(string) er
 	if statErr != nil && !errors.Is(statErr, fs.ErrNotExist) && !errors.Is(statErr, fs.ErrPermission) {
 		return nil, nil, statErr
 	}
-	names := strings.Split(strings.TrimSuffix(strings.TrimPrefix(location, s3Scheme), "/"), "/")
-	base, pattern := s3Scheme+names[0], names[1:]
+	names := strings.Split(strings.TrimSuffix(strings.TrimPrefix(location, files.Scheme), "/"), "/")
+	base, pattern := files.Scheme+names[0], names[1:]
 	for ; len(pattern) > 0; pattern = pattern[1:] {
 		next := base + "/" + pattern[0]
-		if strings.ContainsAny(pattern[0], globCharacters) && !hasKeys(ctx, next+"/") {
+		if strings.ContainsAny(pattern[0], locations.GlobCharacters) && !hasKeys(ctx, next+"/") {
 			break
 		}
 		base = next

@@ -12,9 +12,11 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/locations"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func requestsOf(ctx context.Context, do func(context.Context)) int64 {
@@ -73,8 +75,8 @@ func TestABucketGivesWhatADiskDoes(t *testing.T) {
 		}
 	}
 	for _, column := range got.Columns[:2] {
-		stats := must(source.FooterStats(t.Context(), bucket.conn, nil, got, gotFiles, column))
-		if stats[1][2] == nil || !reflect.DeepEqual(stats, must(source.FooterStats(t.Context(), disk.conn, nil, want, wantFiles, column))) {
+		stats := must.Value(source.FooterStats(t.Context(), bucket.conn, nil, got, gotFiles, column))
+		if stats[1][2] == nil || !reflect.DeepEqual(stats, must.Value(source.FooterStats(t.Context(), disk.conn, nil, want, wantFiles, column))) {
 			t.Errorf("the statistics of %s differ", column.Name)
 		}
 	}
@@ -100,12 +102,12 @@ func TestAFileCostsOneRequest(t *testing.T) {
 	if requests, bytes := after.Requests-before.Requests, after.BytesRead-before.BytesRead; requests != count+1+marks || bytes > count*int64(len(data))/4 {
 		t.Errorf("%d files took %d requests and %d bytes", len(listed), requests, bytes)
 	}
-	checking := func(ctx context.Context) { check(source.Check(ctx, listed)) }
+	checking := func(ctx context.Context) { must.Succeed(source.Check(ctx, listed)) }
 	if n := requestsOf(t.Context(), checking); n != 1 {
 		t.Errorf("checking them took %d requests", n)
 	}
 	for _, want := range []int64{count, 0} {
-		if n := requestsOf(t.Context(), func(ctx context.Context) { must(source.FooterStats(ctx, l.conn, nil, m, listed, m.Columns[0])) }); n != want {
+		if n := requestsOf(t.Context(), func(ctx context.Context) { must.Value(source.FooterStats(ctx, l.conn, nil, m, listed, m.Columns[0])) }); n != want {
 			t.Errorf("their statistics took %d requests, want %d", n, want)
 		}
 	}
@@ -117,15 +119,15 @@ func TestALongFooterAndAFileInParts(t *testing.T) {
 	for i := range 500 {
 		columns = append(columns, fmt.Sprintf("i + %d AS c%[1]d", i))
 	}
-	upload := must(files.Create(t.Context(), l.path("d/wide.parquet")))
+	upload := must.Value(files.Create(t.Context(), l.path("d/wide.parquet")))
 	defer upload.Abort()
-	must(upload.Write(l.parquet("SELECT " + strings.Join(columns, ", ") + " FROM range(5000) t(i)")))
-	check(upload.Commit())
+	must.Value(upload.Write(l.parquet("SELECT " + strings.Join(columns, ", ") + " FROM range(5000) t(i)")))
+	must.Succeed(upload.Commit())
 	m, listed := l.discover("d")
 	if file := listed[0]; len(m.Columns) != 500 || file.Rows() != 5000 || file.Size-file.Footer < file.Size/256 || file.Size < 8<<20 {
 		t.Errorf("got %d columns and %+v", len(m.Columns), file)
 	}
-	check(source.Check(t.Context(), listed))
+	must.Succeed(source.Check(t.Context(), listed))
 }
 
 func TestAKeyNeedsNoRightToList(t *testing.T) {
@@ -143,7 +145,7 @@ func TestAKeyNeedsNoRightToList(t *testing.T) {
 	})
 	l.wantFiles("d/[7].parquet", "d/[7].parquet")
 	l.wantRefusal(l.path("d"), errs.InsufficientPrivilege, "could not list", "access denied")
-	check(source.Check(t.Context(), listed))
+	must.Succeed(source.Check(t.Context(), listed))
 	l.remove("d/[7].parquet")
 	l.wantError(source.Check(t.Context(), listed), errs.UndefinedFile, "[7].parquet")
 }
@@ -185,7 +187,7 @@ func TestFailuresOfS3AreNamed(t *testing.T) {
 	refused(errs.InsufficientPrivilege, "rejected the credentials")
 	l.bucket.Become(services.Credentials{})
 	refused(errs.InsufficientPrivilege, "no AWS credentials")
-	closed := services.Address(must(services.FreePorts(1))[0])
+	closed := services.ClosedAddress
 	testenv.Setenv(t, append(l.bucket.Seaweed.Admin.Environment("http://"+closed), "AWS_MAX_ATTEMPTS=1"))
 	refused(errs.IOError, closed)
 }
@@ -196,7 +198,7 @@ func TestGuardKeepsToTheAllowedPrefixes(t *testing.T) {
 		l.put(name, "SELECT 1 AS a")
 	}
 	for _, slash := range []string{"", "/"} {
-		l.options.Allowed = must(source.Guard([]string{"/", l.path("in" + slash)}, []string{l.path("in/store" + slash)}))
+		l.options.Allowed = must.Value(locations.Guard([]string{"/", l.path("in" + slash)}, []string{l.path("in/store" + slash)}))
 		for _, location := range []string{"in", "in/", "in/*", "in/**/*.parquet"} {
 			l.wantFiles(location, "in/a.parquet", "in/store2/c.parquet")
 		}

@@ -43,7 +43,7 @@ func Check(ctx context.Context, listed []manifest.SourceFile) error {
 // Explain gives the next step for a source file that has changed or gone. Any other error stays as it is.
 func Explain(path string, err error) error {
 	switch {
-	case isAbsent(err):
+	case files.IsAbsent(err):
 		return errs.New(errs.UndefinedFile, "source file %q has gone since it was listed", path).
 			WithHint("Put it back, or run REFRESH DATASET with the option missing = 'drop' or 'keep'.")
 	case errors.Is(err, files.ErrChanged):
@@ -57,7 +57,7 @@ func Explain(path string, err error) error {
 func notInListing(ctx context.Context, listed []manifest.SourceFile) []manifest.SourceFile {
 	doubted, prefix := make(map[files.File]bool, len(listed)), listed[0].Path
 	for _, file := range listed {
-		doubted[stateOf(file)] = true
+		doubted[file.State()] = true
 		for !strings.HasPrefix(file.Path, prefix) {
 			prefix = prefix[:len(prefix)-1]
 		}
@@ -70,7 +70,7 @@ func notInListing(ctx context.Context, listed []manifest.SourceFile) []manifest.
 			break
 		}
 	}
-	return slices.DeleteFunc(listed, func(f manifest.SourceFile) bool { return !doubted[stateOf(f)] })
+	return slices.DeleteFunc(listed, func(f manifest.SourceFile) bool { return !doubted[f.State()] })
 }
 
 func unreadable(path string, err error) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -91,10 +92,10 @@ func TestFootersOfAnotherTypeOrWithoutTheColumn(t *testing.T) {
 	l.put("d/b.parquet", `SELECT '9' AS zip, 2 AS "a, b"`)
 	l.options.Types = []types.Column{{Name: "zip", Type: types.Of(types.Varchar)}}
 	m, files := l.discover("d")
-	if zip := must(source.FooterStats(t.Context(), l.conn, nil, m, files, m.Columns[0])); zip[0][0] != nil || zip[1][0] == nil {
+	if zip := must.Value(source.FooterStats(t.Context(), l.conn, nil, m, files, m.Columns[0])); zip[0][0] != nil || zip[1][0] == nil {
 		t.Errorf("numbers and text have the bounds %v", zip)
 	}
-	if added := must(source.FooterStats(t.Context(), l.conn, nil, m, files, m.Columns[2])); added[0][0].Nulls != 1 || added[1][0].Nulls != 0 {
+	if added := must.Value(source.FooterStats(t.Context(), l.conn, nil, m, files, m.Columns[2])); added[0][0].Nulls != 1 || added[1][0].Nulls != 0 {
 		t.Errorf("a column that one file lacks has %+v and %+v", added[0][0], added[1][0])
 	}
 }

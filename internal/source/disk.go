@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/locations"
 )
 
 // diskNode is a local file, folder or link.
@@ -25,12 +26,12 @@ func startOnDisk(location string, allowed func(string) error) (node, []string, e
 	base, pattern := "/", strings.Split(location[1:], "/")
 	for ; len(pattern) > 0; pattern = pattern[1:] {
 		next := filepath.Join(base, pattern[0])
-		if _, err := os.Lstat(next); err != nil && strings.ContainsAny(pattern[0], globCharacters) {
+		if _, err := os.Lstat(next); err != nil && strings.ContainsAny(pattern[0], locations.GlobCharacters) {
 			break
 		}
 		base = next
 	}
-	if _, err := os.Stat(base); isAbsent(err) {
+	if _, err := os.Stat(base); files.IsAbsent(err) {
 		return nil, nil, errs.New(errs.UndefinedFile, "location %q %w", location, errNoLocation).
 			WithHint("A relative path starts at the folder that Weft was started in.")
 	}

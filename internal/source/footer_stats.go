@@ -107,7 +107,7 @@ func readStats(ctx context.Context, conn *duck.Conn, open Opener, batch []manife
 
 func fetchStubs(ctx context.Context, open Opener, batch []manifest.SourceFile, folder string) ([]string, error) {
 	if open == nil {
-		open = func(file manifest.SourceFile) format.Input { return &ends{file: stateOf(file)} }
+		open = func(file manifest.SourceFile) format.Input { return &ends{file: file.State()} }
 	}
 	paths := make([]string, len(batch))
 	return paths, parallel.Each(ctx, RemoteLanes, len(batch), func(ctx context.Context, _, i int) error {

@@ -46,7 +46,7 @@ func (in *inspector) inspectParquet(ctx context.Context, ends *ends, file *inspe
 	case err != nil:
 		return errs.New(errs.BadFileFormat, "Parquet file %q is cut short: it has no footer", file.Path).
 			WithHint("If it is still being written, try again when that is done. %s", damagedHint)
-	case file.Footer < int64(len(parquetMagic)):
+	case file.Footer < int64(len(parquet.Magic)):
 		return badFooter(ctx, file.Path, errors.New("its footer is longer than the file"))
 	case length > mostFooterBytes:
 		return errs.New(errs.LimitExceeded, "the footer of %q is longer than %d MiB", file.Path, mostFooterBytes>>20).
@@ -103,7 +103,7 @@ func describeFooter(ctx context.Context, conn *duck.Conn, path string, footer []
 	if err := writeStub(stub, footer); err != nil {
 		return nil, err
 	}
-	description, err := conn.Describe(ctx, fmt.Sprintf("SELECT * FROM read_parquet(%s, hive_partitioning = false)", FileList([]string{stub})))
+	description, err := conn.Describe(ctx, "SELECT * FROM "+ReadParquet(stub))
 	if err != nil {
 		failure := errs.From(err)
 		failure.Message = strings.ReplaceAll(failure.Message, stub, path)
@@ -130,7 +130,7 @@ func stubFolder(ctx context.Context, conn *duck.Conn) (string, error) {
 
 // writeStub writes a Parquet file that is all footer, which is enough for DuckDB to tell its columns and statistics.
 func writeStub(path string, footer []byte) error {
-	return os.WriteFile(path, append([]byte(parquetMagic), footer...), 0o600)
+	return os.WriteFile(path, append([]byte(parquet.Magic), footer...), 0o600)
 }
 
 func badFooter(ctx context.Context, path string, err error) error {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/format/decoders"
+	"github.com/weftdb/weft/internal/parquet"
 )
 
 const (
-	parquetMagic   = "PAR1"
 	encryptedMagic = "PARE"
 	arrowMagic     = "ARROW1"
 
@@ -32,7 +32,7 @@ type fileFormat struct {
 }
 
 var formats = []fileFormat{
-	{name: decoders.Parquet, title: "Parquet", extensions: []string{".parquet", ".parq", ".pq"}, magic: parquetMagic, readable: true},
+	{name: decoders.Parquet, title: "Parquet", extensions: []string{".parquet", ".parq", ".pq"}, magic: parquet.Magic, readable: true},
 	{name: decoders.Arrow, title: "Arrow", extensions: []string{".arrow", ".feather", ".ipc"}, magic: arrowMagic, readable: true},
 	{name: decoders.Avro, title: "Avro", extensions: []string{".avro"}, magic: "Obj\x01", readable: true},
 	{name: "arrows", title: "Arrow stream", extensions: []string{".arrows"}},

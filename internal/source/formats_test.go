@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // oneRow is a file with one column, which is a BIGINT or else an INTEGER.
@@ -25,15 +26,15 @@ func (l *lake) oneRow(format, column string, big bool) []byte {
 		field := arrow.Field{Name: column, Type: pick(arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Int32).(arrow.DataType)}
 		schema := arrow.NewSchema([]arrow.Field{field}, nil)
 		record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(fmt.Sprintf("[{%q: 1}]", column)))
-		check(err)
-		w := must(ipc.NewFileWriter(&out, ipc.WithSchema(schema)))
-		check(w.Write(record))
-		check(w.Close())
+		must.Succeed(err)
+		w := must.Value(ipc.NewFileWriter(&out, ipc.WithSchema(schema)))
+		must.Succeed(w.Write(record))
+		must.Succeed(w.Close())
 	case "avro":
 		schema := fmt.Sprintf(`{"type": "record", "name": "r", "fields": [{"name": %q, "type": %q}]}`, column, pick("long", "int"))
-		w := must(ocf.NewWriter(&out, avro.MustParse(schema)))
-		check(w.Encode(map[string]any{column: 1}))
-		check(w.Close())
+		w := must.Value(ocf.NewWriter(&out, avro.MustParse(schema)))
+		must.Succeed(w.Encode(map[string]any{column: 1}))
+		must.Succeed(w.Close())
 	default:
 		return l.parquet(fmt.Sprintf("SELECT 1::%s AS %s", pick("BIGINT", "INTEGER"), column))
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/ducktest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -24,22 +26,8 @@ type lake struct {
 	options source.Options
 }
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 func newLake(t *testing.T) *lake {
-	db := must(duck.Open("", nil))
-	conn := must(db.Connect())
-	t.Cleanup(func() { conn.Close(); db.Close() })
-	return &lake{T: t, dir: must(filepath.EvalSymlinks(t.TempDir())), conn: conn}
+	return &lake{T: t, dir: must.Value(filepath.EvalSymlinks(t.TempDir())), conn: ducktest.Connect(t)}
 }
 
 func newBucketLake(t *testing.T) *lake {
@@ -59,7 +47,7 @@ func (l *lake) remove(name string) {
 	if l.bucket != nil {
 		l.bucket.Delete(name)
 	} else {
-		check(os.Remove(l.path(name)))
+		must.Succeed(os.Remove(l.path(name)))
 	}
 }
 
@@ -70,14 +58,14 @@ func (l *lake) write(name string, data []byte) {
 		l.bucket.Put(name, data)
 		return
 	}
-	check(os.MkdirAll(filepath.Dir(l.path(name)), 0o777))
-	check(os.WriteFile(l.path(name), data, 0o666))
+	must.Succeed(os.MkdirAll(filepath.Dir(l.path(name)), 0o777))
+	must.Succeed(os.WriteFile(l.path(name), data, 0o666))
 }
 
 func (l *lake) parquet(query string) []byte {
 	path := filepath.Join(l.TempDir(), "made.parquet")
-	must(l.conn.Exec(l.Context(), fmt.Sprintf("COPY (%s) TO %s (ROW_GROUP_SIZE 2048)", query, types.QuoteText(path))))
-	return must(os.ReadFile(path))
+	must.Value(l.conn.Exec(l.Context(), fmt.Sprintf("COPY (%s) TO %s (ROW_GROUP_SIZE 2048)", query, types.QuoteText(path))))
+	return must.Value(os.ReadFile(path))
 }
 
 func (l *lake) put(name, query string) { l.write(name, l.parquet(query)) }

@@ -1,18 +1,13 @@
 package source
 
 import (
-	"context"
-	"fmt"
 	"iter"
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
-	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/types"
@@ -86,99 +81,4 @@ func commonHiveKeys(files []manifest.SourceFile) ([]string, error) {
 		}
 	}
 	return keys, nil
-}
-
-// hiveColumns types the keys of some files that have been opened, which must be those of any earlier files.
-func (l *lister) hiveColumns(ctx context.Context, conn *duck.Conn, opened []manifest.SourceFile) (columns []types.Column, err error) {
-	if len(opened) == 0 {
-		return nil, nil
-	}
-	all := opened
-	if i := slices.IndexFunc(l.earlier, func(f manifest.SourceFile) bool { return f.Rows() > 0 }); i >= 0 {
-		all = slices.Concat(l.earlier[i:i+1], opened)
-	}
-	keys, err := commonHiveKeys(all)
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range keys {
-		column := types.Column{Name: key}
-		if i := types.Find(l.Types, key); i >= 0 {
-			column.Type = l.Types[i].Type
-			err = checkHiveValues(ctx, conn, opened, column)
-		} else if l.Previous != nil && IsHiveKey(l.Previous, column) {
-			column.Type = l.Previous.Columns[types.Find(l.Previous.Columns, key)].Type
-			err = l.checkStillFits(all, column)
-		} else {
-			column.Type = typeOfKey(opened, key)
-		}
-		if err != nil {
-			return nil, err
-		}
-		columns = append(columns, column)
-	}
-	return columns, nil
-}
-
-// checkStillFits refuses a value that would have given its key another type, had it been there from the start.
-func (l *lister) checkStillFits(files []manifest.SourceFile, key types.Column) error {
-	for _, file := range files {
-		if text, null := hiveValue(file.Path, key); !null && key.Type.ID != types.Varchar && typeOfValue(text) != key.Type.ID {
-			return errs.New(errs.DatatypeMismatch, "Hive key %q is %s in the dataset, but is %q in the path of %q", key.Name, key.Type, text, file.Path).
-				WithHint("%s", l.typesHint(key.Name))
-		}
-	}
-	return nil
-}
-
-// typeOfKey is text unless every value is of one other type.
-func typeOfKey(files []manifest.SourceFile, key string) types.Type {
-	var common types.ID
-	for _, file := range files {
-		if text, null := hiveValue(file.Path, types.Column{Name: key}); !null {
-			id := typeOfValue(text)
-			if id == types.Varchar || common != "" && id != common {
-				return types.Of(types.Varchar)
-			}
-			common = id
-		}
-	}
-	if common == "" {
-		common = types.Varchar
-	}
-	return types.Of(common)
-}
-
-var plainTimestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,6})?$`)
-
-// typeOfValue takes only the usual spelling of a number or a time for one, so 007 keeps its zeros.
-func typeOfValue(text string) types.ID {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(n, 10) == text {
-		return types.BigInt
-	}
-	if _, err := time.Parse(time.DateOnly, text); err == nil {
-		return types.Date
-	}
-	if plainTimestamp.MatchString(text) {
-		if _, err := time.Parse(time.DateTime, strings.Replace(text, "T", " ", 1)); err == nil {
-			return types.Timestamp
-		}
-	}
-	return types.Varchar
-}
-
-// checkHiveValues refuses a value that is not of the type that was given for its key.
-func checkHiveValues(ctx context.Context, conn *duck.Conn, files []manifest.SourceFile, key types.Column) error {
-	byText := groupByValue(files, key)
-	values, err := castHiveValues(ctx, conn, byText, key.Type)
-	for _, file := range files {
-		if text, null := hiveValue(file.Path, key); !null && err == nil && values[text] == nil {
-			return errs.New(errs.InvalidText, "Hive key %q is %q in the path of %q, which cannot be read as %s", key.Name, text, file.Path, key.Type).
-				WithHint("Give it another type in the option types, or rename the folder.")
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("could not read Hive key %q as %s: %w", key.Name, key.Type, err)
-	}
-	return nil
 }

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/locations"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestFoldersFilesAndGlobs(t *testing.T) { onDiskAndS3(t, foldersFilesAndGlobs) }
@@ -66,8 +68,8 @@ func TestLinksAndRelativePaths(t *testing.T) {
 	l := newLake(t)
 	l.put("d/x/a.parquet", "SELECT 1")
 	l.put("p/b.parquet", "SELECT 1")
-	check(os.Symlink("..", l.path("d/x/loop")))
-	check(syscall.Mkfifo(l.path("d/pipe"), 0o666))
+	must.Succeed(os.Symlink("..", l.path("d/x/loop")))
+	must.Succeed(syscall.Mkfifo(l.path("d/pipe"), 0o666))
 	l.wantFiles("d", "d/x/a.parquet")
 	l.wantFiles("d/**/*.parquet", "d/x/a.parquet")
 	l.wantFiles("d/x/../../p/", "p/b.parquet")
@@ -92,9 +94,9 @@ func TestNamesAreNotPatternsOrSQL(t *testing.T) {
 
 func TestBadLocations(t *testing.T) {
 	l := newLake(t)
-	check(os.Mkdir(l.path("broken"), 0o777))
-	check(os.Symlink("nowhere", l.path("broken/k=1")))
-	check(syscall.Mkfifo(l.path("pipe.parquet"), 0o666))
+	must.Succeed(os.Mkdir(l.path("broken"), 0o777))
+	must.Succeed(os.Symlink("nowhere", l.path("broken/k=1")))
+	must.Succeed(syscall.Mkfifo(l.path("pipe.parquet"), 0o666))
 
 	l.wantRefusal("", errs.InvalidParameter)
 	for _, scheme := range []string{"hdfs://", "https://", "s3a://", "S3://", "gs://", "file://"} {
@@ -103,7 +105,7 @@ func TestBadLocations(t *testing.T) {
 	l.wantRefusal(l.path("broken"), errs.UndefinedFile, "broken/k=1")
 	l.wantRefusal(l.path("pipe.parquet"), errs.WrongObjectType, "pipe.parquet")
 	if os.Geteuid() != 0 {
-		check(os.Mkdir(l.path("locked"), 0))
+		must.Succeed(os.Mkdir(l.path("locked"), 0))
 		l.wantRefusal(l.path("locked"), errs.InsufficientPrivilege, l.path("locked"))
 	}
 }
@@ -135,14 +137,14 @@ func TestGuardKeepsToTheAllowedFolders(t *testing.T) {
 	for _, name := range []string{"in/d/a.parquet", "in/d/store/data/b.parquet", "in/d/cache/part", "inner/c.parquet", "out/sub/e.parquet"} {
 		l.put(name, "SELECT 1 AS a")
 	}
-	check(os.Mkdir(l.path("in/holder"), 0o777))
+	must.Succeed(os.Mkdir(l.path("in/holder"), 0o777))
 	for link, target := range map[string]string{
 		"alias": "in", "in/same": "d", "in/exit": "../out/sub", "in/dangling": "../out/none",
 		"in/holder/e.parquet": l.path("out/sub/e.parquet"),
 	} {
-		check(os.Symlink(target, l.path(link)))
+		must.Succeed(os.Symlink(target, l.path(link)))
 	}
-	l.options.Allowed = must(source.Guard([]string{l.path("alias")}, []string{l.path("in/d/store")}, l.path("in/d/cache")))
+	l.options.Allowed = must.Value(locations.Guard([]string{l.path("alias")}, []string{l.path("in/d/store")}, l.path("in/d/cache")))
 
 	l.wantFiles("in/d", "in/d/a.parquet")
 	l.wantFiles("in/same/**/*.parquet", "in/same/a.parquet")
@@ -163,10 +165,10 @@ func TestCheckNoticesChanges(t *testing.T) {
 			l.write(fmt.Sprintf("d/%02d.parquet", i), data)
 		}
 		_, files := l.discover("d")
-		check(source.Check(l.Context(), files))
+		must.Succeed(source.Check(l.Context(), files))
 		l.put("d/07.parquet", "SELECT 2 AS a")
 		if l.bucket == nil {
-			check(os.Chtimes(files[7].Path, time.Time{}, time.Unix(1e9, 0)))
+			must.Succeed(os.Chtimes(files[7].Path, time.Time{}, time.Unix(1e9, 0)))
 		}
 		l.wantError(source.Check(l.Context(), files), errs.WrongState, files[7].Path)
 		l.wantError(source.Check(l.Context(), files[6:8]), errs.WrongState, files[7].Path)

@@ -12,9 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weftdb/weft/internal/locations"
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // literalBucket holds the keys that Amazon S3 can and SeaweedFS cannot. It lists them backwards, two to a page.
@@ -73,7 +75,7 @@ func TestKeysThatNoDiskCouldHold(t *testing.T) {
 	m, files := l.discover("long")
 	l.wantRows("SELECT length("+source.HiveSQL(files[0].Path, m.Columns[1])+")", "[[300]]")
 
-	l.options.Allowed = must(source.Guard([]string{l.path("t")}, nil))
+	l.options.Allowed = must.Value(locations.Guard([]string{l.path("t")}, nil))
 	if _, _, files, err := source.Discover(t.Context(), l.conn, l.path("t/.*/*.parquet"), &l.options); err == nil {
 		t.Errorf("a glob climbed to %v", files)
 	}

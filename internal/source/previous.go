@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/parallel"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -15,12 +16,10 @@ const fineTick, coarseTick = 10 * time.Millisecond, time.Second
 // resume takes over what a previous version knows.
 func (l *lister) resume(previous *manifest.Manifest) {
 	l.Format, l.Types, l.Reader = previous.Source.Format, previous.Source.Types, previous.Source.Options
-	for _, segment := range previous.Segments {
-		l.earlier = append(l.earlier, segment.Files...)
-	}
+	l.earlier = manifest.FilesIn(previous.Segments)
 	l.known = make(map[files.File]int, len(l.earlier))
 	for i, file := range l.earlier {
-		l.known[stateOf(file)] = i
+		l.known[file.State()] = i
 	}
 }
 
@@ -64,10 +63,5 @@ func outwaitTick(ctx context.Context, listed []candidate) error {
 			longest = max(longest, tick-age)
 		}
 	}
-	select {
-	case <-time.After(longest):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return parallel.Pause(ctx, longest)
 }

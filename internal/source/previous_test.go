@@ -9,6 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -91,7 +92,7 @@ func TestARewriteRightAfterListingIsNoticed(t *testing.T) {
 	l.write("d/a.parquet", versions[0])
 	for i := 1; i <= 20; i++ {
 		listed := l.advance("a INTEGER", 1).Segments[0].Files
-		check(os.WriteFile(l.path("d/a.parquet"), versions[i%2], 0o666))
+		must.Succeed(os.WriteFile(l.path("d/a.parquet"), versions[i%2], 0o666))
 		l.wantError(source.Check(t.Context(), listed), errs.WrongState, "has changed")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/manifest"
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // wantSameAsDuckDB compares with a plain read, then checks that any one file, or none, keeps the types.
@@ -27,7 +28,7 @@ func (l *lake) wantSameAsDuckDB(location, glob string) (*manifest.Manifest, []ma
 		l.wantRows("SELECT count(*) FROM ("+source.ScanSQL(m, []manifest.SourceFile{file})+")", fmt.Sprintf("[[%d]]", file.Rows()))
 	}
 	for _, query := range queries {
-		if got := must(l.conn.Describe(l.Context(), query)).Columns; !reflect.DeepEqual(got, m.Columns) {
+		if got := must.Value(l.conn.Describe(l.Context(), query)).Columns; !reflect.DeepEqual(got, m.Columns) {
 			l.Errorf("%s\nhas the columns %v, want %v", query, got, m.Columns)
 		}
 	}
@@ -109,7 +110,7 @@ for name, first in (("a", ["x"]), ("b", pa.nulls(1))):
 func TestOtherWritersFiles(t *testing.T) {
 	dir := testenv.Shared(t, "data/parquet-testing")
 	l := newLake(t)
-	for _, path := range must(filepath.Glob(dir + "/*.parquet")) {
+	for _, path := range must.Value(filepath.Glob(dir + "/*.parquet")) {
 		l.wantSameAsDuckDB(path, path)
 	}
 	for _, name := range []string{"nan_in_stats", "single_nan", "float16_zeros_and_nans"} {

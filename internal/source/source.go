@@ -1,5 +1,5 @@
-// Package source finds the files at a location, on a disk or on S3, and tells what they hold.
-// It never writes to them.
+// Package source finds the files at a location, on a disk or on S3, and tells what they hold: their columns, their bounds, and the SQL
+// that reads them in a dataset's types. It never writes to them.
 package source
 
 import (
@@ -26,7 +26,7 @@ type Options struct {
 	Types []types.Column
 	// Reader has a text format's options.
 	Reader map[string]string
-	// Allowed is asked about each path before it is looked at; see Guard. Nil permits everything.
+	// Allowed is asked about each path before it is looked at; see locations.Guard. Nil permits everything.
 	Allowed func(path string) error
 	// Notice, if set, is told what the user should know of the files.
 	Notice func(string)
@@ -102,10 +102,6 @@ func filesOf(found []inspected) []manifest.SourceFile {
 		listed[i] = file.SourceFile
 	}
 	return listed
-}
-
-func stateOf(file manifest.SourceFile) files.File {
-	return files.File{Path: file.Path, Size: file.Size, ETag: file.ETag}
 }
 
 func withRows(files []manifest.SourceFile) []manifest.SourceFile {

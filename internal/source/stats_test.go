@@ -13,13 +13,14 @@ import (
 	"github.com/weftdb/weft/internal/source"
 	"github.com/weftdb/weft/internal/summary"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
 // wantBounds checks statistics against the rows that a query gives.
 func (l *lake) wantBounds(s *summary.Stats, column types.Column, query string) {
 	l.Helper()
-	rows, nulls := must(l.conn.All(l.Context(), fmt.Sprintf("SELECT %s FROM (%s)", types.QuoteName(column.Name), query))), int64(0)
+	rows, nulls := must.Value(l.conn.All(l.Context(), fmt.Sprintf("SELECT %s FROM (%s)", types.QuoteName(column.Name), query))), int64(0)
 	for _, row := range rows {
 		if row[0] == nil {
 			nulls++
@@ -35,11 +36,11 @@ func (l *lake) wantBounds(s *summary.Stats, column types.Column, query string) {
 // wantUnknown checks all that the footers say, and in which columns some row group has nothing.
 func (l *lake) wantUnknown(location string, want ...string) {
 	l.Helper()
-	must(l.conn.Exec(l.Context(), "SET TimeZone = 'UTC'"))
+	must.Value(l.conn.Exec(l.Context(), "SET TimeZone = 'UTC'"))
 	m, files := l.discover(location)
 	var unknown []string
 	for _, column := range m.Columns {
-		for i, groups := range must(source.FooterStats(l.Context(), l.conn, nil, m, files, column)) {
+		for i, groups := range must.Value(source.FooterStats(l.Context(), l.conn, nil, m, files, column)) {
 			for group, s := range groups {
 				if s == nil {
 					unknown = append(unknown, column.Name)
@@ -94,7 +95,7 @@ func TestFootersOfOtherWriters(t *testing.T) {
 		"int32_with_null_pages":    nil,
 		"int96_from_spark":         {"a"},
 	} {
-		l.write(name+".parquet", must(os.ReadFile(filepath.Join(testenv.Shared(t, "data/parquet-testing"), name+".parquet"))))
+		l.write(name+".parquet", must.Value(os.ReadFile(filepath.Join(testenv.Shared(t, "data/parquet-testing"), name+".parquet"))))
 		l.wantUnknown(name+".parquet", unknown...)
 	}
 }
@@ -112,8 +113,8 @@ func TestHiveStatsAreWhatDuckDBReads(t *testing.T) {
 		}
 		m, files := l.discover(key)
 		column := m.Columns[types.Find(m.Columns, key)]
-		for i, s := range must(source.HiveStats(t.Context(), l.conn, files, column)) {
-			if s == nil || !s.Constant() {
+		for i, s := range must.Value(source.HiveStats(t.Context(), l.conn, files, column)) {
+			if s == nil || s.Count() > 0 && (s.Nulls > 0 || s.Min != s.Max) {
 				t.Fatalf("%s has %+v", files[i].Path, s)
 			}
 			scan := source.ScanSQL(m, []manifest.SourceFile{files[i]})

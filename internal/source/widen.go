@@ -6,8 +6,6 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-const mostDigits = 38
-
 // widenings lists the other types whose every value a type holds exactly.
 var widenings = map[types.ID][]types.ID{
 	types.SmallInt:      {types.TinyInt, types.UTinyInt},
@@ -61,7 +59,7 @@ func widest(all []types.Type) (_ types.Type, found bool) {
 		whole, scale = max(whole, t.WholeDigits()), max(scale, t.Scale)
 	}
 	candidates := append(slices.Clip(all), types.Of(types.SmallInt), types.Of(types.Integer), types.Of(types.BigInt), types.Of(types.Double))
-	if whole+scale <= mostDigits {
+	if whole+scale <= types.DecimalDigits {
 		candidates = append(candidates, types.DecimalOf(whole+scale, scale))
 	}
 	for _, wide := range candidates {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // runContract checks what every store promises. Each call of open gives an empty one.
@@ -35,38 +36,34 @@ func runContract(t *testing.T, open func(*testing.T) store.Store) {
 		"cancelling stops a commit":  cancellingStopsACommit,
 		"verify finds what is wrong": verifyFindsWhatIsWrong,
 	} {
-		t.Run(name, func(t *testing.T) { check(t, open(t)) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			check(t, open(t))
+		})
 	}
 	t.Run("an id tells stores apart", func(t *testing.T) {
 		s, other := open(t), open(t)
-		again := must(store.Open(t.Context(), s.Locate("")+"/"))
-		if id := must(s.ID(t.Context())); id == "" || id != must(again.ID(t.Context())) || id == must(other.ID(t.Context())) {
+		again := must.Value(store.Open(t.Context(), s.Locate("")+"/"))
+		if id := must.Value(s.ID(t.Context())); id == "" || id != must.Value(again.ID(t.Context())) || id == must.Value(other.ID(t.Context())) {
 			t.Errorf("the id is %q", id)
 		}
 		wantKeys(t, s, "")
 	})
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func foldersTimesAndBatches(t *testing.T, s store.Store) {
 	ctx := t.Context()
-	before := must(s.Now(ctx)).Truncate(time.Second)
+	before := must.Value(s.Now(ctx)).Truncate(time.Second)
 	for _, key := range []string{"a/x/1", "a/x/deep/2", "a/y/3", "a/4", "ab/z/5"} {
 		write(t, s, key, nil)
 	}
-	after := must(s.Now(ctx)).Add(time.Second)
-	for _, object := range must(s.List(ctx, "")) {
+	after := must.Value(s.Now(ctx)).Add(time.Second)
+	for _, object := range must.Value(s.List(ctx, "")) {
 		if object.Modified.Before(before) || object.Modified.After(after) {
 			t.Errorf("%+v was written between %v and %v", object, before, after)
 		}
 	}
-	if got := must(s.ListFolders(ctx, "a")); !slices.Equal(got, []string{"a/x", "a/y"}) || len(must(s.ListFolders(ctx, "none"))) > 0 {
+	if got := must.Value(s.ListFolders(ctx, "a")); !slices.Equal(got, []string{"a/x", "a/y"}) || len(must.Value(s.ListFolders(ctx, "none"))) > 0 {
 		t.Errorf("the folders are %q", got)
 	}
 	wantError(t, errors.Join(s.Sync(ctx, "a"), s.Delete(ctx), s.Delete(ctx, "a/x/1", "a/none", "a/x/deep/2", "a/4")), nil)
@@ -79,7 +76,7 @@ func anotherWritersFile(t *testing.T, s store.Store) {
 			return errors.Join(os.Remove(path), os.WriteFile(path, []byte("rows"), 0o666), failure)
 		}), failure)
 	}
-	if objects := must(s.List(t.Context(), "")); len(objects) != 1 || string(must(s.Get(t.Context(), "a/kept"))) != "rows" {
+	if objects := must.Value(s.List(t.Context(), "")); len(objects) != 1 || string(must.Value(s.Get(t.Context(), "a/kept"))) != "rows" {
 		t.Errorf("the store has %v", objects)
 	}
 }
@@ -92,16 +89,16 @@ func wantError(t *testing.T, got, want error) {
 }
 
 func write(t *testing.T, s store.Store, key string, data []byte) store.Ref {
-	w := must(s.Create(t.Context(), key))
+	w := must.Value(s.Create(t.Context(), key))
 	defer w.Abort()
-	must(w.Write(data))
-	return must(w.Commit())
+	must.Value(w.Write(data))
+	return must.Value(w.Commit())
 }
 
 func wantKeys(t *testing.T, s store.Store, folder string, want ...string) {
 	t.Helper()
 	var got []string
-	for _, object := range must(s.List(t.Context(), folder)) {
+	for _, object := range must.Value(s.List(t.Context(), folder)) {
 		got = append(got, object.Key)
 	}
 	if !slices.Equal(got, want) {
@@ -114,27 +111,27 @@ func objectsAppearOnCommit(t *testing.T, s store.Store) {
 		"durable": s.Create, "scratch": s.CreateScratch,
 	} {
 		key := folder + "/a b/織.bin"
-		w := must(create(t.Context(), key))
-		must(w.Write([]byte("1234")))
-		must(w.Write([]byte("56789")))
+		w := must.Value(create(t.Context(), key))
+		must.Value(w.Write([]byte("1234")))
+		must.Value(w.Write([]byte("56789")))
 		wantKeys(t, s, folder)
 		_, err := s.Get(t.Context(), key)
 		wantError(t, err, fs.ErrNotExist)
 
 		// The checksum is CRC-32C's published check value.
-		if got, want := must(w.Commit()), (store.Ref{Key: key, Size: 9, Checksum: 0xE3069283}); got != want {
+		if got, want := must.Value(w.Commit()), (store.Ref{Key: key, Size: 9, Checksum: 0xE3069283}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		w.Abort()
-		if got := must(s.Get(t.Context(), key)); string(got) != "123456789" || must(s.Size(t.Context(), key)) != 9 {
+		if got := must.Value(s.Get(t.Context(), key)); string(got) != "123456789" || must.Value(s.Size(t.Context(), key)) != 9 {
 			t.Errorf("read back %q", got)
 		}
 	}
 }
 
 func abortLeavesNothing(t *testing.T, s store.Store) {
-	w := must(s.Create(t.Context(), "a/b"))
-	must(w.Write([]byte("x")))
+	w := must.Value(s.Create(t.Context(), "a/b"))
+	must.Value(w.Write([]byte("x")))
 	w.Abort()
 	if _, err := w.Commit(); err == nil {
 		t.Error("an aborted object was committed")
@@ -144,12 +141,16 @@ func abortLeavesNothing(t *testing.T, s store.Store) {
 
 func oneRacingWriterWins(t *testing.T, s store.Store) {
 	results := make([]error, 8)
+	if strings.HasPrefix(s.Locate(""), "s3://") {
+		// SeaweedFS keeps each loser waiting for seconds.
+		results = results[:4]
+	}
 	var writers sync.WaitGroup
 	for i := range results {
 		writers.Go(func() { results[i] = s.PutIfAbsent(t.Context(), "a/b/c", fmt.Append(nil, i)) })
 	}
 	writers.Wait()
-	winner := string(must(s.Get(t.Context(), "a/b/c")))
+	winner := string(must.Value(s.Get(t.Context(), "a/b/c")))
 	for i, err := range results {
 		if fmt.Sprint(i) == winner {
 			wantError(t, err, nil)
@@ -188,7 +189,7 @@ func listings(t *testing.T, s store.Store) {
 	wantKeys(t, s, "a", "a/b-c", "a/b/c", "a/b0")
 	wantKeys(t, s, "none")
 	wantKeys(t, s, "ab/c")
-	if got := must(s.List(t.Context(), "ab")); got[0].Size != 4 {
+	if got := must.Value(s.List(t.Context(), "ab")); got[0].Size != 4 {
 		t.Errorf("listed %+v", got)
 	}
 }
@@ -206,11 +207,11 @@ func deleting(t *testing.T, s store.Store) {
 
 func tidyingSparesOthers(t *testing.T, s store.Store) {
 	write(t, s, "a/whole", nil)
-	w := must(s.Create(t.Context(), "ab/c"))
+	w := must.Value(s.Create(t.Context(), "ab/c"))
 	defer w.Abort()
-	must(w.Write(make([]byte, 8<<20+1)))
+	must.Value(w.Write(make([]byte, 8<<20+1)))
 	wantError(t, s.DeleteUnfinished(t.Context(), "a"), nil)
-	must(w.Commit())
+	must.Value(w.Commit())
 	wantKeys(t, s, "", "a/whole", "ab/c")
 }
 
@@ -226,7 +227,7 @@ func badKeys(t *testing.T, s store.Store) {
 
 func cancellingStopsACommit(t *testing.T, s store.Store) {
 	ctx, cancel := context.WithCancel(t.Context())
-	w := must(s.Create(ctx, "a"))
+	w := must.Value(s.Create(ctx, "a"))
 	cancel()
 	_, err := w.Commit()
 	wantError(t, err, context.Canceled)

@@ -23,3 +23,8 @@ func checkFolder(folder string) error {
 	}
 	return checkKey(folder)
 }
+
+// KeyOf undoes a store's Locate.
+func KeyOf(s Store, location string) string {
+	return strings.TrimPrefix(location, strings.TrimSuffix(s.Locate(""), "/")+"/")
+}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,17 +26,34 @@ type local struct {
 func OpenLocal(dir string) (Store, error) {
 	root, err := filepath.Abs(dir)
 	if err == nil {
-		err = makeDurableDir(root)
+		err = files.MakeFolder(root)
 	}
 	if err != nil {
-		return nil, errs.From(fmt.Errorf("could not open the store %q: %w", dir, err))
+		return nil, cannotOpen(dir, err)
 	}
 	s := &local{root: root}
-	// A store that cannot be written to can still be read.
-	if _, err := s.ID(context.Background()); errs.Has(err, errs.FeatureNotSupported) || errs.Has(err, errs.DataCorrupted) {
+	_, err = s.ID(context.Background())
+	if errs.Has(err, errs.FeatureNotSupported) || errs.Has(err, errs.DataCorrupted) {
 		return nil, err
 	}
+	// A store that cannot be written to can still be read, if there is anything to read.
+	if isUnwritable(err) {
+		if entries, _ := os.ReadDir(root); len(entries) == 0 {
+			return nil, cannotOpen(dir, err)
+		}
+	}
 	return s, nil
+}
+
+const unwritableHint = "Give --store a folder that Weft can write to."
+
+func isUnwritable(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+func cannotOpen(dir string, err error) error {
+	failure := errs.From(fmt.Errorf("could not open the store %q: %w", dir, err))
+	return failure.WithHint("%s", cmp.Or(failure.Hint, unwritableHint))
 }
 
 func (s *local) Locate(key string) string {
@@ -44,7 +62,7 @@ func (s *local) Locate(key string) string {
 
 func (s *local) ID(ctx context.Context) (string, error) {
 	path := s.Locate(idKey)
-	return marker{path, func() ([]byte, error) {
+	return markerFile{path, func() ([]byte, error) {
 		data, err := os.ReadFile(path)
 		return data, files.LocalError("read", path, err)
 	}, func(data []byte) error { return s.putIfAbsent(ctx, idKey, data) }}.findID()
@@ -117,7 +135,7 @@ func (s *local) Delete(ctx context.Context, keys ...string) error {
 }
 
 func remove(path string) error {
-	if err := os.Remove(path); !isAbsent(err) {
+	if err := os.Remove(path); !files.IsAbsent(err) {
 		return files.LocalError("remove", path, err)
 	}
 	return nil
@@ -167,8 +185,4 @@ func (s *local) FreeBytes(ctx context.Context) (int64, error) {
 		return 0, files.LocalError("measure the free space at", s.root, err)
 	}
 	return int64(disk.Bavail * uint64(disk.Bsize)), nil
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

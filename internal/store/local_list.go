@@ -64,7 +64,7 @@ func (s *local) eachEntry(ctx context.Context, folder string, wanted func(name s
 		return err
 	}
 	entries, err := os.ReadDir(s.Locate(folder))
-	if err != nil && !isAbsent(err) {
+	if err != nil && !files.IsAbsent(err) {
 		return files.LocalError("list", s.Locate(folder), err)
 	}
 	for _, entry := range entries {
@@ -73,7 +73,7 @@ func (s *local) eachEntry(ctx context.Context, folder string, wanted func(name s
 		}
 		key := path.Join(folder, entry.Name())
 		info, err := os.Stat(s.Locate(key))
-		if isAbsent(err) {
+		if files.IsAbsent(err) {
 			continue
 		}
 		if err != nil {

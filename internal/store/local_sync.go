@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 
 	"github.com/weftdb/weft/internal/files"
 )
@@ -55,46 +54,15 @@ func (s *local) Sync(ctx context.Context, folder string) error {
 // syncFolder makes a folder's entries durable, and the way to it: another writer may have made a parent and not synced it.
 func (s *local) syncFolder(path string) error {
 	if path == s.root || s.durable.has(path) {
-		return syncDir(path)
+		return files.SyncFolder(path)
 	}
 	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(syncOpenDir(dir), s.syncFolder(filepath.Dir(path))); err != nil {
+	if err := errors.Join(files.SyncOpenFolder(dir), s.syncFolder(filepath.Dir(path))); err != nil {
 		return errors.Join(err, dir.Close())
 	}
 	s.durable.add(dir)
-	return nil
-}
-
-func makeDurableDir(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil
-	}
-	parent := filepath.Dir(path)
-	if err := makeDurableDir(parent); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
-		return err
-	}
-	return syncDir(parent)
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return syncOpenDir(dir)
-}
-
-func syncOpenDir(dir *os.File) error {
-	// Some network file systems have no such call.
-	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
-		return err
-	}
 	return nil
 }

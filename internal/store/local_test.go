@@ -9,30 +9,31 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/store"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func openLocal(t *testing.T) store.Store {
-	return must(store.OpenLocal(filepath.Join(t.TempDir(), "new", "store")))
+	return must.Value(store.OpenLocal(filepath.Join(t.TempDir(), "new", "store")))
 }
 
 func TestLocalKeepsTheContract(t *testing.T) { runContract(t, openLocal) }
 
 func TestDeleteFolderRemovesUnfinishedFilesAndEmptyParents(t *testing.T) {
 	s := openLocal(t)
-	w := must(s.Create(t.Context(), "a/b/c/d"))
+	w := must.Value(s.Create(t.Context(), "a/b/c/d"))
 	defer w.Abort()
 	wantError(t, s.DeleteFolder(t.Context(), "a/b"), nil)
-	if left := must(os.ReadDir(s.Locate(""))); len(left) != 1 {
+	if left := must.Value(os.ReadDir(s.Locate(""))); len(left) != 1 {
 		t.Errorf("%v is left", left)
 	}
 }
 
 func TestTheFilesOfDeadWritersAreRemoved(t *testing.T) {
 	s := openLocal(t)
-	w := must(s.Create(t.Context(), "a/b/c"))
+	w := must.Value(s.Create(t.Context(), "a/b/c"))
 	defer w.Abort()
 	wantError(t, s.DeleteUnfinished(t.Context(), "a"), nil)
-	if left := must(os.ReadDir(s.Locate("a/b"))); len(left) > 0 {
+	if left := must.Value(os.ReadDir(s.Locate("a/b"))); len(left) > 0 {
 		t.Errorf("%v is left", left)
 	}
 }
@@ -48,10 +49,10 @@ func TestAFullDiskNamesTheFile(t *testing.T) {
 	if !errs.Has(err, errs.DiskFull) || !strings.Contains(err.Error(), s.Locate("big")) {
 		t.Errorf("got %v", err)
 	}
-	if left := must(os.ReadDir(s.Locate(""))); len(left) != 1 {
+	if left := must.Value(os.ReadDir(s.Locate(""))); len(left) != 1 {
 		t.Errorf("%v is left", left)
 	}
-	if free := must(s.FreeBytes(t.Context())); free <= 0 {
+	if free := must.Value(s.FreeBytes(t.Context())); free <= 0 {
 		t.Errorf("%d bytes are free", free)
 	}
 }

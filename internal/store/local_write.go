@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
 )
 
@@ -93,6 +94,9 @@ func (s *local) newWriter(ctx context.Context, key string, durable bool) (*local
 func (s *local) startWriter(ctx context.Context, key string, durable bool) (*localWriter, error) {
 	path := s.Locate(key)
 	file, err := createHidden(filepath.Dir(path))
+	if isUnwritable(err) {
+		return nil, errs.From(files.LocalError("create", path, err)).WithHint(unwritableHint)
+	}
 	if err != nil {
 		return nil, files.LocalError("create", path, err)
 	}
@@ -118,9 +122,11 @@ func (w *localWriter) Write(data []byte) (int, error) {
 		return 0, err
 	}
 	n, err := w.buffer.Write(data)
-	w.ref.Extend(data[:n])
+	w.ref.extend(data[:n])
 	return n, files.LocalError("write", w.store.Locate(w.ref.Key), err)
 }
+
+func (w *localWriter) Written() Ref { return w.ref }
 
 func (w *localWriter) Commit() (Ref, error) {
 	if err := w.finish(os.Rename); err != nil {

@@ -12,34 +12,37 @@ import (
 	"github.com/weftdb/weft/internal/services"
 	"github.com/weftdb/weft/internal/store"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestS3KeepsTheContract(t *testing.T) {
+	t.Parallel()
 	runContract(t, func(t *testing.T) store.Store {
 		bucket, staging := testenv.S3(t), t.TempDir()
 		bucket.Put("a store+/neighbour", nil)
 		t.Cleanup(func() {
-			if left := must(os.ReadDir(staging)); len(left) > 0 || bucket.Unfinished() > 0 {
+			if left := must.Value(os.ReadDir(staging)); len(left) > 0 || bucket.Unfinished() > 0 {
 				t.Errorf("%v and %d uploads are left", left, bucket.Unfinished())
 			}
 		})
-		return must(store.OpenStaged(t.Context(), bucket.URL+"/a store", staging))
+		return must.Value(store.OpenStaged(t.Context(), bucket.URL+"/a store", staging))
 	})
 }
 
 func TestS3KeepsTheContractOverABadNetwork(t *testing.T) {
+	t.Parallel()
 	runContract(t, func(t *testing.T) store.Store {
 		bucket := testenv.S3(t)
 		bucket.SetRule(services.Every(3, services.LoseReply, services.SlowDown, services.CutBody, services.Reset))
-		return must(store.Open(t.Context(), bucket.URL))
+		return must.Value(store.Open(t.Context(), bucket.URL))
 	})
 }
 
 func TestTheUploadsOfDeadWritersAreAborted(t *testing.T) {
 	bucket := testenv.S3(t)
-	s := must(store.Open(t.Context(), bucket.URL+"/store"))
+	s := must.Value(store.Open(t.Context(), bucket.URL+"/store"))
 	for _, key := range []string{"store/a/b c+d", "store/a/e/f", "store/ab/c", "a/b"} {
-		must(bucket.Seaweed.Client.CreateMultipartUpload(t.Context(), &s3.CreateMultipartUploadInput{Bucket: &bucket.Name, Key: &key}))
+		must.Value(bucket.Seaweed.Client.CreateMultipartUpload(t.Context(), &s3.CreateMultipartUploadInput{Bucket: &bucket.Name, Key: &key}))
 	}
 	bucket.SetRule(services.InTurn(services.CutBody, services.Pass, services.LoseReply))
 	if wantError(t, s.DeleteUnfinished(t.Context(), "a"), nil); bucket.Unfinished() != 2 {
@@ -53,7 +56,7 @@ func TestTheUploadsOfDeadWritersAreAborted(t *testing.T) {
 func TestAStoreThatIgnoresConditionsIsRefused(t *testing.T) {
 	bucket := testenv.S3(t)
 	bucket.Become(bucket.Seaweed.Reader)
-	unchecked := must(store.Open(t.Context(), bucket.URL))
+	unchecked := must.Value(store.Open(t.Context(), bucket.URL))
 	bucket.Become(bucket.Seaweed.Admin)
 	bucket.SetRule(services.Always(services.IgnoreCondition))
 	_, openErr := store.Open(t.Context(), bucket.URL)
@@ -67,10 +70,10 @@ func TestAStoreThatIgnoresConditionsIsRefused(t *testing.T) {
 
 func TestAStoreOpensForReadingOnly(t *testing.T) {
 	bucket := testenv.S3(t)
-	write(t, must(store.Open(t.Context(), bucket.URL)), "a", []byte("rows"))
+	write(t, must.Value(store.Open(t.Context(), bucket.URL)), "a", []byte("rows"))
 	bucket.Become(bucket.Seaweed.Reader)
-	s := must(store.Open(t.Context(), bucket.URL))
-	if got := must(s.Get(t.Context(), "a")); string(got) != "rows" {
+	s := must.Value(store.Open(t.Context(), bucket.URL))
+	if got := must.Value(s.Get(t.Context(), "a")); string(got) != "rows" {
 		t.Errorf("read %q", got)
 	}
 	wantError(t, s.PutIfAbsent(t.Context(), "b", nil), fs.ErrPermission)

@@ -33,9 +33,11 @@ func (s *remote) CreateScratch(ctx context.Context, key string) (Writer, error) 
 
 func (w *remoteWriter) Write(data []byte) (int, error) {
 	n, err := w.Upload.Write(data)
-	w.ref.Extend(data[:n])
+	w.ref.extend(data[:n])
 	return n, err
 }
+
+func (w *remoteWriter) Written() Ref { return w.ref }
 
 func (w *remoteWriter) Commit() (Ref, error) {
 	if err := w.Upload.Commit(); err != nil {
@@ -89,9 +91,9 @@ func (s *remote) ID(ctx context.Context) (id string, err error) {
 	return s.id, err
 }
 
-func (s *remote) marker(ctx context.Context) marker {
+func (s *remote) marker(ctx context.Context) markerFile {
 	url := s.Locate(idKey)
-	return marker{url, func() ([]byte, error) { return files.Get(ctx, url) }, func(data []byte) error { return files.PutIfAbsent(ctx, url, data) }}
+	return markerFile{url, func() ([]byte, error) { return files.Get(ctx, url) }, func(data []byte) error { return files.PutIfAbsent(ctx, url, data) }}
 }
 
 // checkConditions writes the store's id a second time, which must be refused, and does no harm if it is not.

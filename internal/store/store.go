@@ -12,6 +12,9 @@ import (
 	"github.com/weftdb/weft/internal/files"
 )
 
+// RequestsAtOnce is how many small requests hide an object store's latency.
+const RequestsAtOnce = 16
+
 // Store holds immutable objects under keys separated by slashes.
 // A missing object is an error that wraps fs.ErrNotExist.
 type Store interface {
@@ -58,7 +61,9 @@ type Store interface {
 // Writer is an object being written.
 type Writer interface {
 	io.Writer
-	// Commit makes the object visible and durable. The Ref has its key, size and checksum.
+	// Written has the key, and the size and checksum so far.
+	Written() Ref
+	// Commit makes the object visible and durable, and returns what was Written.
 	Commit() (Ref, error)
 	// Abort discards the object. After Commit it does nothing, so it can be deferred.
 	Abort()
@@ -89,19 +94,6 @@ func deleteUnfinished(ctx context.Context, s Store, folder string) error {
 	return err
 }
 
-// Ref names a stored file and carries what a reader would otherwise have to ask for.
-type Ref struct {
-	Key  string `json:"key"`
-	Size int64  `json:"size"`
-	// Checksum is the CRC-32C of all its bytes.
-	Checksum uint32 `json:"crc32c"`
-	// Footer is the offset at which its index starts, if it has one, and FooterChecksum the CRC-32 of the bytes from there.
-	Footer         int64  `json:"footer,omitempty"`
-	FooterChecksum uint32 `json:"footer_crc32,omitempty"`
-	// Near is where the bytes start that lie before the footer and that a reader is likely to want with it.
-	Near int64 `json:"near,omitempty"`
-}
-
 // Open opens the store in a folder, or below an s3:// URL.
 func Open(ctx context.Context, location string) (Store, error) {
 	return OpenStaged(ctx, location, os.TempDir())
@@ -116,4 +108,19 @@ func OpenStaged(ctx context.Context, location, tempDir string) (Store, error) {
 		return nil, errs.New(errs.FeatureNotSupported, "a store cannot be at a %s:// URL", scheme).WithHint("Give a folder or an s3:// URL.")
 	}
 	return OpenLocal(location)
+}
+
+// Put writes an object in the place of any that is there, by a store's Create or CreateScratch.
+func Put(ctx context.Context, create func(context.Context, string) (Writer, error), key string, pieces ...[]byte) (Ref, error) {
+	out, err := create(ctx, key)
+	if err != nil {
+		return Ref{}, err
+	}
+	defer out.Abort()
+	for _, piece := range pieces {
+		if _, err := out.Write(piece); err != nil {
+			return Ref{}, err
+		}
+	}
+	return out.Commit()
 }

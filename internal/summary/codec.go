@@ -12,7 +12,7 @@ import (
 func (s *Summary) Append(dst []byte, t types.Type, part Part) []byte {
 	switch {
 	case part == PartStats:
-		return s.Stats.Append(dst, t)
+		return s.appendStats(dst, t)
 	case part == PartValues:
 		return appendCounts(s.Values.append(binary.AppendUvarint(dst, uint64(s.Values.Slack))), s.Values.Errors)
 	case s.Values.Complete():
@@ -31,32 +31,28 @@ func (s *Summary) Append(dst []byte, t types.Type, part Part) []byte {
 
 // Read fills in one part from what Append wrote. It may keep a view of data.
 func (s *Summary) Read(data []byte, t types.Type, part Part) error {
-	r := reader{data: data}
+	r := ordinal.NewReader(data)
 	switch {
 	case part == PartStats:
-		s.read(&r, t)
+		s.readStats(&r, t)
 	case part == PartValues:
-		s.Values = Frequencies{Slack: int64(r.unsigned()), Counted: r.counted(), Errors: r.counts()}
-		r.check(len(s.Values.Errors) == 0 || len(s.Values.Errors) == s.Values.Len())
+		s.Values = Frequencies{Slack: int64(r.Unsigned()), Counted: readCounted(&r), Errors: readCounts(&r)}
+		r.Check(len(s.Values.Errors) == 0 || len(s.Values.Errors) == s.Values.Len())
 	case len(data) == 0:
 	case part == PartDistinct:
-		s.Distinct = r.bytes(1 << registerBits)
+		s.Distinct = r.Bytes(1 << registerBits)
 	case part == PartQuantiles:
-		s.Quantiles = r.counted()
+		s.Quantiles = readCounted(&r)
 	default:
-		s.Histogram = Histogram{Step: int(r.signed()), First: r.signed(), Counts: r.counts()}
-		if others := r.counts(); r.check(len(others) == 3) {
+		s.Histogram = Histogram{Step: int(r.Signed()), First: r.Signed(), Counts: readCounts(&r)}
+		if others := readCounts(&r); r.Check(len(others) == 3) {
 			s.Histogram.NegativeInfinity, s.Histogram.Infinity, s.Histogram.NaN = others[0], others[1], others[2]
 		}
 	}
-	if r.failed || len(r.data) > 0 {
-		return ordinal.ErrMalformed
-	}
-	return nil
+	return r.End()
 }
 
-// Append writes the statistics.
-func (s *Stats) Append(dst []byte, t types.Type) []byte {
+func (s *Stats) appendStats(dst []byte, t types.Type) []byte {
 	for _, n := range []int64{s.Rows, s.Nulls, s.Bytes} {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
@@ -78,21 +74,21 @@ func (s *Stats) Append(dst []byte, t types.Type) []byte {
 	return dst
 }
 
-func (s *Stats) read(r *reader, t types.Type) {
-	*s = Stats{Rows: int64(r.unsigned()), Nulls: int64(r.unsigned()), Bytes: int64(r.unsigned())}
+func (s *Stats) readStats(r *ordinal.Reader, t types.Type) {
+	*s = Stats{Rows: int64(r.Unsigned()), Nulls: int64(r.Unsigned()), Bytes: int64(r.Unsigned())}
 	if s.Count() == 0 {
 		return
 	}
 	for _, v := range []*ordinal.Value{&s.Min, &s.Max} {
 		if ordinal.Narrow(t) {
-			v.N = r.word()
+			v.N = r.Word()
 		} else {
-			v.S = string(r.bytes(r.unsigned()))
+			v.S = string(r.Bytes(r.Length()))
 		}
 	}
 	if t.IsNumber() {
-		s.Sum = Sum{r.word(), r.word(), r.word()}
-		s.Excess, s.Squares = math.Float64frombits(r.word()), math.Float64frombits(r.word())
+		s.Sum = Sum{r.Word(), r.Word(), r.Word()}
+		s.Excess, s.Squares = math.Float64frombits(r.Word()), math.Float64frombits(r.Word())
 	}
 }
 
@@ -113,62 +109,20 @@ func appendCounts(dst []byte, counts []int64) []byte {
 	return dst
 }
 
-// reader gives zeros once it has failed.
-type reader struct {
-	data   []byte
-	failed bool
-}
-
-func (r *reader) check(ok bool) bool {
-	r.failed = r.failed || !ok
-	return !r.failed
-}
-
-func (r *reader) bytes(n uint64) (taken []byte) {
-	if r.check(n <= uint64(len(r.data))) {
-		taken, r.data = r.data[:n:n], r.data[n:]
-	}
-	return taken
-}
-
-func (r *reader) word() uint64 {
-	if b := r.bytes(8); b != nil {
-		return binary.LittleEndian.Uint64(b)
-	}
-	return 0
-}
-
-func (r *reader) unsigned() uint64 {
-	n, width := binary.Uvarint(r.data)
-	if !r.check(width > 0) {
-		return 0
-	}
-	r.data = r.data[width:]
-	return n
-}
-
-func (r *reader) signed() int64 {
-	n := r.unsigned()
-	return int64(n>>1) ^ -int64(n&1)
-}
-
-func (r *reader) counts() []int64 {
-	n := r.unsigned()
-	if n == 0 || !r.check(n <= uint64(len(r.data))) {
+func readCounts(r *ordinal.Reader) []int64 {
+	n := r.Length()
+	if n == 0 {
 		return nil
 	}
 	counts := make([]int64, n)
 	for i := range counts {
-		counts[i] = int64(r.unsigned())
+		counts[i] = int64(r.Unsigned())
 	}
 	return counts
 }
 
-func (r *reader) counted() (c Counted) {
-	var err error
-	c.List, r.data, err = ordinal.ReadList(r.data)
-	r.check(err == nil)
-	c.Counts = r.counts()
-	r.check(len(c.Counts) == c.Len())
+func readCounted(r *ordinal.Reader) Counted {
+	c := Counted{List: r.List(), Counts: readCounts(r)}
+	r.Check(len(c.Counts) == c.Len())
 	return c
 }

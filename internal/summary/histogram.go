@@ -125,12 +125,7 @@ func (h *Histogram) Bins(t types.Type, limit int) []Bin {
 	if buckets == 0 {
 		return nil
 	}
-	size := (buckets-1)/int64(limit) + 1
-	// Edges are rounder if they are multiples of the bins' width, and that may cost no more bins.
-	lead := (h.First%size + size) % size
-	if (lead+buckets-1)/size >= int64(limit) {
-		lead = 0
-	}
+	size, lead := h.binSize(ladderOf(t), int64(limit))
 	edge := func(offset int64) any { return realEdge(h.Step, h.First+offset) }
 	if !t.IsFloat() {
 		width := ladderOf(t).width(h.Step)
@@ -148,4 +143,24 @@ func (h *Histogram) Bins(t types.Type, limit int) []Bin {
 		bins = append(bins, bin)
 	}
 	return bins
+}
+
+// binSize returns the buckets in a bin, and how many of the first bin's lie before the histogram. Edges are multiples
+// of a round width, such as 5, 25 or 6 hours, unless that would cost over half of the bins.
+func (h *Histogram) binSize(l ladder, limit int64) (size, lead int64) {
+	const mostOfOneStep = 8
+	buckets := int64(len(h.Counts))
+	least := (buckets-1)/limit + 1
+	size = 2*least + 1
+	for step, unit := h.Step, int64(1); unit < size; step, unit = step+1, unit*l.factor(step) {
+		for round := unit; round <= mostOfOneStep*unit && round < size; round += unit {
+			if before := (h.First%round + round) % round; (before+buckets-1)/round < limit {
+				size, lead = round, before
+			}
+		}
+	}
+	if size > 2*least {
+		return least, 0
+	}
+	return size, lead
 }

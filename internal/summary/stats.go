@@ -23,9 +23,6 @@ type Stats struct {
 // Count is the number of values that are not NULL.
 func (s *Stats) Count() int64 { return s.Rows - s.Nulls }
 
-// Constant reports whether all rows hold the very same value, or are all NULL.
-func (s *Stats) Constant() bool { return s.Count() == 0 || s.Nulls == 0 && s.Min == s.Max }
-
 // distance returns high - low, rounded once.
 func distance(t types.Type, low, high ordinal.Value) float64 {
 	switch {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 )
 
@@ -21,6 +23,8 @@ func GPUBackends() []string {
 	return []string{"cpu"}
 }
 
+var downloads = regexp.MustCompile(`(?m)^go: downloading .*\n`)
+
 // GPUPlugin builds weft-gpu for a back end, as the manual says to, and returns its path.
 func GPUPlugin(t testing.TB, backend string) string {
 	t.Helper()
@@ -30,14 +34,15 @@ func GPUPlugin(t testing.TB, backend string) string {
 		Program(t, "c++")
 		installed(t, "/usr/include/thrust/sort.h")
 	}
-	path, arch := filepath.Join(t.TempDir(), "weft-gpu"), "sm_90"
+	// Kernels that cannot run here need not be optimized, which is most of the compiler's work.
+	path, settings := filepath.Join(t.TempDir(), "weft-gpu"), []string{"WEFT_GPU_ARCH=sm_90", "NVCC_APPEND_FLAGS=-Xcicc -O0 -Xptxas -O0"}
 	if HasGPU() {
-		arch = "native"
+		settings = []string{"WEFT_GPU_ARCH=native"}
 	}
 	build := exec.CommandContext(t.Context(), filepath.Join(Root(t), "cmd/weft-gpu/build.sh"), backend, path)
-	build.Env = append(os.Environ(), "WEFT_GPU_ARCH="+arch)
+	build.Env = slices.Concat(os.Environ(), settings, []string{goFlags(t)})
 	// A warning fails too.
-	if output, err := build.CombinedOutput(); err != nil || len(output) > 0 {
+	if output, err := build.CombinedOutput(); err != nil || len(downloads.ReplaceAll(output, nil)) > 0 {
 		t.Fatalf("building weft-gpu for %s: %v\n%s", backend, err, output)
 	}
 	return path

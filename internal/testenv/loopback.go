@@ -7,9 +7,6 @@ import (
 	"github.com/weftdb/weft/internal/services"
 )
 
-// closedEndpoint is a port of loopback at which nothing listens.
-const closedEndpoint = "http://127.0.0.1:1"
-
 // The AWS SDK's defaults are Amazon and the user's own credentials. They are replaced before any test runs or starts a process.
 var _ = keepToLoopback()
 
@@ -18,7 +15,7 @@ func keepToLoopback() error {
 	if strings.HasPrefix(os.Getenv("AWS_ENDPOINT_URL"), "http://127.0.0.1:") && os.Getenv("AWS_EC2_METADATA_DISABLED") == "true" {
 		return nil
 	}
-	return setProcessEnvironment(services.Credentials{}.Environment(closedEndpoint))
+	return setProcessEnvironment(services.Credentials{}.Environment("http://" + services.ClosedAddress))
 }
 
 func setProcessEnvironment(entries []string) error {

@@ -13,9 +13,10 @@ import (
 
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/services"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
-// objectStore is shared by the tests of one binary, and ends with it.
+// objectStore is shared by the tests of one binary, and ends with it unless withseaweed started it.
 var objectStore struct {
 	once    sync.Once
 	seaweed *services.Seaweed
@@ -56,27 +57,20 @@ func newBucket(t testing.TB, prefix string) *Bucket {
 	}
 	name := prefix + strings.ToLower(rand.Text()[:12])
 	b := &Bucket{Name: name, URL: "s3://" + name, Seaweed: objectStore.seaweed, t: t, proxy: objectStore.proxy}
-	b.must(b.Seaweed.CreateBucket(t.Context(), name))
+	must.Check(b.t, b.Seaweed.CreateBucket(t.Context(), name))
 	// It only gives back disk, and the test may have removed the bucket itself.
 	t.Cleanup(func() { _ = b.Seaweed.DeleteBucket(context.Background(), name) })
 	return b
 }
 
 func startObjectStore(program string) (err error) {
-	if objectStore.seaweed, err = services.StartSeaweed(context.Background(), program); err != nil {
+	if objectStore.seaweed, err = services.JoinOrStartSeaweed(context.Background(), program); err != nil {
 		return err
 	}
 	if objectStore.proxy, err = objectStore.seaweed.StartProxy(); err != nil {
 		return err
 	}
 	return setProcessEnvironment(objectStore.seaweed.Admin.Environment(objectStore.proxy.Endpoint))
-}
-
-func (b *Bucket) must(err error) {
-	b.t.Helper()
-	if err != nil {
-		b.t.Fatal(err)
-	}
 }
 
 // Environment returns the AWS_* variables for a child process that is to have other credentials.
@@ -107,7 +101,7 @@ func (b *Bucket) Traffic() files.Traffic { return b.proxy.Traffic(b.Name) }
 func (b *Bucket) Put(key string, data []byte) string {
 	b.t.Helper()
 	_, err := b.Seaweed.Client.PutObject(context.Background(), &s3.PutObjectInput{Bucket: &b.Name, Key: &key, Body: bytes.NewReader(data)})
-	b.must(err)
+	must.Check(b.t, err)
 	return b.URL + "/" + key
 }
 
@@ -115,7 +109,7 @@ func (b *Bucket) Put(key string, data []byte) string {
 func (b *Bucket) PutFile(key, path string) string {
 	b.t.Helper()
 	data, err := os.ReadFile(path)
-	b.must(err)
+	must.Check(b.t, err)
 	return b.Put(key, data)
 }
 
@@ -123,13 +117,13 @@ func (b *Bucket) PutFile(key, path string) string {
 func (b *Bucket) Delete(key string) {
 	b.t.Helper()
 	_, err := b.Seaweed.Client.DeleteObject(context.Background(), &s3.DeleteObjectInput{Bucket: &b.Name, Key: &key})
-	b.must(err)
+	must.Check(b.t, err)
 }
 
 // Unfinished counts the multipart uploads that are neither completed nor aborted.
 func (b *Bucket) Unfinished() int {
 	b.t.Helper()
 	reply, err := b.Seaweed.Client.ListMultipartUploads(context.Background(), &s3.ListMultipartUploadsInput{Bucket: &b.Name})
-	b.must(err)
+	must.Check(b.t, err)
 	return len(reply.Uploads)
 }

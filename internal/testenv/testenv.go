@@ -23,17 +23,18 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Python returns the path of the first python3 on PATH that can import the modules.
+// Python returns the path of the first python3 on PATH that has the modules.
 func Python(t testing.TB, modules ...string) string {
 	t.Helper()
-	const script = "import importlib, sys; [importlib.import_module(m) for m in sys.argv[1:]]"
+	// Importing them would take seconds.
+	const script = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		path := filepath.Join(dir, "python3")
 		if filepath.IsAbs(path) && exec.CommandContext(t.Context(), path, append([]string{"-c", script}, modules...)...).Run() == nil {
 			return path
 		}
 	}
-	missing(t, "no python3 on PATH can import [%s]", strings.Join(modules, ", "))
+	missing(t, "no python3 on PATH has [%s]", strings.Join(modules, ", "))
 	return ""
 }
 

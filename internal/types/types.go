@@ -117,8 +117,22 @@ type ZonedTime struct {
 	Offset int32
 }
 
+// maxTimeOffset is what DuckDB subtracts a ZonedTime's offset from, in its low 24 bits.
+const maxTimeOffset = 16*60*60 - 1
+
+// Packed is the value as DuckDB holds it.
+func (z ZonedTime) Packed() int64 { return z.Micros<<24 | int64(maxTimeOffset-z.Offset) }
+
+// UnpackZonedTime undoes Packed.
+func UnpackZonedTime(bits int64) ZonedTime {
+	return ZonedTime{Micros: bits >> 24, Offset: maxTimeOffset - int32(bits&(1<<24-1))}
+}
+
 // Of returns a type that takes no arguments.
 func Of(id ID) Type { return Type{ID: id} }
+
+// DecimalDigits is the precision of the widest DECIMAL.
+const DecimalDigits = 38
 
 // DecimalOf returns DECIMAL(precision, scale).
 func DecimalOf(precision, scale int) Type {

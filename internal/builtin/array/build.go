@@ -30,7 +30,7 @@ func extend(c *compose.Composer) def.Expr {
 	for i, arg := range args {
 		if c.Function.Params[i].Type == "anyelement" {
 			args[i] = compose.List(arg.Type, arg)
-		} else if Dimensions(arg.Type) > 1 {
+		} else if pgtypes.Dimensions(arg.Type) > 1 {
 			return c.Fail(errs.New(errs.DataException, "argument must be empty or one-dimensional array"))
 		}
 	}
@@ -40,15 +40,15 @@ func extend(c *compose.Composer) def.Expr {
 func concatenate(c *compose.Composer) def.Expr {
 	const joined = "CASE WHEN $1 IS NOT NULL OR $2 IS NOT NULL THEN list_concat($1, $2) END"
 	args := operands(c)
-	levels := max(Dimensions(args[0].Type), Dimensions(args[1].Type))
-	t := arrayOf(elementOf(args[0].Type), levels)
+	levels := max(pgtypes.Dimensions(args[0].Type), pgtypes.Dimensions(args[1].Type))
+	t := pgtypes.ArrayOfDimensions(pgtypes.BaseElement(args[0].Type), levels)
 	if levels == 1 {
 		return c.SQL(joined, t, args...)
 	}
 	return c.Let(func(v []def.Expr) def.Expr {
 		given, rowShapes := slices.Clone(v), make([]def.Expr, 2)
 		for i, array := range given {
-			switch levels - Dimensions(array.Type) {
+			switch levels - pgtypes.Dimensions(array.Type) {
 			case 0:
 			case 1:
 				v[i] = c.SQL(`CASE WHEN len($1) > 0 AND coalesce(len($2), 0) = 0 THEN raise('0A000', 'an array cannot be joined to an empty one of more dimensions')

@@ -7,7 +7,6 @@ package array
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
@@ -28,29 +27,6 @@ var (
 	errDimensions = errs.New(errs.LimitExceeded, "an array can have at most %d dimensions", mostDimensions)
 )
 
-// Dimensions counts the levels of an array's type.
-func Dimensions(t types.Type) int {
-	if inner := t.Fields[0].Type; inner.ID == types.List && strings.HasSuffix(t.As, "[]") {
-		return 1 + Dimensions(inner)
-	}
-	return 1
-}
-
-// elementOf is the type at an array's innermost level.
-func elementOf(t types.Type) types.Type {
-	for range Dimensions(t) {
-		t = t.Fields[0].Type
-	}
-	return t
-}
-
-func arrayOf(element types.Type, levels int) types.Type {
-	for range levels {
-		element = pgtypes.ArrayOf(element)
-	}
-	return element
-}
-
 func isVector(t types.Type) bool { return t.As == "int2vector" || t.As == "oidvector" }
 
 func lowerBound(t types.Type) def.Expr {
@@ -62,13 +38,13 @@ func lowerBound(t types.Type) def.Expr {
 
 // plain turns a vector, or a list of fixed length, into an ordinary array.
 func plain(array def.Expr) def.Expr {
-	return def.Held(array, arrayOf(elementOf(array.Type), Dimensions(array.Type)))
+	return def.Held(array, pgtypes.ArrayOfDimensions(pgtypes.BaseElement(array.Type), pgtypes.Dimensions(array.Type)))
 }
 
 // Flat lists an array's elements in one level.
 func Flat(array def.Expr) def.Expr {
 	array = plain(array)
-	for range Dimensions(array.Type) - 1 {
+	for range pgtypes.Dimensions(array.Type) - 1 {
 		array = compose.Duck("flatten", array.Type.Fields[0].Type, array)
 	}
 	return array
@@ -76,7 +52,7 @@ func Flat(array def.Expr) def.Expr {
 
 // eachElement replaces the elements at an array's innermost level.
 func eachElement(c *compose.Composer, array def.Expr, replace func(def.Expr) def.Expr) def.Expr {
-	if Dimensions(array.Type) == 1 {
+	if pgtypes.Dimensions(array.Type) == 1 {
 		return c.Each(array, replace)
 	}
 	return c.Each(array, func(inner def.Expr) def.Expr { return eachElement(c, inner, replace) })

@@ -56,7 +56,7 @@ func gatherByKey(c *compose.Composer, value def.Expr) def.Expr {
 }
 
 func stack(c *compose.Composer) def.Expr {
-	if Dimensions(c.Args[0].Type) == mostDimensions {
+	if pgtypes.Dimensions(c.Args[0].Type) == mostDimensions {
 		return c.Fail(errDimensions)
 	}
 	return c.Let(func(v []def.Expr) def.Expr {

@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 )
-
-const space = " \t\n\r\v\f"
 
 // literal is an array as read from text: the length of each dimension, and strings or nils row by row.
 type literal struct {
@@ -20,7 +19,7 @@ type literal struct {
 var boundsForm = regexp.MustCompile(`^\[(?:([-+]?\d+):)?([-+]?\d+)\]\s*`)
 
 func parseLiteral(text string) (literal, error) {
-	r := reader{rest: strings.TrimLeft(text, space)}
+	r := reader{rest: strings.TrimLeft(text, types.Spaces)}
 	var declared []int
 	for strings.HasPrefix(r.rest, "[") && !r.malformed {
 		bounds := boundsForm.FindStringSubmatch(r.rest)
@@ -55,7 +54,7 @@ type reader struct {
 	malformed bool
 }
 
-func (r *reader) skipSpace() { r.rest = strings.TrimLeft(r.rest, space) }
+func (r *reader) skipSpace() { r.rest = strings.TrimLeft(r.rest, types.Spaces) }
 
 func (r *reader) sees(mark byte) bool {
 	r.skipSpace()
@@ -117,20 +116,10 @@ func (r *reader) element() any {
 		r.expect('"')
 		return string(value)
 	}
-	text := string(value[:escapedTo]) + strings.TrimRight(string(value[escapedTo:]), space)
+	text := string(value[:escapedTo]) + strings.TrimRight(string(value[escapedTo:]), types.Spaces)
 	r.malformed = r.malformed || text == ""
 	if escapedTo == 0 && strings.EqualFold(text, "null") {
 		return nil
 	}
 	return text
-}
-
-var escaper = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
-
-// Quote spells an element so that an array's reader gives it back.
-func Quote(text string) string {
-	if text != "" && !strings.ContainsAny(text, `{},"\`+space) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return `"` + escaper.Replace(text) + `"`
 }

@@ -54,7 +54,7 @@ func same(c *compose.Composer, a, b def.Expr) def.Expr {
 }
 
 func searchable(c *compose.Composer, array def.Expr) def.Expr {
-	if Dimensions(array.Type) > 1 {
+	if pgtypes.Dimensions(array.Type) > 1 {
 		c.Fail(errs.New(errs.FeatureNotSupported, "%s does not support arrays of several dimensions", c.Function.Name))
 	}
 	return Flat(array)
@@ -74,7 +74,7 @@ func countFound(c *compose.Composer, template string, list, wanted def.Expr) def
 
 // contains is false if a NULL is wanted, which list_has_all would pass over.
 func contains(c *compose.Composer, list, wanted def.Expr) def.Expr {
-	if equalAsHeld(elementOf(list.Type)) {
+	if equalAsHeld(pgtypes.BaseElement(list.Type)) {
 		return c.SQL("list_has_all($1, $2) > (list_count($2) < len($2))", compose.Bool, list, wanted)
 	}
 	return countFound(c, "CASE WHEN $2 IS NOT NULL THEN $1 = len($3) END", list, wanted)
@@ -82,7 +82,7 @@ func contains(c *compose.Composer, list, wanted def.Expr) def.Expr {
 
 func overlap(c *compose.Composer) def.Expr {
 	args := operands(c)
-	if equalAsHeld(elementOf(args[0].Type)) {
+	if equalAsHeld(pgtypes.BaseElement(args[0].Type)) {
 		return compose.Duck("list_has_any", compose.Bool, Flat(args[0]), Flat(args[1]))
 	}
 	return countFound(c, "CASE WHEN $2 IS NOT NULL THEN $1 > 0 END", Flat(args[0]), Flat(args[1]))

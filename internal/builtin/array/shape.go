@@ -44,7 +44,7 @@ func length(c *compose.Composer, list def.Expr) def.Expr {
 func lengths(c *compose.Composer, array def.Expr) def.Expr {
 	return c.Let(func(v []def.Expr) def.Expr {
 		var each []def.Expr
-		for level := v[0]; len(each) < Dimensions(array.Type); level = compose.Duck("list_extract", level.Type.Fields[0].Type, level, compose.Integer(1)) {
+		for level := v[0]; len(each) < pgtypes.Dimensions(array.Type); level = compose.Duck("list_extract", level.Type.Fields[0].Type, level, compose.Integer(1)) {
 			each = append(each, length(c, level))
 		}
 		return c.SQL("CASE WHEN len($1) >= $2 THEN $3 END", integers, v[0], lowerBound(array.Type), compose.List(compose.Int, each...))
@@ -84,8 +84,8 @@ func position(c *compose.Composer, array types.Type, index def.Expr) def.Expr {
 
 func subscript(c *compose.Composer) def.Expr {
 	value, indexes := c.Args[0], c.Args[1:]
-	if len(indexes) != Dimensions(value.Type) {
-		return c.SQL("CASE WHEN $1 IS NULL THEN $2 END", elementOf(value.Type), value, compose.Null(elementOf(value.Type)))
+	if len(indexes) != pgtypes.Dimensions(value.Type) {
+		return c.SQL("CASE WHEN $1 IS NULL THEN $2 END", pgtypes.BaseElement(value.Type), value, compose.Null(pgtypes.BaseElement(value.Type)))
 	}
 	for _, index := range indexes {
 		value = at(c, value, position(c, c.Args[0].Type, index))
@@ -104,7 +104,7 @@ func slice(c *compose.Composer) def.Expr {
 		}
 	}
 	t := values[0].Type
-	if len(values)/2 > Dimensions(t) {
+	if len(values)/2 > pgtypes.Dimensions(t) {
 		return c.SQL("list_slice($1, 1, 0)", t, values[0])
 	}
 	if len(values) == 3 {

@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
+	"github.com/weftdb/weft/internal/pgvalue"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -43,20 +44,14 @@ var readVector = def.Go("_read_vector(text) text[]", func(args []any) (any, erro
 	return parseVector(args[0].(string)).elements, nil
 })
 
-var writeRow = def.Go("_write_array(text[]) text", func(args []any) (any, error) {
-	text := []byte{'{'}
-	for i, element := range args[0].([]any) {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		if element == nil {
-			text = append(text, "NULL"...)
-		} else {
-			text = append(text, Quote(element.(string))...)
-		}
-	}
-	return string(append(text, '}')), nil
-})
+var writeRow = def.Go("_write_array(text[]) text", func(args []any) (any, error) { return Spell(args[0].([]any)), nil })
+
+var textArray = pgtypes.ArrayOf(compose.Text)
+
+// Spell is the text of an array of strings and nils.
+func Spell(elements []any) string {
+	return string(pgvalue.AppendText(make([]byte, 0, 64), textArray, elements, nil))
+}
 
 func parseVector(text string) literal {
 	elements := []any{}
@@ -70,7 +65,7 @@ func fromText(c *compose.Composer) def.Expr {
 	if c.Args[0].IsNull() {
 		return compose.Null(c.Result)
 	}
-	element := elementOf(c.Result)
+	element := pgtypes.BaseElement(c.Result)
 	convert := func(texts def.Expr) def.Expr {
 		return c.Each(texts, func(text def.Expr) def.Expr { return c.Cast(text, element) })
 	}
@@ -136,7 +131,7 @@ func toText(c *compose.Composer, array def.Expr) def.Expr {
 	switch {
 	case isVector(array.Type):
 		return compose.Join(c.Each(array, c.Output), "", compose.String(" "), "")
-	case Dimensions(array.Type) == 1:
+	case pgtypes.Dimensions(array.Type) == 1:
 		return compose.Go(writeRow, c.Each(plain(array), c.Output))
 	}
 	rows := c.Each(array, func(row def.Expr) def.Expr { return toText(c, row) })

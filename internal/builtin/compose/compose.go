@@ -85,17 +85,17 @@ func (c *Composer) Let(body func(values []def.Expr) def.Expr, values ...def.Expr
 			continue
 		}
 		values[i] = c.variable(value.Type)
-		variables, bound = append(variables, values[i].Node), append(bound, value.Node)
+		variables, bound = append(variables, pgtree.Clone(values[i].Node)), append(bound, value.Node)
 	}
 	e := body(values)
 	if len(bound) == 0 {
 		return e
 	}
-	return def.Expr{Node: pgtree.Call("invoke", append([]*pg.Node{lambda(e, variables...)}, bound...)...), Type: e.Type}
+	return def.Expr{Node: pgtree.Invoke(variables, bound, pgtree.Clone(e.Node)), Type: e.Type}
 }
 
-func lambda(body def.Expr, variables ...*pg.Node) *pg.Node {
-	return pgtree.Clone(pgtree.Lambda(variables, body.Node))
+func lambda(body def.Expr, variable *pg.Node) *pg.Node {
+	return pgtree.Clone(pgtree.Lambda([]*pg.Node{variable}, body.Node))
 }
 
 // Each replaces every element of a list.
@@ -154,7 +154,7 @@ func Null(t types.Type) def.Expr { return def.Held(def.Expr{Node: pgtree.Null()}
 
 // List is ARRAY[…] of values that are all held as element.
 func List(element types.Type, values ...def.Expr) def.Expr {
-	node := &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: &pg.A_ArrayExpr{Elements: nodes(values), Location: -1}}}
+	node := pgtree.Array(nodes(values)...)
 	if len(values) == 0 {
 		return def.Held(def.Expr{Node: node}, pgtypes.ArrayOf(element))
 	}
@@ -171,20 +171,18 @@ func Struct(columns []types.Column, values ...def.Expr) def.Expr {
 	t, args := def.Type("record"), make([]*pg.Node, len(values))
 	for i, value := range nodes(values) {
 		t.Fields = append(t.Fields, types.Column{Name: columns[i].Name, Type: values[i].Type})
-		args[i] = &pg.Node{Node: &pg.Node_NamedArgExpr{NamedArgExpr: &pg.NamedArgExpr{Name: columns[i].Name, Arg: value, Argnumber: -1, Location: -1}}}
+		args[i] = pgtree.NamedArg(columns[i].Name, value)
 	}
 	return def.Expr{Node: pgtree.Call("struct_pack", args...), Type: t}
 }
 
-// Output is a value as a client would be sent it, which for two types is not what a cast to text gives.
+// Output is a value as a client would be sent it.
 func (c *Composer) Output(e def.Expr) def.Expr {
-	switch pgtypes.Name(e.Type) {
-	case "bool":
-		return c.SQL("CASE $1 WHEN true THEN 't' WHEN false THEN 'f' END", Text, e)
-	case "text", "varchar", "bpchar", "unknown":
-		return def.Held(e, Text)
+	text, err := c.Call.Output(e)
+	if err != nil {
+		return c.Fail(err)
 	}
-	return c.Cast(e, Text)
+	return text
 }
 
 // Joiner is the function behind Join.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/pgtime"
-	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -44,10 +44,8 @@ func truncatedByDuckDB(c *def.Call) (def.Expr, error) {
 	if !slices.Contains(calendarUnits, unit) && (!steady || !slices.Contains(clockUnits, unit)) {
 		return def.Expr{}, nil
 	}
-	return c.SQL("date_trunc($1, $2)", c.Result, text(string(unit)), subject), nil
+	return c.SQL("date_trunc($1, $2)", c.Result, compose.String(string(unit)), subject), nil
 }
-
-func text(s string) def.Expr { return def.Expr{Node: pgtree.Text(s), Type: textType} }
 
 // binnedByDuckDB gives the stride in hours, since DuckDB would count days on the zone's calendar.
 func binnedByDuckDB(c *def.Call) (def.Expr, error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/pgtime"
 	"github.com/weftdb/weft/internal/pgtypes"
@@ -105,7 +106,7 @@ func applyModifiers(restrictor def.Function) def.Builder {
 		if fields == pgtime.AllFields && digits == mostDigits {
 			return held, nil
 		}
-		return c.SQL(restrictor.DuckName()+"($1, $2, $3)", c.Result, held, integer(int64(fields)), integer(int64(digits))), nil
+		return c.SQL(restrictor.DuckName()+"($1, $2, $3)", c.Result, held, compose.Integer(int(fields)), compose.Integer(digits)), nil
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/pgtime"
-	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/pgvalue"
 	"github.com/weftdb/weft/internal/types"
 )
@@ -50,7 +49,8 @@ func constant(e def.Expr, t types.Type) (value any, known bool) {
 	text, isText := e.Text()
 	switch {
 	case t.ID == types.Double:
-		return constantFloat(e)
+		f, err := strconv.ParseFloat(e.Spelling(), 64)
+		return f, err == nil
 	case t.IsInteger():
 		return e.Int()
 	case !isText:
@@ -60,19 +60,6 @@ func constant(e def.Expr, t types.Type) (value any, known bool) {
 	}
 	value, err := parsers[t.ID](text, time.UTC)
 	return value, err == nil && (t.ID != types.TimestampTZ || strings.HasSuffix(text, "+00") || strings.HasSuffix(text, "infinity"))
-}
-
-func constantFloat(e def.Expr) (float64, bool) {
-	n := e.Node
-	if cast := n.GetTypeCast(); cast != nil {
-		n = cast.Arg
-	}
-	c := n.GetAConst()
-	if c.GetIval() != nil {
-		return float64(c.GetIval().Ival), true
-	}
-	value, err := strconv.ParseFloat(c.GetFval().GetFval()+c.GetSval().GetSval(), 64)
-	return value, err == nil
 }
 
 func constantSpan(e def.Expr) (types.Span, bool) {
@@ -100,5 +87,3 @@ func folding(f def.Function) def.Function {
 		return literal(value, c.Result), nil
 	})
 }
-
-func integer(n int64) def.Expr { return def.Expr{Node: pgtree.Int(n), Type: types.Of(types.Integer)} }

@@ -3,6 +3,7 @@ package datetime
 import (
 	"time"
 
+	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/pgtime"
 	"github.com/weftdb/weft/internal/pgtime/picture"
@@ -42,5 +43,5 @@ func printedByDuckDB(c *def.Call) (def.Expr, error) {
 		return def.Expr{}, nil
 	}
 	exact := unusual(*c.Function)
-	return guarded(c, &exact, "strftime($1, $2)", c.Result, text(format)), nil
+	return guarded(c, &exact, "strftime($1, $2)", c.Result, compose.String(format)), nil
 }

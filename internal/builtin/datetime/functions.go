@@ -25,7 +25,6 @@ var (
 	timestampType = types.Of(types.Timestamp)
 	instantType   = types.Of(types.TimestampTZ)
 	intervalType  = types.Of(types.Interval)
-	textType      = types.Of(types.Varchar)
 	bigintType    = types.Of(types.BigInt)
 )
 

@@ -3,7 +3,6 @@ package def
 import (
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -53,6 +52,18 @@ type Lowerer interface {
 	ReadsDataset() bool
 }
 
+// Output is a value as a client would be sent it. That is its cast to text, but that a boolean is t or f and a char(n) keeps its padding.
+func (c *Call) Output(e Expr) (Expr, error) {
+	text := types.Of(types.Varchar)
+	switch pgtypes.Name(e.Type) {
+	case "bool":
+		return c.SQL("left($1::text, 1)", text, e), nil
+	case "text", "varchar", "bpchar":
+		return Held(e, text), nil
+	}
+	return c.Convert(e, text)
+}
+
 // Text returns the value of a string literal, which may be under a cast.
 func (e Expr) Text() (string, bool) {
 	s := e.literal().GetSval()
@@ -67,6 +78,15 @@ func (e Expr) Int() (int64, bool) {
 	}
 	n, err := strconv.ParseInt(c.GetFval().GetFval()+c.GetSval().GetSval(), 10, 64)
 	return n, err == nil && e.Type.IsInteger()
+}
+
+// Spelling returns the text of a number or a string, which may be under a cast. It is empty for anything else.
+func (e Expr) Spelling() string {
+	c := e.literal()
+	if c.GetIval() != nil {
+		return strconv.Itoa(int(c.GetIval().Ival))
+	}
+	return c.GetFval().GetFval() + c.GetSval().GetSval()
 }
 
 // IsNull reports whether the expression is the literal NULL, which may be under a cast.
@@ -87,7 +107,7 @@ func Held(e Expr, t types.Type) Expr {
 	if e.Type.ID == t.ID && e.Type.Equal(t) {
 		return Expr{Node: e.Node, Type: t}
 	}
-	return Expr{Node: pgtree.CastTo(e.Node, TypeName(t)), Type: t}
+	return Expr{Node: pgtree.CastTo(e.Node, typeName(t)), Type: t}
 }
 
 // plainTypes are spelled in PostgreSQL's way, which is how the planner knows them.
@@ -96,8 +116,8 @@ var plainTypes = map[types.ID]bool{
 	types.Date: true, types.Time: true, types.Timestamp: true, types.TimestampTZ: true, types.Interval: true, types.Varchar: true,
 }
 
-// TypeName spells a type for a cast or a column, so that DuckDB holds values as t says.
-func TypeName(t types.Type) *pg.TypeName {
+// typeName spells a type for a cast or a column, so that DuckDB holds values as t says.
+func typeName(t types.Type) *pg.TypeName {
 	name := &pg.TypeName{Typemod: -1, Location: -1}
 	switch {
 	case plainTypes[t.ID]:
@@ -110,29 +130,4 @@ func TypeName(t types.Type) *pg.TypeName {
 		return pgtree.RawType(t.String())
 	}
 	return name
-}
-
-// zones has each session's zone by name, since one with a fixed offset cannot be loaded from its name.
-var zones sync.Map
-
-// ZoneArgument is the constant that passes the session's zone to a function.
-func (c *Call) ZoneArgument() *pg.Node {
-	zones.LoadOrStore(c.Zone.String(), c.Zone)
-	return pgtree.Text(c.Zone.String())
-}
-
-// ZoneNamed reads a ZoneArgument, which another process may have made.
-func ZoneNamed(name string) (*time.Location, error) {
-	if known, ok := zones.Load(name); ok {
-		return known.(*time.Location), nil
-	}
-	zone, err := time.LoadLocation(name)
-	if at, notOffset := time.Parse("GMT-07:00", name); notOffset == nil {
-		_, offset := at.Zone()
-		zone, err = time.FixedZone(name, offset), nil
-	}
-	if err == nil {
-		zones.Store(name, zone)
-	}
-	return zone, err
 }

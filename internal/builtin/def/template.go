@@ -51,7 +51,7 @@ func (c *Call) SQL(template string, result types.Type, args ...Expr) Expr {
 	binds := false
 	for i, arg := range args {
 		// DuckDB takes no subquery in a lambda.
-		binds = binds || !aggregates && (uses[i] > 1 && !repeatable(arg.Node) || lambdas && uses[i] > 0 && HasSubquery(arg.Node))
+		binds = binds || !aggregates && (uses[i] > 1 && !repeatable(arg.Node) || lambdas && uses[i] > 0 && pgtree.Contains[*pg.Node_SubLink](arg.Node))
 	}
 	var variables, bound []*pg.Node
 	for i, arg := range args {
@@ -62,22 +62,13 @@ func (c *Call) SQL(template string, result types.Type, args ...Expr) Expr {
 	}
 	c.fill(tree, values, nil)
 	if len(bound) > 0 {
-		tree = pgtree.Call("invoke", append([]*pg.Node{pgtree.Lambda(variables, tree)}, bound...)...)
+		tree = pgtree.Invoke(variables, bound, tree)
 	}
 	return Expr{Node: tree, Type: result}
 }
 
 func isAggregate(call *pg.FuncCall) bool {
 	return len(call.GetFuncname()) == 2 && call.Funcname[0].GetString_().GetSval() == "agg"
-}
-
-// HasSubquery reports whether there is one anywhere in an expression.
-func HasSubquery(expr *pg.Node) (found bool) {
-	pgtree.Walk(expr, func(n *pg.Node) bool {
-		found = found || n.GetSubLink() != nil
-		return !found
-	})
-	return found
 }
 
 // mostRepeatedNodes keeps nested templates from growing without bound.
@@ -93,15 +84,11 @@ func repeatable(expr *pg.Node) bool {
 }
 
 // IsVolatile reports whether a lowered expression may give another value each time that it is computed.
-func IsVolatile(expr *pg.Node) (volatile bool) {
-	pgtree.Walk(expr, func(n *pg.Node) bool {
-		if call := n.GetFuncCall(); call != nil {
-			name := pgtree.FuncName(call)
-			volatile = volatile || strings.Contains(name, "random") || strings.HasPrefix(name, "uuid") || name == "nextval" || strings.HasPrefix(name, "weft_clock")
-		}
-		return !volatile
+func IsVolatile(expr *pg.Node) bool {
+	return pgtree.Any(expr, func(n *pg.Node) bool {
+		name := pgtree.FuncName(n.GetFuncCall())
+		return strings.Contains(name, "random") || strings.HasPrefix(name, "uuid") || name == "nextval" || strings.HasPrefix(name, "weft_clock")
 	})
-	return volatile
 }
 
 func (c *Call) fill(tree *pg.Node, values []*pg.Node, variables []string) {

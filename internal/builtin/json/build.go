@@ -29,7 +29,7 @@ func (f flavor) buildFunctions() []def.Function {
 		written("aggregate JSON_object_agg(any, any) JSON", gatherObject),
 		written("JSON_object(text[]) JSON", func(c *compose.Composer) def.Expr { return compose.Go(pairs, inPairs(c, c.Args[0])) }),
 		written("JSON_object(text[], text[]) JSON", func(c *compose.Composer) def.Expr {
-			if array.Dimensions(c.Args[0].Type) > 1 || array.Dimensions(c.Args[1].Type) > 1 {
+			if pgtypes.Dimensions(c.Args[0].Type) > 1 || pgtypes.Dimensions(c.Args[1].Type) > 1 {
 				return c.Fail(errSubscripts)
 			}
 			return compose.Go(keysAndValues, c.Args...)
@@ -98,7 +98,7 @@ var errSubscripts = errs.New(errs.ArraySubscript, "wrong number of array subscri
 
 // inPairs takes keys and values in turn, or in rows of two.
 func inPairs(c *compose.Composer, texts def.Expr) def.Expr {
-	switch array.Dimensions(texts.Type) {
+	switch pgtypes.Dimensions(texts.Type) {
 	case 1:
 		return texts
 	case 2:

@@ -1,7 +1,6 @@
 package json
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/weftdb/weft/internal/builtin/compose"
@@ -94,13 +93,6 @@ func encodeList(c *compose.Composer, list, comma def.Expr) def.Expr {
 	return compose.Join(c.Each(list, func(item def.Expr) def.Expr { return encodeItem(c, item) }), "[", comma, "]")
 }
 
-func fieldName(t types.Type, i int) string {
-	if t.Fields[i].Name == "" {
-		return "f" + strconv.Itoa(i+1)
-	}
-	return t.Fields[i].Name
-}
-
 func encodeStruct(c *compose.Composer, row, comma def.Expr) def.Expr {
 	return c.Let(func(v []def.Expr) def.Expr {
 		parts := []def.Expr{compose.String("{")}
@@ -108,7 +100,7 @@ func encodeStruct(c *compose.Composer, row, comma def.Expr) def.Expr {
 			if i > 0 {
 				parts = append(parts, v[1])
 			}
-			parts = append(parts, compose.String(doc.Quote(fieldName(row.Type, i))+":"), encodeItem(c, compose.Field(v[0], i)))
+			parts = append(parts, compose.String(doc.Quote(row.Type.FieldName(i))+":"), encodeItem(c, compose.Field(v[0], i)))
 		}
 		return c.SQL("CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN $3 END", compose.Text, v[0], v[1], concat(append(parts, compose.String("}"))...))
 	}, row, comma)

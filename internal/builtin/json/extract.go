@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/builtin/json/doc"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
+	"github.com/weftdb/weft/internal/types"
 )
 
 func (f flavor) extractFunctions() []def.Function {
@@ -69,7 +70,7 @@ func (f flavor) follow(r doc.Raw, path any) doc.Raw {
 
 // indexIn reads a step of a path that has come to an array.
 func indexIn(step string) (int, bool) {
-	index, err := strconv.ParseInt(strings.TrimLeft(step, " \t\n\r\v\f"), 10, 32)
+	index, err := strconv.ParseInt(strings.TrimLeft(step, types.Spaces), 10, 32)
 	return int(index), err == nil
 }
 

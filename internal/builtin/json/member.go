@@ -85,7 +85,7 @@ func structBehind(e def.Expr) def.Expr {
 func fieldOf(row, key def.Expr) (def.Expr, bool) {
 	if name, isConstant := key.Text(); isConstant && row.Type.ID == types.Struct && key.Type.ID == types.Varchar {
 		for i := range slices.Backward(row.Type.Fields) {
-			if fieldName(row.Type, i) == name {
+			if row.Type.FieldName(i) == name {
 				return compose.Field(row, i), true
 			}
 		}

@@ -88,17 +88,13 @@ func columnText(value doc.Raw, form int64) (any, error) {
 	case value.Element(0).Kind() == doc.Array:
 		return nil, errs.New(errs.FeatureNotSupported, "a JSON array of arrays cannot be read into an array column").WithHint("Declare the column as jsonb.")
 	}
-	var elements []string
+	var elements []any
 	for _, item := range value.Items() {
 		text, err := columnText(item, form&^holdsArray)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case text == nil:
-			elements = append(elements, "NULL")
-		default:
-			elements = append(elements, array.Quote(text.(string)))
 		}
+		elements = append(elements, text)
 	}
-	return "{" + strings.Join(elements, ",") + "}", nil
+	return array.Spell(elements), nil
 }

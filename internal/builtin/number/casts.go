@@ -60,7 +60,7 @@ func toInteger(c *def.Call) (def.Expr, error) {
 			return integerConstant(whole, c.Result), nil
 		}
 	}
-	if e.Type.ID == types.Numeric && wholeDigits(e) < mostDigits {
+	if e.Type.ID == types.Numeric && wholeDigits(e) < types.DecimalDigits {
 		e = round.apply(c, e, integerConstant(0, integerType))
 	}
 	return def.Held(e, c.Result), nil
@@ -93,7 +93,7 @@ func toNumeric(c *def.Call) (def.Expr, error) {
 	if f, known := floatValue(e); known {
 		return exactConstant(numeric.FromFloat(f, bitsOf(e.Type))), nil
 	} else if e.Type.IsFloat() {
-		return from(c, def.Held(e, numericType)), nil
+		return madeBy(c, def.Held(e, numericType)), nil
 	}
 	return asNumeric(e), nil
 }

@@ -11,22 +11,9 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// spelling returns the text of a literal, which may be under one cast.
-func spelling(e def.Expr) string {
-	node := e.Node
-	if cast := node.GetTypeCast(); cast != nil {
-		node = cast.Arg
-	}
-	c := node.GetAConst()
-	if c.GetIval() != nil {
-		return strconv.Itoa(int(c.GetIval().Ival))
-	}
-	return c.GetFval().GetFval() + c.GetSval().GetSval()
-}
-
 // exactValue reads a constant that is not a float, unless a cast would round it or refuse it.
 func exactValue(e def.Expr) (number, bool) {
-	n, err := numeric.Parse(spelling(e))
+	n, err := numeric.Parse(e.Spelling())
 	switch {
 	case err != nil || e.Type.ID == types.Numeric:
 		return n, err == nil
@@ -42,14 +29,14 @@ func exactValue(e def.Expr) (number, bool) {
 
 // floatValue reads a constant float.
 func floatValue(e def.Expr) (float64, bool) {
-	f, err := strconv.ParseFloat(spelling(e), bitsOf(e.Type))
+	f, err := strconv.ParseFloat(e.Spelling(), bitsOf(e.Type))
 	return f, err == nil && e.Type.IsFloat()
 }
 
 // exactConstant is a bare literal if DuckDB would read that as a DECIMAL. So a whole number ends in a point.
 func exactConstant(n number) def.Expr {
 	text, precision := n.String(), max(n.Digits(), n.Scale()+1)
-	if !n.IsFinite() || precision > mostDigits {
+	if !n.IsFinite() || precision > types.DecimalDigits {
 		return def.Literal(text, numericType)
 	}
 	if n.Scale() == 0 {
@@ -67,7 +54,7 @@ func floatConstant(f float64, t types.Type) def.Expr {
 	return def.Literal(strconv.FormatFloat(f, 'g', -1, bitsOf(t)), t)
 }
 
-// bare drops the cast of a constant that is beside a value of the same type, which is how the planner knows a factor.
+// bare drops the cast of a constant that is beside a value of the same type, since the planner knows a factor only as a bare literal.
 func bare(e def.Expr) def.Expr {
 	if n, known := exactValue(e); known {
 		whole, _ := n.Int()
@@ -81,7 +68,7 @@ func bare(e def.Expr) def.Expr {
 	return e
 }
 
-func isConstant(e def.Expr) bool { return spelling(e) != "" }
+func isConstant(e def.Expr) bool { return e.Spelling() != "" }
 
 // asNumeric names an exact number numeric, with no precision that a client could see.
 func asNumeric(e def.Expr) def.Expr {

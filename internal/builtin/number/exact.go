@@ -27,7 +27,7 @@ func exactOperators() []def.Function {
 		def.Built("*(numeric, numeric) numeric", arithmetic("*", multiply)),
 		def.Built("%(numeric, numeric) numeric", arithmetic("%", modulo)),
 		def.Built("mod(numeric, numeric) numeric", arithmetic("%", modulo)),
-		def.Built("/(numeric, numeric) numeric", func(c *def.Call) (def.Expr, error) { return from(c, divide.of(c.Args...)), nil }),
+		def.Built("/(numeric, numeric) numeric", func(c *def.Call) (def.Expr, error) { return madeBy(c, divide.of(c.Args...)), nil }),
 		def.Built("^(numeric, numeric) numeric", power.build),
 		def.Built("power(numeric, numeric) numeric", power.build),
 		def.Built("pow(numeric, numeric) numeric", power.build),
@@ -39,7 +39,8 @@ func exactOperators() []def.Function {
 	}
 }
 
-func from(c *def.Call, e def.Expr) def.Expr {
+// madeBy records the call that an expression stands for.
+func madeBy(c *def.Call, e def.Expr) def.Expr {
 	e.From = c
 	return e
 }
@@ -57,11 +58,11 @@ type size struct{ whole, scale int }
 
 func (s size) digits() int { return s.whole + s.scale }
 
-func (s size) fits() bool { return s.digits() <= mostDigits }
+func (s size) fits() bool { return s.digits() <= types.DecimalDigits }
 
 func (s size) decimal() types.Type { return types.DecimalOf(max(s.digits(), 1), s.scale) }
 
-// sizeOf does not fit for a type that no DECIMAL holds.
+// sizeOf gives a type that no DECIMAL holds a size that never fits.
 func sizeOf(t types.Type) size {
 	if t.IsExact() {
 		return size{t.WholeDigits(), t.Scale}

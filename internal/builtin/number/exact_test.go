@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/internal/numeric"
 	"github.com/weftdb/weft/internal/pgtree"
 	"github.com/weftdb/weft/internal/pgvalue"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 	"github.com/weftdb/weft/sql"
 )
@@ -68,7 +69,7 @@ func (r *trial) operand() term {
 			return text
 		}
 	case 2, 3, 4:
-		precision := 1 + r.IntN([]int{10, 20, mostDigits}[r.IntN(3)])
+		precision := 1 + r.IntN([]int{10, 20, types.DecimalDigits}[r.IntN(3)])
 		t = types.DecimalOf(precision, r.IntN(precision+1))
 		next = func() string { return r.value(precision-t.Scale, t.Scale) }
 	}
@@ -134,7 +135,7 @@ func source(rows [][]string) string {
 }
 
 func answers(t *testing.T, conn *duck.Conn, query string, want types.Type) (texts []string) {
-	if got := must(conn.Describe(t.Context(), query)).Columns[0].Type; !got.Equal(want) {
+	if got := must.Value(conn.Describe(t.Context(), query)).Columns[0].Type; !got.Equal(want) {
 		t.Errorf("%s\nhas type %s, not %s", query, got, want)
 		return nil
 	}
@@ -162,7 +163,7 @@ func compareWithPostgres(t *testing.T, trials, rows int, draw func(*trial) term)
 			r.duckRows, r.pgRows = append(r.duckRows, []string{fmt.Sprint(i, " i")}), append(r.pgRows, []string{fmt.Sprint(i, " i")})
 		}
 		e := draw(r)
-		duckQuery, pgQuery := "SELECT "+must(sql.ToDuck(e.Node))+source(r.duckRows), "SELECT "+e.pg+source(r.pgRows)
+		duckQuery, pgQuery := "SELECT "+must.Value(sql.ToDuck(e.Node))+source(r.duckRows), "SELECT "+e.pg+source(r.pgRows)
 		got, want := answers(t, conn, duckQuery, e.Type), ask(pgQuery)
 		slices.Sort(got)
 		slices.Sort(want)
@@ -199,7 +200,7 @@ func TestRoundedQuotientsAndCasts(t *testing.T) {
 		case "digits":
 			return r.rounded(e)
 		case "numeric":
-			precision := 1 + r.IntN(mostDigits)
+			precision := 1 + r.IntN(types.DecimalDigits)
 			to := types.DecimalOf(precision, r.IntN(precision+1))
 			if e.Type.ID == types.Numeric && strings.Contains(e.pg+source(r.pgRows), "In") || strings.Contains(e.pg+source(r.pgRows), "NaN") {
 				return e
@@ -238,7 +239,7 @@ func TestAggregatesOfExactNumbers(t *testing.T) {
 			name = "var_pop"
 			e = applied("round", e)
 		}
-		clauses := must(pg.Parse("SELECT f" + fmt.Sprintf(form, "x"))).Stmts[0].Stmt.GetSelectStmt().TargetList[0].GetResTarget().Val.GetFuncCall()
+		clauses := must.Value(pg.Parse("SELECT f" + fmt.Sprintf(form, "x"))).Stmts[0].Stmt.GetSelectStmt().TargetList[0].GetResTarget().Val.GetFuncCall()
 		result := term{built(definition(name, "", "numeric"), numericType, clauses, e.Expr), name + fmt.Sprintf(form, e.pg)}
 		if r.IntN(4) == 0 {
 			return r.rounded(result)

@@ -23,15 +23,15 @@ func floatOperators() (list []def.Function) {
 	}
 	for _, name := range floatNames {
 		list = append(list,
-			def.SQL(of(name, "+(T) T"), "$1"),
-			def.SQL(of(name, "-(T) T"), "-$1").Unless(func(c *def.Call) (def.Expr, error) {
+			def.SQL(withType(name, "+(T) T"), "$1"),
+			def.SQL(withType(name, "-(T) T"), "-$1").Unless(func(c *def.Call) (def.Expr, error) {
 				if f, known := floatValue(c.Args[0]); known {
 					return floatConstant(-f, c.Result), nil
 				}
 				return def.Expr{}, nil
 			}),
-			def.SQL(of(name, "@(T) T"), "abs($1)"),
-			def.SQL(of(name, "abs(T) T"), "abs($1)"))
+			def.SQL(withType(name, "@(T) T"), "abs($1)"),
+			def.SQL(withType(name, "abs(T) T"), "abs($1)"))
 	}
 	return list
 }

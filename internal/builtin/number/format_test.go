@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weftdb/weft/internal/numeric"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 // randomFormat is usually one that a person might write, and otherwise any jumble of patterns.
@@ -53,11 +54,11 @@ func TestFormatsArePostgres(t *testing.T) {
 		switch kind {
 		case "int4", "int8":
 			text, _, _ = strings.Cut(text, ".")
-			value = must(strconv.ParseInt(text, 10, 64))
+			value = must.Value(strconv.ParseInt(text, 10, 64))
 		case "float4":
-			value = float32(must(strconv.ParseFloat(text, 32)))
+			value = float32(must.Value(strconv.ParseFloat(text, 32)))
 		case "float8":
-			value = must(strconv.ParseFloat(text, 64))
+			value = must.Value(strconv.ParseFloat(text, 64))
 		}
 		shown := ask("SELECT to_char($1::"+kind+", $2)", text, format)[0]
 		if got := goAnswer("to_char", kind, value, format); got != shown {

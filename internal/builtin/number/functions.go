@@ -27,5 +27,5 @@ var (
 	numberNames  = slices.Concat(exactNames, floatNames)
 )
 
-// of puts a type's name for each T of a signature.
-func of(name, signature string) string { return strings.ReplaceAll(signature, "T", name) }
+// withType puts a type's name for each T of a signature.
+func withType(name, signature string) string { return strings.ReplaceAll(signature, "T", name) }

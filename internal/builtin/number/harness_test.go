@@ -12,17 +12,11 @@ import (
 	"github.com/weftdb/weft/internal/duck"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
 var definitions = Functions()
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // definition finds an overload by its name, its parameters and, if that is not empty, its result.
 func definition(name, result string, params ...string) *def.Function {
@@ -33,7 +27,7 @@ func definition(name, result string, params ...string) *def.Function {
 }
 
 func built(f *def.Function, result types.Type, clauses *pg.FuncCall, args ...def.Expr) def.Expr {
-	return must(f.Build(&def.Call{Function: f, Args: args, Result: result, Clauses: clauses, Lowerer: noDataset{}}))
+	return must.Value(f.Build(&def.Call{Function: f, Args: args, Result: result, Clauses: clauses, Lowerer: noDataset{}}))
 }
 
 type noDataset struct{ def.Lowerer }
@@ -41,8 +35,8 @@ type noDataset struct{ def.Lowerer }
 func (noDataset) ReadsDataset() bool { return false }
 
 func openDuck(t *testing.T, path string) (conn *duck.Conn, closeAll func()) {
-	db := must(duck.Open(path, map[string]string{"threads": "2"}))
-	conn = must(db.Connect())
+	db := must.Value(duck.Open(path, map[string]string{"threads": "2"}))
+	conn = must.Value(db.Connect())
 	if err := Register(conn); err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +45,7 @@ func openDuck(t *testing.T, path string) (conn *duck.Conn, closeAll func()) {
 
 // judge returns what gives PostgreSQL's first column as text, or its SQLSTATE.
 func judge(t *testing.T) func(query string, params ...string) []string {
-	conn := must(pgconn.Connect(t.Context(), testenv.Postgres(t)))
+	conn := must.Value(pgconn.Connect(t.Context(), testenv.Postgres(t)))
 	t.Cleanup(func() { _ = conn.Close(t.Context()) })
 	return func(query string, params ...string) (answers []string) {
 		var values [][]byte
@@ -62,7 +56,7 @@ func judge(t *testing.T) func(query string, params ...string) []string {
 		if refusal, ok := errors.AsType[*pgconn.PgError](result.Err); ok {
 			return []string{refusal.Code}
 		}
-		for _, row := range must(result.Rows, result.Err) {
+		for _, row := range must.Value(result.Rows, result.Err) {
 			if answers = append(answers, string(row[0])); row[0] == nil {
 				answers[len(answers)-1] = "<nil>"
 			}

@@ -16,18 +16,18 @@ func integerFunctions() (list []def.Function) {
 	for _, name := range integerNames {
 		width := bitsOf(def.Type(name))
 		list = append(list,
-			def.Built(of(name, "+(T, T) T"), integerOperator("$1 + $2", (*big.Int).Add)),
-			def.Built(of(name, "-(T, T) T"), integerOperator("$1 - $2", (*big.Int).Sub)),
-			def.Built(of(name, "*(T, T) T"), integerOperator("$1 * $2", (*big.Int).Mul)),
-			def.Built(of(name, "/(T, T) T"), integerOperator("$1 // $2", (*big.Int).Quo)),
-			def.Built(of(name, "%(T, T) T"), remainder),
-			def.Built(of(name, "mod(T, T) T"), remainder),
-			def.Built(of(name, "&(T, T) T"), integerOperator("$1 & $2", (*big.Int).And)),
-			def.Built(of(name, "|(T, T) T"), integerOperator("$1 | $2", (*big.Int).Or)),
-			def.SQL(of(name, "#(T, T) T"), "xor(CAST($1 AS "+name+"), CAST($2 AS "+name+"))"),
-			def.SQL(of(name, "~(T) T"), "~$1"),
-			def.SQL(of(name, "+(T) T"), "$1"),
-			def.SQL(of(name, "-(T) T"), "-$1").Unless(func(c *def.Call) (def.Expr, error) {
+			def.Built(withType(name, "+(T, T) T"), integerOperator("$1 + $2", (*big.Int).Add)),
+			def.Built(withType(name, "-(T, T) T"), integerOperator("$1 - $2", (*big.Int).Sub)),
+			def.Built(withType(name, "*(T, T) T"), integerOperator("$1 * $2", (*big.Int).Mul)),
+			def.Built(withType(name, "/(T, T) T"), integerOperator("$1 // $2", (*big.Int).Quo)),
+			def.Built(withType(name, "%(T, T) T"), remainder),
+			def.Built(withType(name, "mod(T, T) T"), remainder),
+			def.Built(withType(name, "&(T, T) T"), integerOperator("$1 & $2", (*big.Int).And)),
+			def.Built(withType(name, "|(T, T) T"), integerOperator("$1 | $2", (*big.Int).Or)),
+			def.SQL(withType(name, "#(T, T) T"), "xor(CAST($1 AS "+name+"), CAST($2 AS "+name+"))"),
+			def.SQL(withType(name, "~(T) T"), "~$1"),
+			def.SQL(withType(name, "+(T) T"), "$1"),
+			def.SQL(withType(name, "-(T) T"), "-$1").Unless(func(c *def.Call) (def.Expr, error) {
 				n, known := c.Args[0].Int()
 				if !known {
 					return def.Expr{}, nil
@@ -36,13 +36,13 @@ func integerFunctions() (list []def.Function) {
 				}
 				return integerConstant(-n, c.Result), nil
 			}),
-			def.SQL(of(name, "@(T) T"), "abs($1)"),
-			def.SQL(of(name, "abs(T) T"), "abs($1)"),
+			def.SQL(withType(name, "@(T) T"), "abs($1)"),
+			def.SQL(withType(name, "abs(T) T"), "abs($1)"),
 			// Bits that leave are lost, and the count wraps as it does in the processor.
-			def.Go(of(name, "<<(T, int4) T"), func(args []any) (any, error) {
+			def.Go(withType(name, "<<(T, int4) T"), func(args []any) (any, error) {
 				return args[0].(int64) << (args[1].(int64) & int64(max(width, 32)-1)) << (64 - width) >> (64 - width), nil
 			}),
-			def.Built(of(name, ">>(T, int4) T"), func(c *def.Call) (def.Expr, error) {
+			def.Built(withType(name, ">>(T, int4) T"), func(c *def.Call) (def.Expr, error) {
 				shifted := c.SQL("$1 >> ($2 & $3)", bigintType, def.Held(c.Args[0], bigintType), c.Args[1], integerConstant(int64(max(width, 32)-1), bigintType))
 				return def.Held(shifted, c.Result), nil
 			}),
@@ -59,8 +59,8 @@ func integerFunctions() (list []def.Function) {
 	}
 	for _, name := range integerNames[1:] {
 		list = append(list,
-			def.SQL(of(name, "gcd(T, T) T"), "CAST(gcd(CAST($1 AS hugeint), $2) AS "+name+")"),
-			def.SQL(of(name, "lcm(T, T) T"), "CAST(lcm(CAST($1 AS hugeint), $2) AS "+name+")"))
+			def.SQL(withType(name, "gcd(T, T) T"), "CAST(gcd(CAST($1 AS hugeint), $2) AS "+name+")"),
+			def.SQL(withType(name, "lcm(T, T) T"), "CAST(lcm(CAST($1 AS hugeint), $2) AS "+name+")"))
 	}
 	return list
 }

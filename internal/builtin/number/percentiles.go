@@ -73,7 +73,7 @@ func percentile(sorted bool, pick picker) def.Builder {
 		}
 		all := c.SQL("CASE WHEN $1 IS NOT NULL THEN list_transform($2, $3) END", pgtypes.ArrayOf(each.Type),
 			def.Expr{Node: list}, def.Expr{Node: pgtree.Variable("fractions")}, def.Expr{Node: pgtree.Lambda([]*pg.Node{fraction}, each.Node)})
-		all.Node = pgtree.Call("invoke", pgtree.Lambda([]*pg.Node{list, pgtree.Variable("fractions")}, all.Node), values.Node, fractions.Node)
+		all.Node = pgtree.Invoke([]*pg.Node{list, pgtree.Variable("fractions")}, []*pg.Node{values.Node, fractions.Node}, all.Node)
 		return all, nil
 	}
 }

@@ -4,9 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/lru"
 )
 
 // picture is a format of to_char and to_number. Its locale is always C.
@@ -29,15 +28,18 @@ type item struct{ pattern, text string }
 // patterns may also be in lower case. One that starts another comes after it.
 var patterns = []string{",", ".", "0", "9", "B", "C", "D", "EEEE", "FM", "G", "L", "MI", "PL", "PR", "RN", "SG", "SP", "S", "TH", "V"}
 
-// pictures is small, since a query seldom has many formats.
-var pictures, _ = lru.New[string, *picture](64)
+var pictures lru.Memo[string, *picture]
 
 const longestKeptFormat = 256
 
 func pictureOf(format string) (*picture, error) {
-	if p, known := pictures.Peek(format); known {
-		return p, nil
+	if len(format) > longestKeptFormat {
+		return parsePicture(format)
 	}
+	return pictures.Get(format, parsePicture)
+}
+
+func parsePicture(format string) (*picture, error) {
 	p := &picture{zerosFrom: -1}
 	for rest, quoted := format, false; rest != ""; {
 		if pattern, written := patternAt(rest); pattern != "" && !quoted {
@@ -56,9 +58,6 @@ func pictureOf(format string) (*picture, error) {
 		}
 		_, length := utf8.DecodeRuneInString(rest)
 		p.items, rest = append(p.items, item{text: rest[:length]}), rest[length:]
-	}
-	if len(format) <= longestKeptFormat {
-		pictures.Add(format, p)
 	}
 	return p, nil
 }

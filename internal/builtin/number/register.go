@@ -9,9 +9,8 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-// The digits of DuckDB's widest DECIMAL, of one that has 64 bits, and of a decimal that a double holds exactly.
+// The digits of a DECIMAL that has 64 bits, and of one that a double holds exactly.
 const (
-	mostDigits  = 38
 	wordDigits  = 18
 	floatDigits = 15
 )
@@ -53,7 +52,7 @@ func registerCasts(conn *duck.Conn) (err error) {
 	} {
 		both(types.Of(id), unasked, asked)
 	}
-	for precision := 1; precision <= mostDigits; precision++ {
+	for precision := 1; precision <= types.DecimalDigits; precision++ {
 		for scale := range precision + 1 {
 			both(types.DecimalOf(precision, scale), unasked, asked)
 		}

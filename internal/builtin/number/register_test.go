@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func TestDuckDBHandlesNumerics(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "tables.db")
 	conn, closeAll := openDuck(t, path)
-	must(conn.Exec(t.Context(), `CREATE TABLE t AS SELECT CAST(x AS weft_numeric) AS x FROM (VALUES ('1.40'), ('-3.25'), ('0.000'), (NULL)) v(x)`))
+	must.Value(conn.Exec(t.Context(), `CREATE TABLE t AS SELECT CAST(x AS weft_numeric) AS x FROM (VALUES ('1.40'), ('-3.25'), ('0.000'), (NULL)) v(x)`))
 	closeAll()
 	conn, closeAll = openDuck(t, path)
 	defer closeAll()

@@ -53,7 +53,7 @@ func (r rounding) quotient() operation {
 		scale, _ := args[2].Int()
 		n, err := args[0].DivRounded(args[1], int(scale), r.mode)
 		return n.Shift(int(scale)), err
-	}).giving(types.DecimalOf(mostDigits, 0))
+	}).giving(types.DecimalOf(types.DecimalDigits, 0))
 }
 
 func (r rounding) build(c *def.Call) (def.Expr, error) {
@@ -66,7 +66,7 @@ func (r rounding) build(c *def.Call) (def.Expr, error) {
 
 func (r rounding) apply(c *def.Call, e, digits def.Expr) def.Expr {
 	asked, known := digits.Int()
-	if !known || isConstant(e) || e.IsNull() || max(asked, -asked) > mostDigits {
+	if !known || isConstant(e) || e.IsNull() || max(asked, -asked) > types.DecimalDigits {
 		return r.general().of(e, digits)
 	}
 	scale, held := int(asked), sizeOf(e.Type)

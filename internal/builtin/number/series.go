@@ -15,8 +15,8 @@ func series() []def.Function {
 	list := []def.Function{def.Go("generate_series(numeric, numeric, numeric = 1) setof numeric", numericSeries)}
 	for _, name := range integerNames[1:] {
 		list = append(list,
-			def.SQL(of(name, "generate_series(T, T) setof T"), "CAST(generate_series($1, $2) AS "+name+"[])"),
-			def.SQL(of(name, "generate_series(T, T, T) setof T"),
+			def.SQL(withType(name, "generate_series(T, T) setof T"), "CAST(generate_series($1, $2) AS "+name+"[])"),
+			def.SQL(withType(name, "generate_series(T, T, T) setof T"),
 				"CAST(generate_series($1, $2, CASE"+when("$3 = 0", errZeroStep)+" ELSE $3 END) AS "+name+"[])"))
 	}
 	return list

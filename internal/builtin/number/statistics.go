@@ -67,7 +67,7 @@ func (s spread) build(c *def.Call) (def.Expr, error) {
 	}
 	var squares def.Expr
 	switch square := multiplied(e, e); {
-	case !c.Clauses.AggDistinct && square.Type.ID == types.Decimal && square.Type.Precision+rowDigits <= mostDigits:
+	case !c.Clauses.AggDistinct && square.Type.ID == types.Decimal && square.Type.Precision+rowDigits <= types.DecimalDigits:
 		squares = sumOf(c, square)
 	case c.Clauses.Over != nil:
 		squares = windowSum(c, def.Held(square, numericType))

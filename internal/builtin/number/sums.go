@@ -25,13 +25,13 @@ func sums() []def.Function {
 		def.SQL("aggregate avg(float8) float8", "agg.avg($1)"),
 	}
 	for _, name := range exactNames {
-		list = append(list, def.Built(of(name, "aggregate avg(T) numeric"), func(c *def.Call) (def.Expr, error) {
-			return from(c, divide.of(sumOf(c, c.Args[0]), countOf(c, c.Args[0]))), nil
+		list = append(list, def.Built(withType(name, "aggregate avg(T) numeric"), func(c *def.Call) (def.Expr, error) {
+			return madeBy(c, divide.of(sumOf(c, c.Args[0]), countOf(c, c.Args[0]))), nil
 		}))
 	}
 	for _, name := range integerNames {
 		for _, function := range []string{"bit_and", "bit_or", "bit_xor"} {
-			list = append(list, def.SQL("aggregate "+function+of(name, "(T) T"), "agg."+function+"($1)"))
+			list = append(list, def.SQL("aggregate "+function+withType(name, "(T) T"), "agg."+function+"($1)"))
 		}
 	}
 	return list
@@ -59,7 +59,7 @@ func countOf(c *def.Call, e def.Expr) def.Expr { return aggregated(c, "count", b
 func sumOf(c *def.Call, e def.Expr) def.Expr {
 	switch {
 	case e.Type.ID == types.Decimal:
-		return asNumeric(aggregated(c, "sum", types.DecimalOf(mostDigits, e.Type.Scale), e))
+		return asNumeric(aggregated(c, "sum", types.DecimalOf(types.DecimalDigits, e.Type.Scale), e))
 	case e.Type.IsInteger() && e.Type.ID != types.UHugeInt:
 		return aggregated(c, "sum", types.Of(types.HugeInt), e)
 	case c.Clauses.Over != nil:

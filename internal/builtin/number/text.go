@@ -36,11 +36,11 @@ func textCasts() []def.Function {
 		def.SQL("cast(bool) text", "CAST($1 AS text)"),
 	}
 	for _, name := range append([]string{"oid"}, integerNames...) {
-		list = append(list, input(name, parseInteger, integerConstant), def.SQL(of(name, "cast(T) text"), "CAST($1 AS text)"))
+		list = append(list, input(name, parseInteger, integerConstant), def.SQL(withType(name, "cast(T) text"), "CAST($1 AS text)"))
 	}
 	for _, name := range floatNames {
 		t := def.Type(name)
-		list = append(list, input(name, parseFloat, floatConstant), def.Go(of(name, "cast(T) text"), func(args []any) (any, error) {
+		list = append(list, input(name, parseFloat, floatConstant), def.Go(withType(name, "cast(T) text"), func(args []any) (any, error) {
 			return string(pgvalue.AppendText(nil, t, args[0], nil)), nil
 		}))
 	}
@@ -78,7 +78,7 @@ func refusal(err error, text string, t types.Type) error {
 }
 
 func parseInteger(text string, t types.Type) (int64, error) {
-	n, err := strconv.ParseInt(strings.Trim(text, numeric.Spaces), 10, bitsOf(t))
+	n, err := strconv.ParseInt(strings.Trim(text, types.Spaces), 10, bitsOf(t))
 	if t.As == "oid" {
 		if n < math.MinInt32 || n > math.MaxUint32 {
 			err = strconv.ErrRange
@@ -89,7 +89,7 @@ func parseInteger(text string, t types.Type) (int64, error) {
 }
 
 func parseFloat(text string, t types.Type) (float64, error) {
-	plain := strings.ToLower(strings.Trim(text, numeric.Spaces))
+	plain := strings.ToLower(strings.Trim(text, types.Spaces))
 	exponentMark := "e"
 	switch {
 	case plain == "-nan" || plain == "+nan":
@@ -110,7 +110,7 @@ func parseFloat(text string, t types.Type) (float64, error) {
 
 // parseBool takes any start of a word that only one word has.
 func parseBool(text string, t types.Type) (bool, error) {
-	word := strings.ToLower(strings.Trim(text, numeric.Spaces))
+	word := strings.ToLower(strings.Trim(text, types.Spaces))
 	for i, whole := range [...]string{"true", "false", "yes", "no", "on", "off", "1", "0"} {
 		if word != "" && word != "o" && strings.HasPrefix(whole, word) {
 			return i%2 == 0, nil

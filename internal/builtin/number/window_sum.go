@@ -11,7 +11,7 @@ import (
 // which DuckDB sums in any frame. Limb i ends i × limbDigits places after the point.
 const (
 	firstLimb, lastLimb = -1, 3
-	limbDigits          = mostDigits - rowDigits
+	limbDigits          = types.DecimalDigits - rowDigits
 	// rowDigits leaves a sum room for any count of rows.
 	rowDigits = 14
 
@@ -41,7 +41,7 @@ var limb = binary("limb", func(n, index number) (_ number, err error) {
 		n, err = n.Sub(n.Round(end-limbDigits, numeric.TowardZero))
 	}
 	return n.Shift(end).Round(0, numeric.TowardZero), err
-}).giving(types.DecimalOf(mostDigits, 0))
+}).giving(types.DecimalOf(types.DecimalDigits, 0))
 
 // fromLimbs takes the least and greatest values, the largest scale, and the sum of each limb.
 var fromLimbs = nary("from_limbs", 4+lastLimb-firstLimb, func(args []number) (sum number, err error) {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
@@ -85,7 +86,7 @@ func fitBits(c *def.Call) (def.Expr, error) {
 	if c.Assigned {
 		fit = "CASE WHEN " + check + " ELSE $1 END"
 	}
-	return c.SQL(fit, c.Result, def.Held(c.Args[0], textType), integer(int(c.Result.Modifiers[0])), literal(message+withLength(c.Result), textType)), nil
+	return c.SQL(fit, c.Result, def.Held(c.Args[0], textType), compose.Integer(int(c.Result.Modifiers[0])), literal(message+withLength(c.Result), textType)), nil
 }
 
 // integerToBits takes the low bits, and repeats the sign if more are wanted than there are.
@@ -94,7 +95,7 @@ func integerToBits(c *def.Call) (def.Expr, error) {
 	if len(c.Result.Modifiers) > 0 {
 		length = int(c.Result.Modifiers[0])
 	}
-	return c.SQL("right(repeat(CASE WHEN $1 < 0 THEN '1' ELSE '0' END, $2) || bin($1::int8), $2)", c.Result, c.Args[0], integer(length)), nil
+	return c.SQL("right(repeat(CASE WHEN $1 < 0 THEN '1' ELSE '0' END, $2) || bin($1::int8), $2)", c.Result, c.Args[0], compose.Integer(length)), nil
 }
 
 func bitsToInteger(width int) def.Impl {

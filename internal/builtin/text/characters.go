@@ -3,12 +3,12 @@ package text
 import (
 	"fmt"
 	"math"
-	"strconv"
-	"unicode/utf8"
 
+	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
+	"github.com/weftdb/weft/internal/pgvalue"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -20,15 +20,15 @@ func characterTypes() []def.Function {
 		def.Built("cast(varchar) varchar", fitLength),
 		def.Built("cast(bpchar) bpchar", fitLength),
 		def.SQL("comparable(bpchar) text", unpadded),
-		def.Go("cast(char) int4", ofText(func(s string) int64 { return int64(int8(charOf(s))) })),
+		def.Go("cast(char) int4", ofText(func(s string) int64 { return int64(int8(pgvalue.ParseChar(s))) })),
 		def.Go("cast(int4) char", func(args []any) (any, error) {
 			if n := intOf(args[0]); n >= math.MinInt8 && n <= math.MaxInt8 {
-				return showChar(byte(n)), nil
+				return pgvalue.ShowChar(byte(n)), nil
 			}
 			return nil, errs.New(errs.NumericOutOfRange, `"char" out of range`)
 		}),
-		folded(guarded("cast(text) name", ofText(clipName), "$1", fmt.Sprint("strlen($1) > ", mostNameBytes))),
-		folded(guarded("cast(text) char", ofText(func(s string) string { return showChar(charOf(s)) }), "$1", "strlen($1) > 1")),
+		folded(guarded("cast(text) name", ofText(types.CutName), "$1", fmt.Sprint("strlen($1) > ", types.MostNameBytes))),
+		folded(guarded("cast(text) char", ofText(func(s string) string { return pgvalue.ShowChar(pgvalue.ParseChar(s)) }), "$1", "strlen($1) > 1")),
 		def.Macro("cast(bpchar) name", "$1::text::name"),
 	}
 	for _, to := range []string{"text", "varchar"} {
@@ -61,7 +61,7 @@ func fitLength(c *def.Call) (def.Expr, error) {
 	if len(c.Result.Modifiers) == 0 {
 		return relabel(c)
 	}
-	length, fit := integer(int(c.Result.Modifiers[0])), "left($1, $2)"
+	length, fit := compose.Integer(int(c.Result.Modifiers[0])), "left($1, $2)"
 	if pgtypes.Name(c.Result) == "bpchar" {
 		fit = "rpad($1, $2, ' ')"
 	}
@@ -72,38 +72,3 @@ func fitLength(c *def.Call) (def.Expr, error) {
 }
 
 func withLength(t types.Type) string { return fmt.Sprintf("%s(%d)", pgtypes.Shown(t), t.Modifiers[0]) }
-
-const mostNameBytes = 63
-
-func clipName(s string) string {
-	if len(s) <= mostNameBytes {
-		return s
-	}
-	end := mostNameBytes
-	for !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end]
-}
-
-func charOf(s string) byte {
-	if len(s) == 4 && s[0] == '\\' {
-		if code, err := strconv.ParseUint(s[1:], 8, 16); err == nil {
-			return byte(code)
-		}
-	}
-	if s == "" {
-		return 0
-	}
-	return s[0]
-}
-
-func showChar(c byte) string {
-	switch {
-	case c == 0:
-		return ""
-	case c >= utf8.RuneSelf:
-		return fmt.Sprintf(`\%03o`, c)
-	}
-	return string(rune(c))
-}

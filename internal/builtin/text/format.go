@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtypes"
@@ -14,7 +15,7 @@ func formats() []def.Function {
 	ofTexts := def.Go("format_texts(text, text[]) text", format)
 	build := func(c *def.Call) (def.Expr, error) {
 		texts, err := outputs(c, c.Args[1:])
-		return apply(ofTexts.DuckName(), textType, c.Args[0], apply("list_value", pgtypes.ArrayOf(textType), texts...)), err
+		return compose.Duck(ofTexts.DuckName(), textType, c.Args[0], compose.Duck("list_value", pgtypes.ArrayOf(textType), texts...)), err
 	}
 	return []def.Function{ofTexts, def.Built("format(text) text", build), def.Built("format(text, variadic any) text", build)}
 }

@@ -6,8 +6,6 @@ package text
 import (
 	"slices"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/pgtree"
@@ -78,19 +76,6 @@ func folded(f def.Function) def.Function {
 }
 
 func literal(s string, t types.Type) def.Expr { return def.Expr{Node: pgtree.Text(s), Type: t} }
-
-func integer(n int) def.Expr {
-	return def.Expr{Node: pgtree.Int(int64(n)), Type: types.Of(types.Integer)}
-}
-
-// apply calls one of DuckDB's functions with any number of arguments.
-func apply(name string, result types.Type, args ...def.Expr) def.Expr {
-	nodes := make([]*pg.Node, len(args))
-	for i, arg := range args {
-		nodes[i] = arg.Node
-	}
-	return def.Expr{Node: pgtree.Call(name, nodes...), Type: result}
-}
 
 // ofText adapts a function of one string that cannot fail.
 func ofText[T any](f func(string) T) def.Impl {

@@ -3,15 +3,15 @@ package text
 import (
 	"strings"
 
+	"github.com/weftdb/weft/internal/builtin/compose"
 	"github.com/weftdb/weft/internal/builtin/def"
-	"github.com/weftdb/weft/internal/pgtypes"
 )
 
 // joins are the functions that put strings together, and take them apart again.
 func joins() []def.Function {
 	joinOutputs := func(c *def.Call) (def.Expr, error) {
 		texts, err := outputs(c, c.Args)
-		return apply(c.Function.Name, textType, texts...), err
+		return compose.Duck(c.Function.Name, textType, texts...), err
 	}
 	return []def.Function{
 		def.Built("||(text, text) text", concatenate),
@@ -44,19 +44,12 @@ func concatenate(c *def.Call) (def.Expr, error) {
 	return c.SQL("$1 || $2", textType, left, right), nil
 }
 
-// outputs gives values as a client would see them. That is their cast to text, but that a boolean is t or f and a char(n) keeps its padding.
 func outputs(c *def.Call, values []def.Expr) (texts []def.Expr, err error) {
-	for _, value := range values {
-		switch pgtypes.Name(value.Type) {
-		case "bool":
-			value = c.SQL("left($1::text, 1)", textType, value)
-		case "bpchar":
-		default:
-			if value, err = c.Convert(value, textType); err != nil {
-				return nil, err
-			}
+	texts = make([]def.Expr, len(values))
+	for i, value := range values {
+		if texts[i], err = c.Output(value); err != nil {
+			return nil, err
 		}
-		texts = append(texts, value)
 	}
 	return texts, nil
 }

@@ -3,10 +3,9 @@ package text
 import (
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/weftdb/weft/internal/builtin/def"
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/lru"
 	"github.com/weftdb/weft/internal/regex"
 )
 
@@ -131,7 +130,7 @@ func (f regexFunction) read(more []string, args []any) (s search, err error) {
 			return s, errs.New(errs.InvalidParameter, `invalid regular expression option: "%c"`, letter)
 		}
 	}
-	s.Regex, err = compile(args[1].(string), options)
+	s.Regex, err = compiled.Get(patternKey{args[1].(string), options}, patternKey.compile)
 	return s, err
 }
 
@@ -140,16 +139,6 @@ type patternKey struct {
 	options regex.Options
 }
 
-var compiled, _ = lru.New[patternKey, *regex.Regex](64)
+var compiled lru.Memo[patternKey, *regex.Regex]
 
-func compile(pattern string, options regex.Options) (*regex.Regex, error) {
-	// Peek takes only a shared lock, which matters when every thread asks for every row.
-	if re, known := compiled.Peek(patternKey{pattern, options}); known {
-		return re, nil
-	}
-	re, err := regex.Compile(pattern, options)
-	if err == nil {
-		compiled.Add(patternKey{strings.Clone(pattern), options}, re)
-	}
-	return re, err
-}
+func (k patternKey) compile() (*regex.Regex, error) { return regex.Compile(k.pattern, k.options) }

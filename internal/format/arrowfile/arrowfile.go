@@ -6,13 +6,9 @@ package arrowfile
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"runtime"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/lru"
@@ -59,7 +55,7 @@ func (d *Decoder) open(ctx context.Context, in format.Input, file manifest.Sourc
 }
 
 func (r *reader) key(part any) cacheKey {
-	return cacheKey{files.File{Path: r.file.Path, Size: r.file.Size, ETag: r.file.ETag}, part}
+	return cacheKey{r.file.State(), part}
 }
 
 func cached[V any](ctx context.Context, r *reader, part any, load func() (_ V, bytes int, _ error)) (V, error) {
@@ -85,44 +81,17 @@ func (d *Decoder) Describe(ctx context.Context, in format.Input, file manifest.S
 	return r.columns, file, err
 }
 
-// fault is what is wrong with a file, until blame has named it.
-type fault struct{ code, text, hint string }
-
-func (f *fault) Error() string { return f.text }
-
-func damage(format string, args ...any) *fault {
-	return &fault{errs.DataCorrupted, "is damaged: " + fmt.Sprintf(format, args...), "Restore the file, or write it again."}
-}
-
-func unsupported(what string) *fault {
-	return &fault{errs.FeatureNotSupported, what + ", which is not supported", "Write it again as an Arrow IPC file, as pyarrow.feather.write_feather does."}
-}
-
-func tooLarge(what string) *fault {
-	return &fault{errs.LimitExceeded, "is damaged or too large to read: it claims " + what, "Write it again in smaller record batches."}
-}
-
-// asFault takes a panic for a fault if it is one, or an access outside the file's bytes, which are read only through slices.
-func asFault(recovered any, err *error) {
-	switch r := recovered.(type) {
-	case nil:
-	case *fault:
-		*err = r
-	case runtime.Error:
-		*err = damage("an offset or a length in it is wrong")
-	default:
-		// This is how arrow-go refuses an array or a type.
-		*err = damage("%v", r)
+func (r *reader) read(ctx context.Context, offset, length int64) ([]byte, error) {
+	parts, err := r.in.Read(ctx, files.Range{Offset: offset, Length: length})
+	if err != nil {
+		return nil, err
 	}
+	return parts[0], nil
 }
 
-// guard is deferred by a goroutine that reads a file.
-func guard(err *error) { asFault(recover(), err) }
-
-// blame is a guard that names the file. The errors of an Input do so already.
-func blame(path string, err *error) {
-	asFault(recover(), err)
-	if f := (*fault)(nil); errors.As(*err, &f) {
-		*err = errs.New(f.code, "Arrow file %q %s", path, f.text).WithHint("%s", f.hint)
+func (r *reader) readAll(ctx context.Context, ranges []files.Range) ([][]byte, error) {
+	if len(ranges) == 0 {
+		return nil, nil
 	}
+	return r.in.Read(ctx, ranges...)
 }

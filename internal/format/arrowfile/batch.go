@@ -37,9 +37,9 @@ type batch struct {
 // column is an array with its buffers open.
 type column struct {
 	*node
-	buffers  []*buffer
-	children []*column
-	words    arrow.ArrayData
+	buffers    []*buffer
+	children   []*column
+	dictionary arrow.ArrayData
 }
 
 // openBatch fetches the arrays in one go if they are small, and only their heads if not. If few rows are wanted, less counts as small.
@@ -89,8 +89,8 @@ func (r *reader) openColumns(ctx context.Context, b *batch, m *message, nodes []
 			}})
 		}
 		b.buffers = append(b.buffers, c.buffers...)
-		if n.words != nil {
-			if c.words, err = r.dictionary(ctx, n.field); err != nil {
+		if n.dictionary != nil {
+			if c.dictionary, err = r.dictionary(ctx, n.field); err != nil {
 				return nil, err
 			}
 		}

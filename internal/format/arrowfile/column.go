@@ -41,8 +41,8 @@ func (c *column) load(ctx context.Context, start, end int64) (arrow.ArrayData, e
 			buffers[i] = memory.NewBufferBytes(data)
 		}
 	}
-	if c.words != nil {
-		return array.NewDataWithDictionary(c.Type, int(end-start), buffers, p.nulls, 0, c.words.(*array.Data)), nil
+	if c.dictionary != nil {
+		return array.NewDataWithDictionary(c.Type, int(end-start), buffers, p.nulls, 0, c.dictionary.(*array.Data)), nil
 	}
 	return array.NewData(c.Type, int(end-start), buffers, p.arrays, p.nulls, 0), nil
 }

@@ -10,12 +10,12 @@ import (
 
 // dictionary returns a field's values. In a file, the deltas of a dictionary hold for every batch.
 func (r *reader) dictionary(ctx context.Context, f *field) (arrow.ArrayData, error) {
-	if words := r.loaded[f]; words != nil {
-		return words, nil
+	if values := r.loaded[f]; values != nil {
+		return values, nil
 	}
-	words, err := cached(ctx, r, f, func() (arrow.ArrayData, int, error) { return r.readDictionary(ctx, f) })
-	r.loaded[f] = words
-	return words, err
+	values, err := cached(ctx, r, f, func() (arrow.ArrayData, int, error) { return r.readDictionary(ctx, f) })
+	r.loaded[f] = values
+	return values, err
 }
 
 func (r *reader) readDictionary(ctx context.Context, f *field) (_ arrow.ArrayData, bytes int, err error) {
@@ -29,7 +29,7 @@ func (r *reader) readDictionary(ctx context.Context, f *field) (_ arrow.ArrayDat
 		case !m.isDelta && len(parts) > 0:
 			return damage("the dictionary of field %q is replaced, as only a stream's may be", f.Name)
 		}
-		nodes, err := m.place([]*field{f.words})
+		nodes, err := m.place([]*field{f.dictionary})
 		if err != nil {
 			return err
 		}
@@ -39,9 +39,9 @@ func (r *reader) readDictionary(ctx context.Context, f *field) (_ arrow.ArrayDat
 		}
 		defer b.close()
 		b.spent.Store(int64(bytes))
-		words, err := b.columns[0].load(ctx, 0, m.rows)
+		values, err := b.columns[0].load(ctx, 0, m.rows)
 		if err == nil {
-			parts, bytes = append(parts, array.MakeFromData(words)), int(b.spent.Load())
+			parts, bytes = append(parts, array.MakeFromData(values)), int(b.spent.Load())
 		}
 		return err
 	})

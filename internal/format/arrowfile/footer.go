@@ -10,7 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/arrowvec"
 	"github.com/weftdb/weft/internal/errs"
-	"github.com/weftdb/weft/internal/files"
+	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -43,14 +43,6 @@ type footerKey struct{}
 
 // block is where a message lies. Its body follows its metadata.
 type block struct{ offset, metadata, body int64 }
-
-func (r *reader) read(ctx context.Context, offset, length int64) ([]byte, error) {
-	parts, err := r.in.Read(ctx, files.Range{Offset: offset, Length: length})
-	if err != nil {
-		return nil, err
-	}
-	return parts[0], nil
-}
 
 func (r *reader) readFooter(ctx context.Context) (_ *footer, size int, err error) {
 	end := r.file.Size
@@ -98,7 +90,7 @@ func (r *reader) identify(ctx context.Context) error {
 	case bytes.HasPrefix(head, []byte(magic)):
 		return damage("it has no footer, so it was cut short or is still being written")
 	}
-	return &fault{errs.BadFileFormat, "is not in Arrow's format", "Name its format in WITH (format = ...), or leave it out with a glob."}
+	return format.Flawed(errs.BadFileFormat, "Name its format in WITH (format = ...), or leave it out with a glob.", "is not in Arrow's format")
 }
 
 func parseFooter(t table, offset int64) (_ *footer, err error) {
@@ -117,7 +109,7 @@ func parseFooter(t table, offset int64) (_ *footer, err error) {
 	}
 	if f.columns, err = arrowvec.Columns(arrowFields(f.fields)); err != nil {
 		refusal := errs.From(err)
-		return nil, &fault{refusal.Code, "is refused: " + refusal.Message, refusal.Hint}
+		return nil, format.Flawed(refusal.Code, refusal.Hint, "is refused: %s", refusal.Message)
 	}
 	f.dictionaries, f.batches = parseBlocks(t.longs(footerDictionaries, 3), offset), parseBlocks(t.longs(footerBatches, 3), offset)
 	return f, nil

@@ -71,13 +71,6 @@ func (r *reader) eachMessage(ctx context.Context, blocks []block, use func(i int
 	return nil
 }
 
-func (r *reader) readAll(ctx context.Context, ranges []files.Range) ([][]byte, error) {
-	if len(ranges) == 0 {
-		return nil, nil
-	}
-	return r.in.Read(ctx, ranges...)
-}
-
 func parseMessage(data []byte, b block) *message {
 	t := rootTable(bytes.TrimPrefix(data, []byte(continuation))[4:])
 	m, header := &message{block: b, metadata: t.metadata(messageMetadata)}, t.table(messageHeader)

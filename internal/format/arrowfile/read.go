@@ -2,7 +2,6 @@ package arrowfile
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -15,32 +14,25 @@ import (
 	"github.com/weftdb/weft/internal/types"
 )
 
-var errStopped = errors.New("the caller wants no more batches")
-
 // Read fetches only the buffers of the selected columns, and yields a large record batch in parts.
 // The columns of picked rows are dictionaries, whose indexes choose from the file's arrays.
 func (d *Decoder) Read(ctx context.Context, in format.Input, file manifest.SourceFile, wanted format.Selection) iter.Seq2[format.Batch, error] {
-	return func(yield func(format.Batch, error) bool) {
-		s := &scan{yield: yield}
-		if err := s.run(ctx, d, in, file, wanted); err != nil && !errors.Is(err, errStopped) {
-			yield(format.Batch{}, err)
-		}
-	}
+	return format.Batches(func(emit format.Emit) error { return (&scan{emit: emit}).run(ctx, d, in, file, wanted) })
 }
 
 type scan struct {
 	*reader
 	// selected indexes the file's fields.
 	selected []int
-	yield    func(format.Batch, error) bool
-	// yielding tells a panic of the caller's from one that the file caused.
-	yielding bool
+	emit     format.Emit
+	// emitting tells a panic of the caller's from one that the file caused.
+	emitting bool
 }
 
 func (s *scan) run(ctx context.Context, d *Decoder, in format.Input, file manifest.SourceFile, wanted format.Selection) (err error) {
 	defer func() {
-		if !s.yielding {
-			asFault(recover(), &err)
+		if !s.emitting {
+			asFlaw(recover(), &err)
 			blame(file.Path, &err)
 		}
 	}()
@@ -67,15 +59,10 @@ func (s *scan) run(ctx context.Context, d *Decoder, in format.Input, file manife
 
 // picksOf gives whole batches as picks with no rows.
 func picksOf(wanted format.Selection, batches int) (picks []format.Pick) {
-	switch {
-	case len(wanted.Picks) > 0:
+	if len(wanted.Picks) > 0 {
 		return wanted.Picks
-	case wanted.Groups == nil:
-		for group := range batches {
-			picks = append(picks, format.Pick{Block: int64(group)})
-		}
 	}
-	for _, group := range wanted.Groups {
+	for _, group := range wanted.GroupsOf(batches) {
 		picks = append(picks, format.Pick{Block: int64(group)})
 	}
 	return picks
@@ -111,7 +98,7 @@ func (s *scan) readBatch(ctx context.Context, m *message, pick format.Pick, pick
 		end := min(start+step, b.rows)
 		var arrays []arrow.ArrayData
 		if arrays, err = b.window(ctx, start, end); err == nil {
-			err = s.emit(format.Batch{Block: pick.Block, First: start}, arrays, end-start)
+			err = s.emitArrays(format.Batch{Block: pick.Block, First: start}, arrays, end-start)
 		}
 	}
 	return err
@@ -143,24 +130,22 @@ func (s *scan) readPicked(ctx context.Context, b *batch, pick format.Pick, seeks
 			chosen := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: data.DataType()}
 			arrays[i] = array.NewDataWithDictionary(chosen, len(run), buffers, 0, 0, data.(*array.Data))
 		}
-		if err := s.emit(format.Batch{Block: pick.Block, First: run[0], Rows: run}, arrays, int64(len(run))); err != nil {
+		if err := s.emitArrays(format.Batch{Block: pick.Block, First: run[0], Rows: run}, arrays, int64(len(run))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *scan) emit(batch format.Batch, arrays []arrow.ArrayData, rows int64) error {
+func (s *scan) emitArrays(batch format.Batch, arrays []arrow.ArrayData, rows int64) error {
 	fields, columns := make([]arrow.Field, len(arrays)), make([]arrow.Array, len(arrays))
 	for i, data := range arrays {
 		fields[i], columns[i] = s.fields[s.selected[i]].Field, array.MakeFromData(data)
 		fields[i].Type = data.DataType()
 	}
 	batch.Record = array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, rows)
-	s.yielding = true
-	more := s.yield(batch, nil)
-	if s.yielding = false; !more {
-		return errStopped
-	}
-	return nil
+	s.emitting = true
+	err := s.emit(batch)
+	s.emitting = false
+	return err
 }

@@ -48,8 +48,8 @@ type field struct {
 	arrow.Field
 	children []*field
 	metadata map[string]string
-	// words is the field of a dictionary's values, which the file has under dictionaryID.
-	words        *field
+	// dictionary is the field of a dictionary's values, which the file has under dictionaryID.
+	dictionary   *field
 	dictionaryID int64
 }
 
@@ -72,7 +72,7 @@ func parseFields(tables []table, depth int) []*field {
 			if given := encoding.table(encodingIndex); given.present() {
 				index = parseType(kindInt, given, nil)
 			}
-			f = &field{Field: f.Field, metadata: f.metadata, words: f, dictionaryID: encoding.long(encodingID)}
+			f = &field{Field: f.Field, metadata: f.metadata, dictionary: f, dictionaryID: encoding.long(encodingID)}
 			f.Type = &arrow.DictionaryType{IndexType: index, ValueType: f.Type}
 		}
 		fields[i] = f

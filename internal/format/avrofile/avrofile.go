@@ -6,7 +6,6 @@ package avrofile
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	"github.com/weftdb/weft/internal/errs"
@@ -26,19 +25,17 @@ func (Decoder) Describe(ctx context.Context, in format.Input, file manifest.Sour
 		err = w.group(ctx, h)
 	}
 	if err != nil {
-		return nil, file, naming(file, err)
+		return nil, file, blame(file, err)
 	}
 	return h.schema.columns(), w.file, nil
 }
 
 // Read yields batches that span blocks, so each has Blocks and Rows.
 func (Decoder) Read(ctx context.Context, in format.Input, file manifest.SourceFile, wanted format.Selection) iter.Seq2[format.Batch, error] {
-	return func(yield func(format.Batch, error) bool) {
-		r := &reader{in: in, file: file, wanted: wanted, yield: yield}
-		if err := r.run(ctx); err != nil && !errors.Is(err, errStopped) {
-			yield(format.Batch{}, naming(file, err))
-		}
-	}
+	return format.Batches(func(emit format.Emit) error {
+		r := &reader{in: in, file: file, wanted: wanted, emit: emit}
+		return blame(file, r.run(ctx))
+	})
 }
 
 // Bounds knows nothing, since Avro keeps no statistics.
@@ -46,27 +43,18 @@ func (Decoder) Bounds(_ context.Context, _ format.Input, file manifest.SourceFil
 	return make([]*format.Bounds, len(file.RowGroups)), nil
 }
 
-// flaw is what is wrong with a file, before it is given the file's name. An Input's errors have the name already.
-type flaw struct{ reason *errs.Error }
-
-func (f flaw) Error() string { return f.reason.Message }
-
-func damaged(format string, args ...any) error {
-	return flaw{errs.New(errs.DataCorrupted, format, args...).WithHint("Restore the file, or leave it out with a glob.")}
+func damaged(text string, args ...any) error {
+	return format.Flawed(errs.DataCorrupted, "Restore the file, or leave it out with a glob.", text, args...)
 }
 
-func unsupported(format string, args ...any) error {
-	return flaw{errs.New(errs.FeatureNotSupported, format, args...).WithHint("Write the file again without it.")}
+func unsupported(text string, args ...any) error {
+	return format.Flawed(errs.FeatureNotSupported, "Write the file again without it.", text, args...)
 }
 
-func tooLarge(format string, args ...any) error {
-	return flaw{errs.New(errs.LimitExceeded, format, args...).WithHint("If the file is not damaged, write it again within this limit.")}
+func tooLarge(text string, args ...any) error {
+	return format.Flawed(errs.LimitExceeded, "If the file is not damaged, write it again within this limit.", text, args...)
 }
 
-func naming(file manifest.SourceFile, err error) error {
-	var f flaw
-	if !errors.As(err, &f) {
-		return err
-	}
-	return errs.New(f.reason.Code, "could not read Avro file %q: %v", file.Path, err).WithHint("%s", f.reason.Hint)
+func blame(file manifest.SourceFile, err error) error {
+	return format.Blame(err, "could not read Avro file %q:", file.Path)
 }

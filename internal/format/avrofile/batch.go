@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/format"
@@ -21,12 +20,12 @@ const (
 // batcher turns the rows of blocks into batches.
 type batcher struct {
 	schema *schema
-	yield  func(format.Batch, error) bool
+	emit   format.Emit
 	// byField has the column of each field of the file that was ever read, and targets only those wanted now.
-	byField *[]*column
-	targets []*column
+	byField *[]*format.Column
+	targets []*format.Column
 	// selected are the columns in the order wanted.
-	selected []*column
+	selected []*format.Column
 	arrow    *arrow.Schema
 
 	blocks, rows []int64
@@ -34,19 +33,19 @@ type batcher struct {
 	bytes, rowBytes int64
 }
 
-func newBatcher(s *schema, wanted []types.Column, yield func(format.Batch, error) bool) (*batcher, error) {
-	b := &batcher{schema: s, yield: yield, targets: make([]*column, len(s.parts)), rowBytes: slotBytes + int64(len(s.parts))}
-	if b.byField, _ = s.spare.Get().(*[]*column); b.byField == nil {
-		b.byField = new(make([]*column, len(s.parts)))
+func newBatcher(s *schema, wanted []types.Column, emit format.Emit) (*batcher, error) {
+	b := &batcher{schema: s, emit: emit, targets: make([]*format.Column, len(s.parts)), rowBytes: slotBytes + int64(len(s.parts))}
+	if b.byField, _ = s.spare.Get().(*[]*format.Column); b.byField == nil {
+		b.byField = new(make([]*format.Column, len(s.parts)))
 	}
 	fields := make([]arrow.Field, len(wanted))
 	for i, c := range wanted {
 		at := types.Find(s.sql.Fields, c.Name)
 		if at < 0 {
-			return nil, flaw{errs.New(errs.UndefinedColumn, "it has no column %q", c.Name).WithHint("Create the dataset again.")}
+			return nil, format.Flawed(errs.UndefinedColumn, "Create the dataset again.", "it has no column %q", c.Name)
 		}
 		if (*b.byField)[at] == nil {
-			(*b.byField)[at] = newColumn(s.parts[at].arrow)
+			(*b.byField)[at] = format.NewColumn(s.parts[at].arrow)
 		}
 		b.targets[at] = (*b.byField)[at]
 		b.selected = append(b.selected, b.targets[at])
@@ -115,19 +114,9 @@ func (b *batcher) flush() error {
 	if len(b.rows) == 0 {
 		return nil
 	}
-	arrays := make([]arrow.Array, len(b.selected))
-	for i, c := range b.selected {
-		arrays[i] = array.MakeFromData(c.data())
-	}
-	record := array.NewRecordBatch(b.arrow, arrays, int64(len(b.rows)))
-	if !b.yield(format.Batch{Record: record, Blocks: b.blocks, Rows: b.rows}, nil) {
-		return errStopped
-	}
-	for _, c := range b.selected {
-		c.reset()
-	}
+	batch := format.Batch{Record: format.TakeRecord(b.arrow, b.selected, int64(len(b.rows))), Blocks: b.blocks, Rows: b.rows}
 	b.blocks, b.rows, b.bytes = b.blocks[:0], b.rows[:0], 0
-	return nil
+	return b.emit(batch)
 }
 
 // finish yields the last rows, and leaves the empty columns to the next read.

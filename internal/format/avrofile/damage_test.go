@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/format"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func checkError(t testing.TB, err error, code, says string) {
@@ -33,7 +34,7 @@ func readAll(t testing.TB, data []byte) ([]row, error) {
 
 func compressed(t testing.TB, by ocf.Codec, data string) string {
 	stored, err := by.Compress([]byte(data))
-	check(t, err)
+	must.Check(t, err)
 	return string(stored)
 }
 
@@ -100,7 +101,7 @@ func TestABlockThatInflatesWithoutEnd(t *testing.T) {
 	var piece bytes.Buffer
 	w, _ := flate.NewWriter(&piece, flate.BestSpeed)
 	_, _ = w.Write(zeros)
-	check(t, w.Flush())
+	must.Check(t, w.Flush())
 	for codec, megabyte := range map[string]string{"deflate": piece.String(), "zstandard": compressed(t, ocf.MustZstdCodec(nil, nil), string(zeros))} {
 		_, err := readAll(t, fileOf(`"int"`, codec, blockOf(1, strings.Repeat(megabyte, 4000))))
 		checkError(t, err, errs.LimitExceeded, blockLimit)
@@ -120,7 +121,7 @@ func TestAFileCutShortOrWithAByteChanged(t *testing.T) {
 	blocks := []string{blockOf(2, compressed(t, ocf.SnappyCodec(), text("one")+text("two"))), blockOf(1, compressed(t, ocf.SnappyCodec(), text("three")))}
 	data := fileOf(`"string"`, "snappy", blocks...)
 	want, err := readAll(t, data)
-	check(t, err)
+	must.Check(t, err)
 	for at := range data {
 		// Nothing tells a file that was cut between blocks from a whole one.
 		if _, err := readAll(t, data[:at]); !bytes.HasSuffix(data[:at], []byte(testSync)) {

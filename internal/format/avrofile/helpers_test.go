@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/files"
 	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/manifest"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -54,16 +55,9 @@ func describe(t testing.TB, path string, data []byte) (d described, err error) {
 func mustDescribe(t testing.TB, data []byte) described {
 	t.Helper()
 	d, err := describe(t, testPath, data)
-	check(t, err)
+	must.Check(t, err)
 	*d.input = input{data: data}
 	return d
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // row has each value as Arrow spells it.
@@ -91,7 +85,7 @@ func (d described) read(t testing.TB, wanted format.Selection) (rows []row, _ er
 func (d described) mustRead(t testing.TB, wanted format.Selection) []row {
 	t.Helper()
 	rows, err := d.read(t, wanted)
-	check(t, err)
+	must.Check(t, err)
 	return rows
 }
 

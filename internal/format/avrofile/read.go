@@ -2,7 +2,6 @@ package avrofile
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/weftdb/weft/internal/files"
@@ -13,14 +12,12 @@ import (
 // fetchBytes is about how much of the picked blocks is asked for at once.
 const fetchBytes = 16 << 20
 
-var errStopped = errors.New("no more rows are wanted")
-
 // reader fetches the blocks that one Read wants.
 type reader struct {
 	in     format.Input
 	file   manifest.SourceFile
 	wanted format.Selection
-	yield  func(format.Batch, error) bool
+	emit   format.Emit
 
 	// These are set by the first fetch.
 	header   *header
@@ -49,7 +46,7 @@ func (r *reader) fetch(ctx context.Context, ranges ...files.Range) ([][]byte, er
 	if r.header != nil {
 		return r.in.Read(ctx, ranges...)
 	}
-	state := files.File{Path: r.file.Path, Size: r.file.Size, ETag: r.file.ETag}
+	state := r.file.State()
 	h, known := headers.Get(state)
 	if !known {
 		ranges = slices.Insert(ranges, 0, files.Range{Length: r.file.GroupOffsets[0]})
@@ -66,18 +63,12 @@ func (r *reader) fetch(ctx context.Context, ranges ...files.Range) ([][]byte, er
 		read = read[1:]
 	}
 	r.header = h
-	r.batch, err = newBatcher(h.schema, r.wanted.Columns, r.yield)
+	r.batch, err = newBatcher(h.schema, r.wanted.Columns, r.emit)
 	return read, err
 }
 
 func (r *reader) groups(ctx context.Context) error {
-	groups := r.wanted.Groups
-	if groups == nil {
-		for i := range r.file.RowGroups {
-			groups = append(groups, i)
-		}
-	}
-	for _, group := range groups {
+	for _, group := range r.wanted.GroupsOf(len(r.file.RowGroups)) {
 		if err := r.group(ctx, group); err != nil {
 			return err
 		}

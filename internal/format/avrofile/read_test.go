@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/format"
+	"github.com/weftdb/weft/internal/testenv/must"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -64,12 +65,12 @@ func TestRowGroupsAreRunsOfBlocks(t *testing.T) {
 
 func TestDescribeReadsThroughSmallBlocksAndLeapsLargeOnes(t *testing.T) {
 	small, err := describe(t, "s3://lake/small.avro", numbered(10_000, slices.Repeat([]int{6}, 300)...))
-	check(t, err)
+	must.Check(t, err)
 	if small.calls > 2 {
 		t.Errorf("300 small blocks took %d requests", small.calls)
 	}
 	large, err := describe(t, "s3://lake/large.avro", numbered(10_000, 300, 300, 300, 300))
-	check(t, err)
+	must.Check(t, err)
 	if large.calls > 5 || large.bytes > 2*firstReadBytes {
 		t.Errorf("4 large blocks took %d requests and %d bytes", large.calls, large.bytes)
 	}
@@ -124,7 +125,7 @@ func TestBatchesAreNeitherTinyNorVast(t *testing.T) {
 		}
 		var rows int64
 		for batch, err := range (Decoder{}).Read(t.Context(), d.input, d.file, wanted) {
-			check(t, err)
+			must.Check(t, err)
 			batches, rows = batches+1, rows+batch.Record.NumRows()
 		}
 		if batches != c.batches || rows != d.file.RowGroups[0] {

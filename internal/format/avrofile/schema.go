@@ -23,7 +23,7 @@ const (
 // schema is a file's schema as a record, whose fields are the columns.
 type schema struct {
 	*shape
-	// spare holds the *[]*column of finished reads, whose memory the next can use.
+	// spare holds the *[]*format.Column of finished reads, whose memory the next can use.
 	spare sync.Pool
 }
 

@@ -1,8 +1,10 @@
 package avrofile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -10,64 +12,64 @@ import (
 	"github.com/google/uuid"
 	"github.com/twmb/avro"
 
+	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/types"
 )
 
 var le = binary.LittleEndian
 
 // read appends one value to a column. If the cursor fails, the column is of no further use.
-func (c *cursor) read(s *shape, to *column) {
+func (c *cursor) read(s *shape, to *format.Column) {
 	if s.kind == kindUnion {
 		s = c.branch(s)
 	}
 	switch s.kind {
 	case kindNull:
-		to.appendNull()
+		to.AddNull()
 		return
 	case kindBoolean:
 		value := c.take(1)
 		if value != nil && value[0] > 1 {
 			c.fail(damaged("a boolean is %d", value[0]))
 		}
-		to.values = append(to.values, value...)
+		to.Values = append(to.Values, value...)
 	case kindInt:
-		to.values = le.AppendUint32(to.values, uint32(c.int()))
+		to.Values = le.AppendUint32(to.Values, uint32(c.int()))
 	case kindLong:
-		to.values = le.AppendUint64(to.values, uint64(c.long()))
+		to.Values = le.AppendUint64(to.Values, uint64(c.long()))
 	case kindVerbatim:
-		to.values = append(to.values, c.take(s.size)...)
+		to.Values = append(to.Values, c.take(s.size)...)
 	case kindBytes:
-		appendText(to, c.sized(s))
+		to.Values = append(to.Values, c.sized(s)...)
 	case kindString:
 		text := c.bytes()
 		if !utf8.Valid(text) {
 			c.fail(damaged("a string is not valid UTF-8"))
 		}
-		appendText(to, text)
+		to.Values = append(to.Values, text...)
 	case kindEnum:
-		appendText(to, s.symbols[c.choice(len(s.symbols), "an enum")])
+		to.Values = append(to.Values, s.symbols[c.choice(len(s.symbols), "an enum")]...)
 	case kindRecord:
 		for i, part := range s.parts {
-			c.read(part, to.children[i])
+			c.read(part, to.Children[i])
 		}
 	case kindArray:
-		items := to.children[0]
-		first := items.length
+		items := to.Children[0]
+		first := items.Len
 		c.readItems(s.parts[0], items)
-		to.offsets = append(to.offsets, int32(items.length))
-		if s.sql.ID == types.Map && c.err == nil && items.children[0].repeatsFrom(first) {
+		if s.sql.ID == types.Map && c.err == nil && repeatsFrom(items.Children[0], first) {
 			c.fail(damaged("a map has the same key twice"))
 		}
 	case kindMember:
-		for i, child := range to.children {
+		for i, child := range to.Children {
 			if i == s.member {
 				c.read(s.parts[0], child)
 			} else {
-				child.appendNull()
+				child.AddNull()
 			}
 		}
 	case kindEmptyRecord:
-		to.values = append(to.values, 1)
+		to.Values = append(to.Values, 1)
 	default:
 		if encoded := c.sized(s); c.err == nil {
 			if err := convert(s, encoded, to); err != nil {
@@ -75,7 +77,18 @@ func (c *cursor) read(s *shape, to *column) {
 			}
 		}
 	}
-	to.length++
+	to.EndValue()
+}
+
+// repeatsFrom reports whether any two keys are equal, from one row on.
+func repeatsFrom(keys *format.Column, first int) bool {
+	var few [16][]byte
+	texts := few[:0]
+	for i := first; i < keys.Len; i++ {
+		texts = append(texts, keys.Text(i))
+	}
+	slices.SortFunc(texts, bytes.Compare)
+	return len(slices.CompactFunc(texts, bytes.Equal)) < len(texts)
 }
 
 // sized reads a value of the type bytes or fixed.
@@ -86,7 +99,7 @@ func (c *cursor) sized(s *shape) []byte {
 	return c.take(s.size)
 }
 
-func (c *cursor) readItems(item *shape, to *column) {
+func (c *cursor) readItems(item *shape, to *format.Column) {
 	for count, size := c.run(); count > 0; count, size = c.run() {
 		if item.size != 0 && count > c.left() {
 			c.fail(errShort)
@@ -109,35 +122,35 @@ func (c *cursor) readItems(item *shape, to *column) {
 }
 
 // convert appends a value that Arrow holds in another form than Avro.
-func convert(s *shape, encoded []byte, to *column) error {
+func convert(s *shape, encoded []byte, to *format.Column) error {
 	switch s.kind {
 	case kindFloatAsDouble:
-		to.values = le.AppendUint64(to.values, math.Float64bits(float64(math.Float32frombits(le.Uint32(encoded)))))
+		to.Values = le.AppendUint64(to.Values, math.Float64bits(float64(math.Float32frombits(le.Uint32(encoded)))))
 	case kindUUIDText:
 		id, err := uuid.ParseBytes(encoded)
 		if err != nil {
 			return damaged("a value is not a UUID")
 		}
-		to.values = append(to.values, id[:]...)
+		to.Values = append(to.Values, id[:]...)
 	case kindDuration:
 		d := avro.DurationFromBytes(encoded)
 		if max(d.Months, d.Days) > math.MaxInt32 {
 			return tooLarge("a duration has more than %d months or days", math.MaxInt32)
 		}
-		to.values = le.AppendUint32(le.AppendUint32(to.values, d.Months), d.Days)
-		to.values = le.AppendUint64(to.values, uint64(d.Milliseconds)*uint64(time.Millisecond))
+		to.Values = le.AppendUint32(le.AppendUint32(to.Values, d.Months), d.Days)
+		to.Values = le.AppendUint64(to.Values, uint64(d.Milliseconds)*uint64(time.Millisecond))
 	case kindDecimal:
 		n, fits := int128(shortest(encoded))
 		if limit := decimal128.GetScaleMultiplier(s.precision); !fits || !n.Less(limit) || !limit.Negate().Less(n) {
 			return tooManyDigits(s)
 		}
-		to.values = le.AppendUint64(le.AppendUint64(to.values, n.LowBits()), uint64(n.HighBits()))
+		to.Values = le.AppendUint64(le.AppendUint64(to.Values, n.LowBits()), uint64(n.HighBits()))
 	case kindDecimalAsDouble:
 		if encoded = shortest(encoded); len(encoded) > s.precision/2 {
 			return tooManyDigits(s)
 		}
 		nearest, _ := avro.RatFromBytes(encoded, s.scale).Float64()
-		to.values = le.AppendUint64(to.values, math.Float64bits(nearest))
+		to.Values = le.AppendUint64(to.Values, math.Float64bits(nearest))
 	}
 	return nil
 }

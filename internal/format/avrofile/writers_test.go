@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/testenv"
+	"github.com/weftdb/weft/internal/testenv/must"
 )
 
 func run(t *testing.T, program string, args ...string) string {
@@ -35,18 +36,18 @@ func TestFilesOfOtherWriters(t *testing.T) {
 	dir := t.TempDir()
 	run(t, testenv.Python(t, "fastavro", "pyarrow", "cramjam", "zstandard"), "testdata/write.py", dir)
 	file, err := os.Open(filepath.Join(dir, "expected.arrow"))
-	check(t, err)
+	must.Check(t, err)
 	defer file.Close()
 	reader, err := ipc.NewFileReader(file)
-	check(t, err)
+	must.Check(t, err)
 	want, err := reader.RecordBatchAt(0)
-	check(t, err)
+	must.Check(t, err)
 
 	eachCodec := func(t *testing.T, folder string) {
 		for codec := range codecs {
 			t.Run(codec, func(t *testing.T) {
 				data, err := os.ReadFile(filepath.Join(folder, codec+".avro"))
-				check(t, err)
+				must.Check(t, err)
 				d := mustDescribe(t, data)
 				checkValues(t, d, want)
 				checkSelections(t, d)
@@ -84,7 +85,7 @@ func same(a, b arrow.Array) bool {
 func checkValues(t *testing.T, d described, want arrow.RecordBatch) {
 	var at int64
 	for batch, err := range (Decoder{}).Read(t.Context(), d.input, d.file, format.Selection{Columns: d.columns}) {
-		check(t, err)
+		must.Check(t, err)
 		end := at + batch.Record.NumRows()
 		for i, values := range want.NewSlice(at, end).Columns() {
 			if got := batch.Record.Column(i); d.columns[i].Name != want.ColumnName(i) || !same(got, values) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/format"
 	"github.com/weftdb/weft/internal/types"
 )
 
@@ -111,8 +112,8 @@ func (p *profile) chooseNumber() types.Type {
 		return types.Of(types.BigInt)
 	case p.has(fractional) && !p.has(notDouble):
 		return types.Of(types.Double)
-	case !p.has(notFinite) && p.whole+p.scale <= decimalDigits:
-		return types.DecimalOf(decimalDigits, p.scale)
+	case !p.has(notFinite) && p.whole+p.scale <= types.DecimalDigits:
+		return types.DecimalOf(types.DecimalDigits, p.scale)
 	}
 	return types.Of(types.Varchar)
 }
@@ -131,7 +132,7 @@ func typesOption(name, typeName string) string {
 }
 
 func cannotTake(p *profile, shown string) error {
-	return flawed(errs.InvalidText, "Mend the value, or give another type in types. The options nullstr, dateformat and decimal_separator say how values are spelled.",
+	return format.Flawed(errs.InvalidText, "Mend the value, or give another type in types. The options nullstr, dateformat and decimal_separator say how values are spelled.",
 		"%s in column %q cannot be read as %s", shown, p.name, p.given)
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/format"
 )
 
 const (
@@ -111,7 +112,7 @@ func (c *chunker) peek(size int, whole func(text []byte) int) ([]byte, error) {
 			return c.text[:n], nil
 		}
 		if size >= mostRowBytes {
-			return nil, c.blame(flawed(errs.LimitExceeded, "Look for a quote or a bracket that is opened there and not closed.",
+			return nil, c.blame(format.Flawed(errs.LimitExceeded, "Look for a quote or a bracket that is opened there and not closed.",
 				"the row is longer than %d MiB", mostRowBytes>>20))
 		}
 	}

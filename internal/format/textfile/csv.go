@@ -168,9 +168,9 @@ func (b *batcher) readCSV(c *chunk) error {
 		}
 		for _, column := range b.root.members {
 			if i := column.field; i < 0 || i >= len(r.fields) {
-				column.addNull()
+				column.AddNull()
 			} else if value := r.value(i); r.isNull(i, value) {
-				column.addNull()
+				column.AddNull()
 			} else if err := column.add(value); err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/weftdb/weft/internal/errs"
@@ -127,7 +128,7 @@ func (s *Survey) findDialect(c *chunker) (*sample, error) {
 			samples = append(samples, s.sampleWithEscape(text, c.line, dialect))
 		}
 	}
-	slices.SortStableFunc(samples, func(a, b *sample) int { return int(1e12 * (b.merit() - a.merit())) })
+	slices.SortStableFunc(samples, func(a, b *sample) int { return cmp.Compare(b.merit(), a.merit()) })
 	if len(samples) > 1 && samples[0].merit() > 0 && samples[0].merit() == samples[1].merit() {
 		return nil, errs.New(errs.BadFileFormat, "there is no telling whether %q or %q separates the fields of %q",
 			samples[0].dialect.Delimiter, samples[1].dialect.Delimiter, c.path).WithHint("Give the separator, as in delim = ';'.")

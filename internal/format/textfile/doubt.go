@@ -53,12 +53,16 @@ func (s *settler) resolve(d doubt) error {
 		return nil
 	}
 	found := (near | far).among(d.possible)
+	fitting := slices.DeleteFunc(slices.Clone(marks), func(mark spelling) bool { return d.misfits[mark].line > 0 })
 	switch onlyPoints := isNumber && !d.has(loneComma); {
 	// Outside files with semicolons, 1.234 is what it seems. Those who group digits so hardly separate fields with commas.
 	case len(found) == 0 && onlyPoints && d.file.Text.Delimiter != ";":
 		if d.how = decimalPoint; d.file.Text.Delimiter != "," && !d.survey.isJSON {
 			s.tellGuess(d, "since nothing shows otherwise")
 		}
+	// With nothing else to go by, 1,234 is whole in a column that was given as integers.
+	case len(found) == 0 && d.given != nil && d.given.IsInteger() && len(fitting) == 1:
+		d.how = fitting[0]
 	// Those who put the month first hardly write dots, so such a date is another writer's.
 	case len(found) != 1, found[0] == monthFirst && dottedDate.MatchString(d.doubt.value):
 		return d.ambiguity()

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/format"
 )
 
 const (
@@ -88,7 +89,7 @@ func (t *transcoder) more(text []byte, n int) ([]byte, error) {
 	t.held = append(t.held[:0], text[whole:]...)
 	text, bad := t.decode(text[:whole], start)
 	if i := bytes.IndexByte(text[start:], 0); i >= 0 {
-		return text[:start+i], flawed(errs.InvalidEncoding, "Mend the line, or leave the file out with a glob. Only gzip and zstd are decompressed.",
+		return text[:start+i], format.Flawed(errs.InvalidEncoding, "Mend the line, or leave the file out with a glob. Only gzip and zstd are decompressed.",
 			"there is a zero byte, so the file is damaged or is not text")
 	}
 	if bad != nil {
@@ -143,7 +144,7 @@ func (t *transcoder) decode(text []byte, start int) ([]byte, error) {
 		for r, size := utf8.DecodeRune(block); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRune(block) {
 			block = block[size:]
 		}
-		return text[:len(text)-len(block)], flawed(errs.InvalidEncoding, encodingHint, "the byte 0x%02x is not UTF-8, which the file is read as", block[0])
+		return text[:len(text)-len(block)], format.Flawed(errs.InvalidEncoding, encodingHint, "the byte 0x%02x is not UTF-8, which the file is read as", block[0])
 	}
 	t.spare = append(t.spare[:0], block...)
 	if t.isWide() {
@@ -174,7 +175,7 @@ func (t *transcoder) appendWide(text, block []byte) ([]byte, error) {
 		text = utf8.AppendRune(text, r)
 	}
 	if len(block) > 0 {
-		return text, flawed(errs.InvalidEncoding, encodingHint, "there is half a character of UTF-16")
+		return text, format.Flawed(errs.InvalidEncoding, encodingHint, "there is half a character of UTF-16")
 	}
 	return text, nil
 }
@@ -187,11 +188,11 @@ func (t *transcoder) appendNarrow(text, block []byte) ([]byte, error) {
 			return text, nil
 		}
 		if _, size := utf8.DecodeRune(block); size > 1 && t.guessed {
-			return text, flawed(errs.InvalidEncoding, encodingHint, "%s is UTF-8, but earlier text of the file is not", show(block[:size]))
+			return text, format.Flawed(errs.InvalidEncoding, encodingHint, "%s is UTF-8, but earlier text of the file is not", show(block[:size]))
 		}
 		r := page.DecodeByte(block[0])
 		if r == utf8.RuneError {
-			return text, flawed(errs.InvalidEncoding, encodingHint, "the byte 0x%02x is no character of %s, which the file is read as", block[0], t.encoding)
+			return text, format.Flawed(errs.InvalidEncoding, encodingHint, "the byte 0x%02x is no character of %s, which the file is read as", block[0], t.encoding)
 		}
 		text, block = utf8.AppendRune(text, r), block[1:]
 	}

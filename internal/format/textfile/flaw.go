@@ -1,28 +1,21 @@
 package textfile
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/format"
 )
 
 // shownBytes is how much of a value a message shows.
 const shownBytes = 60
 
-// flaw is what is wrong with a row, before it is given its file and line.
-type flaw struct{ reason *errs.Error }
-
-func (f flaw) Error() string { return f.reason.Message }
-
-func flawed(code, hint, format string, args ...any) error {
-	return flaw{errs.New(code, format, args...).WithHint("%s", hint)}
-}
-
-func badRow(hint, format string, args ...any) error {
-	return flawed(errs.BadFileFormat, hint, format, args...)
+func badRow(hint, text string, args ...any) error {
+	return format.Flawed(errs.BadFileFormat, hint, text, args...)
 }
 
 // place is a physical line of a file, counted from 1.
@@ -33,14 +26,8 @@ type place struct {
 
 func (p place) String() string { return fmt.Sprintf("file %q, line %d", p.path, p.line) }
 
-// blame gives a flaw its place, and leaves any other error as it is.
-func (p place) blame(err error) error {
-	var f flaw
-	if !errors.As(err, &f) {
-		return err
-	}
-	return errs.New(f.reason.Code, "%s: %v", p, err).WithHint("%s", f.reason.Hint)
-}
+// blame gives a format.Flaw its place.
+func (p place) blame(err error) error { return format.Blame(err, "%s:", p) }
 
 // witness is the first value that showed something. Its line is 0 if there is none.
 type witness struct {
@@ -68,9 +55,4 @@ func show(value []byte) string {
 	return strconv.Quote(string(value))
 }
 
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func counted(n int64, noun string) string { return english.Plural(int(n), noun, "") }

@@ -155,15 +155,15 @@ func (s *jsonScanner) readObject(c *column) error {
 				c.byKey[string(key)] = m
 			}
 		}
-		if m == nil || m.rows > c.rows {
+		if m == nil || m.Len > c.Len {
 			_, err = s.skip()
 			return err
 		}
 		return s.readValue(m)
 	})
 	for _, m := range c.members {
-		if m.rows == c.rows {
-			m.addNull()
+		if m.Len == c.Len {
+			m.AddNull()
 		}
 	}
 	return err
@@ -174,15 +174,15 @@ func (s *jsonScanner) readValue(c *column) (err error) {
 	switch first := s.peek(); {
 	case first == 'n':
 		_, _, err = s.bare()
-		c.addNull()
+		c.AddNull()
 		return err
 	case first == '{' && c.ID == types.Struct:
 		err = s.readObject(c)
-		c.endValue(true)
+		c.EndValue()
 		return err
 	case first == '[' && c.ID == types.List:
 		err = s.items(']', func() error { return s.readValue(c.members[0]) })
-		c.endValue(true)
+		c.EndValue()
 		return err
 	case first == '"' && c.ID != types.JSON:
 		text, err = s.quoted()

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/format"
 )
 
 const (
@@ -54,7 +55,7 @@ func (s *jsonScanner) expected(what string) error {
 // items reads an object or an array, whose opening is next.
 func (s *jsonScanner) items(closing byte, each func() error) error {
 	if s.at, s.depth = s.at+1, s.depth+1; s.depth > mostDepth {
-		return flawed(errs.TooComplex, jsonHint, "the JSON is nested more than %d levels deep", mostDepth)
+		return format.Flawed(errs.TooComplex, jsonHint, "the JSON is nested more than %d levels deep", mostDepth)
 	}
 	for first := true; !s.take(closing); first = false {
 		if !first && !s.take(',') {
@@ -173,6 +174,7 @@ func (s *jsonScanner) skip() (text []byte, err error) {
 	start := s.at
 	switch first {
 	case '{', '[':
+		// In ASCII, each closing bracket comes two after its opening one.
 		err = s.items(first+2, func() (err error) {
 			if first == '{' {
 				_, err = s.key()

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// A uint64 holds any wordDigits digits, a double tells any doubleDigits apart, and a DECIMAL has at most decimalDigits.
-	wordDigits, doubleDigits, decimalDigits = 19, 15, 38
+	// A uint64 holds any wordDigits digits, and a double tells any doubleDigits apart.
+	wordDigits, doubleDigits = 19, 15
 	// A whole number of so many digits is more likely a telephone's if it has a plus sign or spaces.
 	telephoneDigits = 7
 	mostExponent    = 9999

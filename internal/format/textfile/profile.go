@@ -20,7 +20,9 @@ type profile struct {
 	// doubt depends on the spelling, and refutations each rule one out.
 	stray, doubt witness
 	refutations  [spellings]witness
-	how          spelling
+	// misfits are numbers that the given type cannot hold, as each decimal mark reads them.
+	misfits [dayFirst]witness
+	how     spelling
 
 	members []*profile
 	byName  map[string]*profile
@@ -51,6 +53,9 @@ func (p *profile) merge(later *profile) {
 	p.doubt.merge(later.doubt)
 	for s := range p.refutations {
 		p.refutations[s].merge(later.refutations[s])
+	}
+	for s := range p.misfits {
+		p.misfits[s].merge(later.misfits[s])
 	}
 	if p.has(irregular) {
 		p.members, p.byName, p.element = nil, nil, nil
@@ -186,7 +191,8 @@ func (o *observer) seeDate(p *profile, text []byte) {
 	}
 }
 
-// check refutes the spellings in which the given type cannot take a value, and fails if none is left.
+// check refutes the spellings in which the given type cannot take a value, and fails if none is left. A number that only does
+// not fit refutes nothing: that 1.234 is too fine for numeric(9, 2) does not make it 1234.
 func (o *observer) check(p *profile, text []byte) error {
 	among := marks[:1]
 	switch {
@@ -211,10 +217,14 @@ func (o *observer) check(p *profile, text []byte) error {
 			p.checks[s] = o.converter(*p.given, s)
 		}
 		var ok bool
-		if o.scratch, ok = p.checks[s](o.scratch[:0], text); !ok {
+		switch o.scratch, ok = p.checks[s](o.scratch[:0], text); {
+		case ok:
+			taken = true
+		case p.given.IsNumber() && o.number.parse(text, s.mark(), o.Thousands):
+			p.misfits[s].note(o.chunk, text)
+		default:
 			o.refute(p, s, text)
 		}
-		taken = taken || ok
 	}
 	if !taken {
 		return cannotTake(p, show(text))

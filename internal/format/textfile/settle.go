@@ -61,6 +61,9 @@ func Settle(surveys []*Survey, previous *manifest.Manifest, tell func(string)) (
 	for i := 0; i < len(s.doubts) && err == nil; i++ {
 		err = s.resolve(s.doubts[i])
 	}
+	for i := 0; i < len(surveys) && err == nil; i++ {
+		err = surveys[i].root.checkFit(surveys[i].File.Path)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +109,22 @@ func checkHeaders(parts []part) error {
 				first.file.Path, p.file.Path, first.members[0].name, p.members[0].name).
 				WithHint("Give header = false if no file has one, or header = true if all do. Otherwise give each file its header.")
 		}
+	}
+	return nil
+}
+
+// checkFit refuses a number that its given type cannot hold, as the file has been settled to spell it.
+func (p *profile) checkFit(path string) error {
+	if p.how < dayFirst && p.misfits[p.how].line > 0 {
+		return place{path, p.misfits[p.how].line}.blame(cannotTake(p, p.misfits[p.how].value))
+	}
+	for _, m := range p.members {
+		if err := m.checkFit(path); err != nil {
+			return err
+		}
+	}
+	if p.element != nil {
+		return p.element.checkFit(path)
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func (s *stream) explain(err error) error {
 	case errors.Is(err, io.EOF):
 		return io.EOF
 	case errors.Is(err, zstd.ErrWindowSizeExceeded):
-		return flawed(errs.LimitExceeded, "Compress the file again without --long.", "the zstd stream has a window of over %d MiB", mostZstdWindow>>20)
+		return format.Flawed(errs.LimitExceeded, "Compress the file again without --long.", "the zstd stream has a window of over %d MiB", mostZstdWindow>>20)
 	}
 	return badRow(hint, "the %s stream is damaged here or before: %v", s.compression, err)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/format"
@@ -14,7 +15,7 @@ import (
 
 const mostColumns = 4096
 
-var errTooWide = flawed(errs.TooManyColumns, "Check the file's separator. In JSON, put keys that are data inside one column.", "there are more than %d columns", mostColumns)
+var errTooWide = format.Flawed(errs.TooManyColumns, "Check the file's separator. In JSON, put keys that are data inside one column.", "there are more than %d columns", mostColumns)
 
 // Survey is what one pass through a file found.
 type Survey struct {
@@ -143,11 +144,7 @@ func (s *Survey) examineAll(c *chunker, lanes int, examine func(*chunk, *tally) 
 				pending = append(pending, r)
 				go func() {
 					defer close(r.done)
-					defer func() {
-						if cause := recover(); cause != nil {
-							r.err = errs.New(errs.Internal, "reading %q failed unexpectedly: %v", s.File.Path, cause)
-						}
-					}()
+					defer errs.Recover(&r.err, "reading "+strconv.Quote(s.File.Path))
 					r.err = examine(r.chunk, &r.tally)
 				}()
 			}

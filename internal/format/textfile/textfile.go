@@ -12,7 +12,6 @@ import (
 	"iter"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/weftdb/weft/internal/errs"
 	"github.com/weftdb/weft/internal/format"
@@ -22,39 +21,30 @@ import (
 
 const batchRows = 2048
 
-var errStopped = errors.New("the reader has stopped")
-
 // Decoder is the format.Decoder of files that have been settled.
 type Decoder struct{}
 
 // Read gives the columns in the wanted types, and NULL for any that the file lacks. It takes no Picks.
 func (Decoder) Read(ctx context.Context, in format.Input, file manifest.SourceFile, wanted format.Selection) iter.Seq2[format.Batch, error] {
-	return func(yield func(format.Batch, error) bool) {
+	return format.Batches(func(emit format.Emit) (err error) {
 		row := types.Type{ID: types.Struct, Fields: wanted.Columns}
-		if file.Text == nil || len(wanted.Picks) > 0 || len(file.GroupOffsets) != len(file.RowGroups) || arrowType(row) == nil {
-			yield(format.Batch{}, errs.New(errs.Internal, "%q was not registered for this read", file.Path))
-			return
+		layout, readable := arrowType(row).(*arrow.StructType)
+		if file.Text == nil || len(wanted.Picks) > 0 || len(file.GroupOffsets) != len(file.RowGroups) || !readable {
+			return errs.New(errs.Internal, "%q was not registered for this read", file.Path)
 		}
-		b := &batcher{rules: newRules(file.Text), yield: yield}
-		b.root = b.newColumn(row, manifest.TextColumn{Members: file.Text.Columns})
-		groups := wanted.Groups
-		for g := 0; wanted.Groups == nil && g < len(file.RowGroups); g++ {
-			groups = append(groups, g)
-		}
-		for _, g := range groups {
-			err := b.readGroup(ctx, in, file, g)
-			if errors.As(err, new(flaw)) {
-				err = errs.New(errs.BadFileFormat, "file %q is not as it was when it was registered: %v", file.Path, err).
-					WithHint("Register it again with CREATE OR REPLACE DATASET.")
-			}
-			if err != nil {
-				if !errors.Is(err, errStopped) {
-					yield(format.Batch{}, err)
-				}
-				return
+		b := &batcher{rules: newRules(file.Text), schema: arrow.NewSchema(layout.Fields(), nil), emit: emit}
+		b.root = b.newColumn(row, manifest.TextColumn{Members: file.Text.Columns}, format.NewColumn(layout))
+		for _, g := range wanted.GroupsOf(len(file.RowGroups)) {
+			if err = b.readGroup(ctx, in, file, g); err != nil {
+				break
 			}
 		}
-	}
+		if errors.As(err, new(*format.Flaw)) {
+			return errs.New(errs.BadFileFormat, "file %q is not as it was when it was registered: %v", file.Path, err).
+				WithHint("Register it again with CREATE OR REPLACE DATASET.")
+		}
+		return err
+	})
 }
 
 // Bounds knows nothing, since text has no statistics.
@@ -66,7 +56,8 @@ func (Decoder) Bounds(_ context.Context, _ format.Input, file manifest.SourceFil
 type batcher struct {
 	*rules
 	root         *column
-	yield        func(format.Batch, error) bool
+	schema       *arrow.Schema
+	emit         format.Emit
 	block, first int64
 }
 
@@ -79,7 +70,7 @@ func (r *rules) whole(text []byte) int {
 
 func (b *batcher) readGroup(ctx context.Context, in format.Input, file manifest.SourceFile, group int) error {
 	if b.block, b.first = int64(group), 0; len(b.root.members) == 0 {
-		b.root.rows = int(file.RowGroups[group])
+		b.root.Len = int(file.RowGroups[group])
 		return b.flush()
 	}
 	from, passed := &stored{ctx: ctx, in: in, at: file.GroupOffsets[group], end: file.Size}, int64(0)
@@ -119,25 +110,18 @@ func (b *batcher) readGroup(ctx context.Context, in format.Input, file manifest.
 }
 
 func (b *batcher) endRow() error {
-	if b.root.rows++; b.root.rows < batchRows {
+	if b.root.Len++; b.root.Len < batchRows {
 		return nil
 	}
 	return b.flush()
 }
 
 func (b *batcher) flush() error {
-	rows := int64(b.root.rows)
-	if b.root.rows = 0; rows == 0 {
+	rows := int64(b.root.Len)
+	if b.root.Len = 0; rows == 0 {
 		return nil
 	}
-	columns := make([]arrow.Array, len(b.root.members))
-	for i, m := range b.root.members {
-		columns[i] = array.MakeFromData(m.take())
-	}
-	schema := arrow.NewSchema(b.root.arrow.(*arrow.StructType).Fields(), nil)
-	if !b.yield(format.Batch{Record: array.NewRecordBatch(schema, columns, rows), Block: b.block, First: b.first}, nil) {
-		return errStopped
-	}
+	batch := format.Batch{Record: format.TakeRecord(b.schema, b.root.Children, rows), Block: b.block, First: b.first}
 	b.first += rows
-	return nil
+	return b.emit(batch)
 }

@@ -126,7 +126,8 @@ func (r *rules) converter(t types.Type, how spelling) converter {
 }
 
 func (r *rules) numberConverter(t types.Type, mark byte) converter {
-	order, width, signed := binary.LittleEndian, arrowType(t).(arrow.FixedWidthDataType).Bytes(), t.ID[0] != 'U'
+	held := arrowType(t).(arrow.FixedWidthDataType)
+	order, width, signed := binary.LittleEndian, held.Bytes(), !arrow.IsUnsignedInteger(held.ID())
 	isFloat, isDecimal := t.IsFloat(), t.ID == types.Decimal
 	return func(to, text []byte) ([]byte, bool) {
 		var n number

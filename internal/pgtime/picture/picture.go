@@ -4,10 +4,9 @@ package picture
 import (
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/weftdb/weft/internal/lru"
 	"github.com/weftdb/weft/internal/pgtime"
 )
 
@@ -89,27 +88,16 @@ func cutWord(s, upper string) (string, bool) {
 	return s, false
 }
 
-// Formats are mostly constants, and so are kept; but they may be data, so not for ever.
-const mostKept, longestKept = 256, 256
+const longestKept = 256
 
-var (
-	kept      sync.Map
-	keptCount atomic.Int64
-)
+var kept lru.Memo[string, Picture]
 
 // Of reads a format. Any text is one.
 func Of(format string) Picture {
-	if known, ok := kept.Load(format); ok {
-		return known.(Picture)
+	if len(format) > longestKept {
+		return split(format)
 	}
-	format = strings.Clone(format)
-	p := split(format)
-	if len(format) <= longestKept {
-		if keptCount.Add(1)%mostKept == 0 {
-			kept.Clear()
-		}
-		kept.Store(format, p)
-	}
+	p, _ := kept.Get(format, func(format string) (Picture, error) { return split(format), nil })
 	return p
 }
 

@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/types"
 )
-
-const spaces = " \t\n\r\v\f"
 
 // scanner takes a text's fields by a picture. It keeps the first mistake.
 type scanner struct {
@@ -65,14 +64,16 @@ func (p Picture) endsFreely(i int) bool {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isSeparator(c byte) bool {
-	return strings.IndexByte(spaces, c) >= 0 || ' ' < c && c <= '~' && !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'z')
+	return strings.IndexByte(types.Spaces, c) >= 0 || ' ' < c && c <= '~' && !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'z')
 }
 
 func (s *scanner) rest() string { return s.text[s.at:] }
 
 func (s *scanner) advance() { s.at += len(firstCharacter(s.rest())) }
 
-func (s *scanner) leadingSpaces() int { return len(s.rest()) - len(strings.TrimLeft(s.rest(), spaces)) }
+func (s *scanner) leadingSpaces() int {
+	return len(s.rest()) - len(strings.TrimLeft(s.rest(), types.Spaces))
+}
 
 func (s *scanner) skipSpaces() {
 	if n := s.leadingSpaces(); !s.exact {

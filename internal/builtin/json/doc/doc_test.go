@@ -12,8 +12,8 @@ import (
 func TestLimits(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 	for _, c := range []struct{ text, code string }{
-		{nested(MostDepth), ""},
-		{nested(MostDepth + 1), errs.TooComplex},
+		{nested(mostDepth), ""},
+		{nested(mostDepth + 1), errs.TooComplex},
 		{"1e131071", ""},
 		{"1e131072", errs.NumericOutOfRange},
 		{"1e-16384", errs.NumericOutOfRange},
@@ -24,7 +24,7 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%.30s: got %v, want %q", c.text, err, c.code)
 		}
 	}
-	if _, err := Raw(nested(MostDepth + 1)).WithoutNulls(); !errs.Has(err, errs.TooComplex) {
+	if _, err := Raw(nested(mostDepth + 1)).WithoutNulls(); !errs.Has(err, errs.TooComplex) {
 		t.Errorf("stripping a deep document: %v", err)
 	}
 }

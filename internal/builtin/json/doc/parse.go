@@ -8,10 +8,10 @@ import (
 	"github.com/weftdb/weft/internal/errs"
 )
 
-// MostDepth bounds nesting, and with it every recursion over a document, DuckDB's included.
-const MostDepth = 1000
+// mostDepth bounds nesting, and with it every recursion over a document, DuckDB's included.
+const mostDepth = 1000
 
-var errDepth = errs.New(errs.TooComplex, "JSON is nested more than %d levels deep", MostDepth)
+var errDepth = errs.New(errs.TooComplex, "JSON is nested more than %d levels deep", mostDepth)
 
 func malformed(detail string, args ...any) error {
 	return errs.New(errs.InvalidText, "invalid input syntax for type json").WithDetail(detail, args...)
@@ -93,7 +93,7 @@ func (p *parser) value(depth int) (Value, error) {
 }
 
 func (p *parser) container(kind Kind, closing string, depth int) (Value, error) {
-	if depth > MostDepth {
+	if depth > mostDepth {
 		return Value{}, errDepth
 	}
 	v, firstKey, firstItem := Value{Kind: kind}, len(p.keys), len(p.items)

@@ -171,36 +171,19 @@ func skipValue(text string, at int) int {
 	return at
 }
 
-// WithoutNulls is json's text with no space, and no member whose value is null.
-func (r Raw) WithoutNulls() (string, error) {
-	text, err := r.appendWithoutNulls(nil, 0)
-	return string(text), err
-}
-
-func (r Raw) appendWithoutNulls(dst []byte, depth int) (_ []byte, err error) {
-	switch kind := r.Kind(); {
-	case kind == String:
-		text, err := Unquote(string(r))
-		return AppendQuoted(dst, text), err
-	case kind.IsScalar():
-		return append(dst, r...), nil
-	case depth == MostDepth:
-		return nil, errDepth
-	}
-	dst, comma := append(dst, r[0]), ""
-	for key, value := range r.Items() {
-		if key != "" && value.Kind() == Null {
-			continue
-		}
-		if dst, comma = append(dst, comma...), ","; key != "" {
-			if dst, err = key.appendWithoutNulls(dst, depth+1); err != nil {
-				return nil, err
+// CheckDepth refuses a document that is nested more than mostDepth levels deep.
+func (r Raw) CheckDepth() error {
+	for at, depth := 0, 0; at < len(r); at++ {
+		switch r[at] {
+		case '"':
+			at = skipString(string(r), at) - 1
+		case '{', '[':
+			if depth++; depth > mostDepth {
+				return errDepth
 			}
-			dst = append(dst, ':')
-		}
-		if dst, err = value.appendWithoutNulls(dst, depth+1); err != nil {
-			return nil, err
+		case '}', ']':
+			depth--
 		}
 	}
-	return append(dst, r[len(r)-1]), nil
+	return nil
 }

@@ -1,13 +1,13 @@
 package doc
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/weftdb/weft/internal/errs"
+	"github.com/weftdb/weft/internal/pgvalue"
 )
 
 // The letter after a backslash stands for the character at the same place.
@@ -16,23 +16,10 @@ const (
 	escaped       = "\"\\\b\f\n\r\t/"
 )
 
-// AppendQuoted writes a JSON string.
-func AppendQuoted(dst []byte, text string) []byte {
-	dst = append(dst, '"')
-	for _, c := range []byte(text) {
-		if c >= ' ' && c != '"' && c != '\\' {
-			dst = append(dst, c)
-		} else if i := strings.IndexByte(escaped, c); i >= 0 {
-			dst = append(dst, '\\', escapeLetters[i])
-		} else {
-			dst = fmt.Appendf(dst, `\u%04x`, c)
-		}
-	}
-	return append(dst, '"')
-}
-
 // Quote spells a JSON string.
-func Quote(text string) string { return string(AppendQuoted(make([]byte, 0, len(text)+2), text)) }
+func Quote(text string) string {
+	return string(pgvalue.AppendJSONString(make([]byte, 0, len(text)+2), text))
+}
 
 // Unquote returns the characters of a JSON string.
 func Unquote(quoted string) (string, error) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weftdb/weft/internal/pgvalue"
 )
 
 // Kind is a type of JSON. The kinds are in jsonb's order.
@@ -73,7 +75,7 @@ func (v Value) appendTo(dst []byte, newline string) []byte {
 	case Null:
 		return append(dst, "null"...)
 	case String:
-		return AppendQuoted(dst, v.Text)
+		return pgvalue.AppendJSONString(dst, v.Text)
 	case Number, Bool:
 		return append(dst, v.Text...)
 	}
@@ -90,7 +92,7 @@ func (v Value) appendTo(dst []byte, newline string) []byte {
 			dst = append(dst, comma...)
 		}
 		if dst = append(dst, inner...); v.Kind == Object {
-			dst = append(AppendQuoted(dst, v.Keys[i]), ": "...)
+			dst = append(pgvalue.AppendJSONString(dst, v.Keys[i]), ": "...)
 		}
 		dst = item.appendTo(dst, inner)
 	}

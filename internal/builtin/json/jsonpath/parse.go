@@ -27,7 +27,7 @@ func parse(text string) (*Path, error) {
 		return nil, errs.New(errs.InvalidText, "invalid input syntax for type jsonpath: %q", text)
 	}
 	p := &parser{tokens: tokens}
-	path := &Path{source: text, strict: !p.accept("lax") && p.accept("strict")}
+	path := &Path{strict: !p.accept("lax") && p.accept("strict")}
 	path.first = p.operation(0)
 	p.require(p.tokens[0].kind == end)
 	return path, p.err

@@ -2,20 +2,18 @@
 package jsonpath
 
 import (
-	"hash/maphash"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/builtin/json/doc"
+	"github.com/weftdb/weft/internal/lru"
 	"github.com/weftdb/weft/internal/regex"
 )
 
 // Path is a parsed path. It is safe for concurrent use.
 type Path struct {
-	source string
 	strict bool
 	first  *node
 }
@@ -62,23 +60,10 @@ func (n *node) isTest() bool {
 	return n.rank() <= comparisonRank || n.op == "!" || n.op == "exists" || n.op == "is unknown" || n.op == "like_regex"
 }
 
-var (
-	recent     [64]atomic.Pointer[Path]
-	recentSeed = maphash.MakeSeed()
-)
+var recent lru.Memo[string, *Path]
 
 // Parse reads a path. Recent ones are remembered, since a query gives the same for every row.
-func Parse(text string) (*Path, error) {
-	slot := &recent[maphash.String(recentSeed, text)%uint64(len(recent))]
-	if p := slot.Load(); p != nil && p.source == text {
-		return p, nil
-	}
-	p, err := parse(text)
-	if err == nil {
-		slot.Store(p)
-	}
-	return p, err
-}
+func Parse(text string) (*Path, error) { return recent.Get(text, parse) }
 
 // String is the path as PostgreSQL prints it.
 func (p *Path) String() string {

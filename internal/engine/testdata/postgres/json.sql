@@ -170,3 +170,4 @@ SELECT * FROM json_to_recordset('[1]') t(a int);
 SELECT * FROM json_to_record('{"a":"x"}') t(a int);
 -- fails
 SELECT * FROM json_to_record('{"a":1}') t(a int[]);
+SELECT '[-0, -0.00, -0.05, 0.50, 0e5, -0e-2, 1.5e-3, 12e+2, 1E0]'::jsonb, length(('1' || repeat('0', 1500) || '.0')::jsonb::text);

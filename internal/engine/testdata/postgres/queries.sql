@@ -184,6 +184,7 @@ SELECT id FROM people WHERE (age, born) > (31, '1994-01-01');
 SELECT id FROM people WHERE (id, name) IN ((1, 'Ann'), (2, 'x'));
 SELECT (1, NULL) IS NULL, (1, NULL) IS NOT NULL, (NULL, NULL) IS NULL, (1, NULL) IS DISTINCT FROM (1, NULL);
 SELECT ROW(1, 'a b', NULL, true, ''), ROW(1, 'a"b', 1.50, false)::text;
+SELECT ROW('a'::char(3), 'b'::varchar(3), chr(11), NULL::bool, NULL)::text, concat(ROW('a'::char(2)), true);
 SELECT p::text, (p).name, (p).* FROM pets p;
 SELECT p.id, row_to_json(t), t IS NULL FROM people p LEFT JOIN pets t USING (id);
 SELECT p.id, count(t.*) FROM people p LEFT JOIN pets t USING (id) GROUP BY 1;
