@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Starts SeaweedFS, Temporal, two executors and a server on loopback, structures a dataset on S3, and stops them all.
-# It needs weft, weed, temporal and psql on PATH, and eleven free ports from FIRST_PORT on.
+# With --stay it waits for Enter before it stops them, so that you can connect, kill an executor and read the logs.
+# It needs weft, weed, temporal and psql on PATH, and twelve free ports from FIRST_PORT on.
 set -euo pipefail
+[[ $* == "" || $* == --stay ]] || { echo "usage: $0 [--stay]" >&2; exit 1; }
 
 port=${FIRST_PORT:-18400}
 here=$(cd "$(dirname "$0")" && pwd)
@@ -67,9 +69,22 @@ cluster=(--temporal "127.0.0.1:$((port + 8))" --store s3://lake/weft)
 for executor in executor-1 executor-2; do
   start $executor "taking tasks" weft executor "${cluster[@]}" --threads 1 --memory-limit 64MB
 done
-start server "msg=listening" weft serve "${cluster[@]}" --allow s3://lake/rides --listen "127.0.0.1:$((port + 10))"
+start server "msg=listening" weft serve "${cluster[@]}" --allow s3://lake/rides --listen "127.0.0.1:$((port + 10))" --http "127.0.0.1:$((port + 11))"
 
 psql -X -v ON_ERROR_STOP=1 -h 127.0.0.1 -p $((port + 10)) -U weft weft -f "$here/rides.sql"
 for executor in executor-1 executor-2; do
   echo "$executor ran $(grep -c "task done" "$work/$executor.log") tasks"
 done
+
+if [[ $* == --stay ]]; then
+  cat <<TEXT
+
+Connect:        psql -h 127.0.0.1 -p $((port + 10)) -U weft weft
+Start a job:    STRUCTURE DATASET rides PARTITION BY minutes, station, started_at WITH (wait = false);
+Kill executor:  kill -KILL ${pids[2]}
+Read the logs:  tail -f $work/{server,executor-1,executor-2}.log
+See metrics:    curl http://127.0.0.1:$((port + 11))/metrics
+Press Enter to stop the cluster.
+TEXT
+  read -r || true
+fi

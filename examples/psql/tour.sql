@@ -13,6 +13,9 @@ SELECT layout, sum(row_count) AS rides FROM dataset_cells('tour') GROUP BY layou
 SELECT date_trunc('quarter', started_at) AS quarter, count(*), sum(fare) FROM tour WHERE bike = 'cargo' GROUP BY 1 ORDER BY 1;
 SELECT cells_scanned FROM weft_last_query;
 
+-- EXPLAIN says why a query scans, and gives a statement that would spare it that.
+EXPLAIN SELECT city, sum(fare) FROM tour GROUP BY city \g |grep -e Note -e Try
+
 -- Statistics of a selection. Only the cells on its boundary are scanned.
 SELECT column_name, row_count, null_count, min, max
 FROM dataset_summary('tour', predicate => 'started_at >= ''2025-06-01'' AND lat > 50');

@@ -1,14 +1,13 @@
-{#
-  A post-hook that turns an incremental model's table into a structured dataset. Later runs find the dataset and append to it.
-  The keys are as for the materialization `structured`.
-#}
-{% macro structure_once(partition_by, summarize_by=none) %}
+{# A post-hook that turns an incremental model's table into a structured dataset. Later runs find the dataset and append to it. #}
+{% macro structure_once(partition_by, summarize_by=none, options=none) %}
   {% if execute and not is_weft_dataset(this) %}
-    {%- set rows = make_intermediate_relation(this, '__dbt_rows') -%}
-    alter table {{ this }} rename to {{ adapter.quote(rows.identifier) }};
-    structure dataset {{ this }} as (select * from {{ rows }})
-    partition by {{ weft_keys(partition_by) }}
-    {% if summarize_by %} summarize by {{ weft_keys(summarize_by) }} {% endif %};
-    drop table {{ rows }}
+    {% set rows = make_intermediate_relation(this, '__dbt_rows') %}
+    {% call statement('structure') %}
+      alter table {{ this }} rename to {{ adapter.quote(rows.identifier) }};
+      structure dataset {{ this }} as (select * from {{ rows }}) {{ weft_clauses(partition_by, summarize_by, options) }};
+      drop table {{ rows }}
+    {% endcall %}
+    {# The descriptions went with the table. #}
+    {% do persist_docs(this.incorporate(type='table'), model) %}
   {% endif %}
 {% endmacro %}

@@ -1,5 +1,6 @@
 {{ config(materialized='table', indexes=[{'columns': ['city'], 'unique': true}]) }}
 
-select city, count(*) as rides, round(avg(fare), 2) as mean_fare
+select city, region, count(*) as rides, round(avg(fare), 2) as mean_fare
 from {{ ref('rides') }}
-group by city
+left join {{ ref('cities') }} using (city)
+group by city, region

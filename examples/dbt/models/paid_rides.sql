@@ -1,5 +1,5 @@
 {{ config(materialized='view') }}
 
 select id, pickup_at, city, lower(payment) as payment, fare
-from {{ ref('raw_rides') }}
+from {{ source('lake', 'rides') }}
 where fare is not null

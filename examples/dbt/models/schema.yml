@@ -17,12 +17,12 @@ models:
                 to: ref('city_fares')
                 field: city
   - name: ride_log
-    description: The paid rides as a dataset, to which each run appends the new ones.
+    description: Every ride as a dataset, to which each run appends the new ones.
     columns:
       - name: id
         data_tests: [unique]
   - name: daily_fares
-    description: Fares by day. A run computes the last day again, and any later ones.
+    description: Fares by day. A run computes the last three days again, and any later ones.
     columns:
       - name: day
         data_tests: [unique]

@@ -1,0 +1,1 @@
+DROP DATASET trips;

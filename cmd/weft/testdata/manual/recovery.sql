@@ -1,0 +1,1 @@
+CREATE DATASET old_trips FROM '/data/trips/';
