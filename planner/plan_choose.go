@@ -234,7 +234,7 @@ func (d *Dataset) countCovered(ctx context.Context, filter Filter, choices []*ch
 			counted = append(counted, c.segment)
 		}
 	}
-	partitions, err := d.partitions(ctx, layout, counted...)
+	partitions, err := d.partitions(ctx, layout, Filter{}, counted...)
 	if err != nil || len(partitions) == 0 {
 		return err
 	}

@@ -53,7 +53,7 @@ func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment
 		d.openIndexes(ctx, d.segments, false)
 	}
 	for i := 0; i < len(segment.Layouts) && len(open) > 0 && doubt > 0; i++ {
-		found, err := d.estimateLayout(ctx, p.filter, segment, &segment.Layouts[i])
+		found, err := d.estimateLayout(ctx, p.filter, segment, i)
 		if err != nil {
 			return known, err
 		}
@@ -67,12 +67,8 @@ func (d *Dataset) estimateSegment(ctx context.Context, segment *manifest.Segment
 	return known, nil
 }
 
-func (d *Dataset) estimateLayout(ctx context.Context, filter Filter, segment *manifest.Segment, layout *manifest.Layout) (count, error) {
-	groups, err := d.groupsFor(ctx, layout, filter)
-	if err != nil {
-		return count{}, err
-	}
-	nodes, err := d.appendPartitions(ctx, nil, segment, layout, groups)
+func (d *Dataset) estimateLayout(ctx context.Context, filter Filter, segment *manifest.Segment, layout int) (count, error) {
+	nodes, err := d.partitions(ctx, layout, filter, segment)
 	if err != nil {
 		return count{}, err
 	}

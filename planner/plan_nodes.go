@@ -58,24 +58,29 @@ func (d *Dataset) roots(ctx context.Context, segments []*manifest.Segment) ([]no
 	})
 }
 
-// partitions lists those of one layout in some segments.
-func (d *Dataset) partitions(ctx context.Context, layout int, segments ...*manifest.Segment) (nodes []node, err error) {
-	groups := make([][]*tree.Group, len(segments))
-	err = d.eachAtOnce(ctx, len(segments), func(ctx context.Context, i int) (err error) {
-		groups[i], err = d.Cache.Groups(ctx, segments[i].Layouts[layout].Index)
-		return err
+// partitions lists those of one layout in some segments, less the groups that hold no match of the filter.
+func (d *Dataset) partitions(ctx context.Context, layout int, filter Filter, segments ...*manifest.Segment) (nodes []node, err error) {
+	ahead := d.ahead(len(segments), func(ctx context.Context, i int) error {
+		return errorOf(d.Cache.Groups(ctx, segments[i].Layouts[layout].Index))
 	})
-	for i := 0; i < len(segments) && err == nil; i++ {
-		nodes, err = d.appendPartitions(ctx, nodes, segments[i], &segments[i].Layouts[layout], groups[i])
+	for i, segment := range segments {
+		ahead.reach(ctx, i)
+		groups, err := d.groupsFor(ctx, &segment.Layouts[layout], filter)
+		if err == nil {
+			nodes, err = d.appendPartitions(ctx, nodes, segment, &segment.Layouts[layout], groups)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return nodes, err
+	return nodes, nil
 }
 
 // groupsFor lists the groups of a layout's index that may hold a match. They are a level of the
 // tree above the partitions, which spares a selective query from judging 100,000 of those.
 func (d *Dataset) groupsFor(ctx context.Context, layout *manifest.Layout, filter Filter) ([]*tree.Group, error) {
 	groups, err := d.Cache.Groups(ctx, layout.Index)
-	if err != nil || len(groups) < 2 || d.NoPruning {
+	if err != nil || len(groups) < 2 || len(filter.conjuncts) == 0 || d.NoPruning {
 		return groups, err
 	}
 	l := &level{stats: func(ctx context.Context, field int) (stats []*summary.Stats, err error) {

@@ -32,7 +32,7 @@ func (d *Dataset) Pieces(ctx context.Context, cells bool) (pieces []Piece, err e
 		}
 		for l := range segment.Layouts {
 			layout := &segment.Layouts[l]
-			partitions, err := d.partitions(ctx, l, segment)
+			partitions, err := d.partitions(ctx, l, Filter{}, segment)
 			if err != nil {
 				return nil, err
 			}

@@ -115,7 +115,7 @@ type topRows struct {
 func (t *topRows) find(ctx context.Context) error {
 	t.openIndexes(ctx, t.segments, false)
 	for layout := range t.layouts() {
-		nodes, err := t.partitions(ctx, layout, t.segments...)
+		nodes, err := t.partitions(ctx, layout, t.filter, t.segments...)
 		if err == nil {
 			nodes, err = t.tighten(ctx, nodes)
 		}
@@ -223,7 +223,7 @@ func (d *Dataset) firstMatches(ctx context.Context, layout int, filter Filter, r
 		}
 		return nil, err
 	}
-	nodes, err := d.partitions(ctx, layout, d.segments...)
+	nodes, err := d.partitions(ctx, layout, filter, d.segments...)
 	if err == nil {
 		nodes, err = enough(nodes)
 	}

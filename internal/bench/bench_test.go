@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -29,7 +28,7 @@ func reportEveryMeasure(t *testing.T, weft, python string) {
 	testenv.Program(t, "weed")
 	testenv.Program(t, "temporal")
 	var out strings.Builder
-	if err := Run(t.Context(), options, &out, io.Discard); err != nil {
+	if err := Run(t.Context(), options, &out, t.Output()); err != nil {
 		t.Fatal(err)
 	}
 	for _, measure := range []string{
@@ -58,7 +57,7 @@ func answerOnUnrulyTrips(t *testing.T, weft, python string) {
 	relative := must.Value(filepath.Rel(must.Value(os.Getwd()), weft))
 	options := Options{Weft: relative, Rows: 20000, Shape: "unruly", Only: []string{"queries"}, Dir: t.TempDir(), Runs: 1, Python: python, Partitions: 2, Refreshes: 1}
 	var out strings.Builder
-	if err := Run(t.Context(), options, &out, io.Discard); err != nil || !strings.Contains(out.String(), "class window") {
+	if err := Run(t.Context(), options, &out, t.Output()); err != nil || !strings.Contains(out.String(), "class window") {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }

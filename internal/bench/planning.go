@@ -31,7 +31,7 @@ func (b *bench) measurePlanning(ctx context.Context) (err error) {
 	}
 	defer b.stopServer()
 
-	const steps, amounts = 11, 51
+	const steps, amounts, lastAmount = 11, 51, 6
 	window := "FROM events WHERE " + inWindow(from)
 	for _, c := range []struct {
 		query
@@ -39,6 +39,7 @@ func (b *bench) measurePlanning(ctx context.Context) (err error) {
 	}{
 		{query{"planning", "a sum", "SELECT sum(amount) " + window}, amounts * stepRows},
 		{query{"planning", "a scan", "SELECT count(DISTINCT 100 * id + amount) " + window}, steps},
+		{query{"planning", "the latest row", "SELECT amount " + window + " ORDER BY at DESC LIMIT 1"}, lastAmount},
 	} {
 		took, err := b.server.timeWarm(ctx, "EXPLAIN "+c.text)
 		if err != nil {

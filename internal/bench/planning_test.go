@@ -23,7 +23,7 @@ func (s countingStore) ReadAt(ctx context.Context, key string, into []byte, offs
 	return s.Store.ReadAt(ctx, key, into, offset)
 }
 
-// readsAfterSelect counts the reads that EXPLAIN and dataset_estimate add to those of two queries of one window.
+// readsAfterSelect counts the reads that LIMIT, EXPLAIN and dataset_estimate add to those of two queries of one window.
 func readsAfterSelect(t *testing.T, partitions int) int64 {
 	b, dir := &bench{Options: Options{Partitions: partitions}, scratch: t.TempDir()}, t.TempDir()
 	from := must.Checked(b.generateStore(t.Context(), dir))(t)
@@ -48,14 +48,15 @@ func readsAfterSelect(t *testing.T, partitions int) int64 {
 	if reads.Swap(0) == 0 {
 		t.Fatal("the queries' reads were not counted")
 	}
-	for _, query := range queries {
+	for _, query := range append(queries, queries[1]+" LIMIT 3", queries[1]+" ORDER BY amount DESC LIMIT 3") {
+		run(query)
 		run("EXPLAIN " + query)
 	}
 	run("SELECT * FROM dataset_estimate('events', predicate => $$" + window + "$$)")
 	return reads.Load()
 }
 
-func TestExplainingAWindowReadsNoMoreOfALargerIndex(t *testing.T) {
+func TestPlanningAWindowReadsNoMoreOfALargerIndex(t *testing.T) {
 	t.Parallel()
 	if few, many := readsAfterSelect(t, 3000), readsAfterSelect(t, 9000); many > few {
 		t.Errorf("it took %d reads among 3,000 partitions, and %d among 9,000", few, many)
