@@ -8,11 +8,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weftdb/weft/executor"
 	"github.com/weftdb/weft/internal/testenv"
 	"github.com/weftdb/weft/internal/testenv/must"
 )
 
-func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
+func TestMain(m *testing.M) {
+	executor.ServeIfChild()
+	os.Exit(testenv.Run(m))
+}
 
 func TestSmallRuns(t *testing.T) {
 	python := testenv.Python(t, "duckdb")

@@ -48,7 +48,7 @@ func readsAfterSelect(t *testing.T, partitions int) int64 {
 	if reads.Swap(0) == 0 {
 		t.Fatal("the queries' reads were not counted")
 	}
-	for _, query := range append(queries, queries[1]+" LIMIT 3", queries[1]+" ORDER BY amount DESC LIMIT 3") {
+	for _, query := range append(queries, queries[1]+" LIMIT 3", queries[1]+" ORDER BY at DESC LIMIT 3") {
 		run(query)
 		run("EXPLAIN " + query)
 	}

@@ -57,8 +57,8 @@ type Pool struct {
 
 // Start starts this program again as an executor, without waiting for it. See ServeIfChild.
 func Start(config Config) (*Pool, error) {
-	if isChild() {
-		return nil, errs.New(errs.Internal, "this process was started as an executor, but has not called ServeIfChild")
+	if !childrenServe.Load() {
+		return nil, errs.New(errs.Internal, "this program cannot start executors, since it has not called ServeIfChild")
 	}
 	executable, err := os.Executable()
 	if err != nil {

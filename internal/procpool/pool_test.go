@@ -25,7 +25,11 @@ import (
 
 const parentVariable = "WEFT_TEST_PARENT"
 
+// errTooEarly is what Start returned before ServeIfChild was called.
+var errTooEarly error
+
 func TestMain(m *testing.M) {
+	_, errTooEarly = procpool.Start(procpool.Config{})
 	procpool.ServeIfChild(open)
 	if dir := os.Getenv(parentVariable); dir != "" {
 		pool := must.Value(procpool.Start(procpool.Config{Setup: []byte(dir)}))
@@ -75,6 +79,12 @@ func wantEcho(t *testing.T, pool *procpool.Pool, task []byte) {
 }
 
 func exists(pid int) bool { return syscall.Kill(pid, 0) == nil }
+
+func TestAProgramWhoseChildrenWouldNotServeStartsNone(t *testing.T) {
+	if errTooEarly == nil || !strings.Contains(errTooEarly.Error(), "has not called ServeIfChild") {
+		t.Errorf("got %v", errTooEarly)
+	}
+}
 
 func TestConcurrentTasksOfAnySize(t *testing.T) {
 	pool, _ := start(t)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -28,13 +29,17 @@ const (
 	idleAfter = time.Second
 )
 
+// childrenServe is whether this program calls ServeIfChild. If not, a child would run all of main, or all the tests, again.
+var childrenServe atomic.Bool
+
 // Handler runs one task. It may call progress from any goroutine, and as often as it likes.
 type Handler func(ctx context.Context, task []byte, progress func(fraction float64)) ([]byte, error)
 
 // ServeIfChild turns a process that a Pool started into an executor, and never returns there.
 // In any other process it returns at once. Call it first in main and in TestMain.
 func ServeIfChild(open func(setup []byte) (Handler, error)) {
-	if !isChild() {
+	if os.Getenv(handshake.MagicCookieKey) != handshake.MagicCookieValue {
+		childrenServe.Store(true)
 		return
 	}
 	// What the child starts must not keep the lock.
@@ -50,8 +55,6 @@ func ServeIfChild(open func(setup []byte) (Handler, error)) {
 		},
 	})
 }
-
-func isChild() bool { return os.Getenv(handshake.MagicCookieKey) == handshake.MagicCookieValue }
 
 func exitWithParent() {
 	_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
